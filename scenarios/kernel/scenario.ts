@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import { type StreamSource, seededStreams } from './stream-source.ts';
+
+export interface Metric {
+  /** The name in figures and sentences, in lower case: 'mean completion time'. */
+  readonly label?: string;
+  readonly description?: string;
+  readonly unit?: string;
+  readonly better?: 'lower' | 'higher' | 'neither';
+  /** `proportion`: 0 or 1. `constant`: the same in every replication. `averaged`: a mean over many events. */
+  readonly kind?: 'proportion' | 'constant' | 'averaged';
+  /** The metric assumes a steady state, so it is withheld at an unstable point. */
+  readonly steadyState?: boolean;
+  /** The metric may be absent from all replications of a point. */
+  readonly optional?: boolean;
+}
+
+export type Metrics = Readonly<Record<string, Metric>>;
+
+type OptionalNames<M> = { [Name in keyof M]: M[Name] extends { optional: true } ? Name : never }[keyof M];
+type Measurement<M> = M extends { kind: 'proportion' } ? number | boolean : number;
+
+/** What one replication returns. */
+export type Measurements<M> = { [Name in Exclude<keyof M, OptionalNames<M>>]: Measurement<M[Name]> } & {
+  [Name in OptionalNames<M>]?: Measurement<M[Name]>;
+};
+
+/**
+ * Work that several points have in common. `build` sees only the parameters named in `by`, and runs once per thread
+ * for each set of their values. `name` tells apart the kinds of work of one scenario.
+ */
+export type Shared<Params> = <const Name extends keyof Params & string, Result>(
+  name: string,
+  by: readonly Name[],
+  build: (params: Pick<Params, Name>) => Result,
+) => Result;
+
+export interface PrepareContext<Params> {
+  readonly params: Params;
+  readonly shared: Shared<Params>;
+}
+
+export interface CheckContext<Params> extends PrepareContext<Params> {
+  /** Rejects the point as bad input. The error points at the first of `parameters` that the study sets. */
+  refuse(message: string, ...parameters: (keyof Params & string)[]): never;
+  warn(message: string): void;
+}
+
+export interface RunContext<Params, Prepared> {
+  readonly params: Params;
+  readonly prepared: Prepared;
+  readonly stream: StreamSource;
+  readonly replication: number;
+}
+
+/** A point is unstable if the whole interval of `metric` lies above `threshold`. */
+export interface Drift<Name = string> {
+  readonly metric: Name;
+  readonly threshold: number;
+}
+
+/** The study that `croupier init` prints, in the study file's own terms. */
+export interface Starter {
+  readonly params?: Readonly<Record<string, unknown>>;
+  readonly sweep?: Readonly<Record<string, unknown>>;
+  readonly replications?: number;
+}
+
+export interface ScenarioDefinition<Schema extends z.ZodObject, M extends Metrics, Prepared> {
+  readonly name: string;
+  readonly description?: string;
+  /** `.describe(text)` documents a parameter; `.meta({ title, unit })` labels its axis in figures. */
+  readonly params?: Schema;
+  /** The first metric is the headline. */
+  readonly metrics: M;
+  readonly instability?: {
+    /** Tells from the parameters alone that there is no steady state. */
+    when?(params: z.output<Schema>): boolean;
+    readonly drift?: Drift<NoInfer<keyof M & string>>;
+  };
+  /** False for timings and other models that cannot repeat: a finished study then runs afresh. */
+  readonly deterministic?: boolean;
+  readonly starter?: Starter;
+  /** Runs on the coordinator for every point, before any work. */
+  check?(context: CheckContext<z.output<Schema>>): void;
+  /** Runs once per point and thread. Replications share the result, so none may leave a trace in it. */
+  prepare?(context: PrepareContext<z.output<Schema>>): Prepared;
+  /** The text that `croupier check --explain` prints for a point. */
+  explain?(context: Pick<RunContext<z.output<Schema>, Prepared>, 'params' | 'prepared'>): string;
+  run(context: RunContext<z.output<Schema>, Prepared>): Measurements<M> | Promise<Measurements<M>>;
+}
+
+export interface Scenario<Schema extends z.ZodObject = z.ZodObject, M extends Metrics = Metrics, Prepared = unknown>
+  extends ScenarioDefinition<Schema, M, Prepared> {
+  readonly params: Schema;
+  /** The generator travels with the scenario, so that a point's key covers it too. */
+  readonly seededStreams: typeof seededStreams;
+}
+
+export function defineScenario<Schema extends z.ZodObject, const M extends Metrics, Prepared = undefined>(
+  definition: ScenarioDefinition<Schema, M, Prepared>,
+): Scenario<Schema, M, Prepared> {
+  return { ...definition, params: definition.params ?? (z.object({}) as Schema), seededStreams };
+}

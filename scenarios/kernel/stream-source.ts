@@ -1,0 +1,98 @@
+import { Generator } from './generator.ts';
+import { Stream } from './stream.ts';
+
+/** The streams of one replication. Each is a function of (seed, replication, name, indexes) and nothing else. */
+export interface StreamSource {
+  /** The stream with this name and indexes. Asking again gives the same stream, which goes on where it stood. */
+  (name: string, ...indexes: number[]): Stream;
+  /** All streams of one name, for loops that visit thousands of them and must not allocate. */
+  family(name: string): StreamFamily;
+}
+
+// Tags keep apart the kinds of words that are hashed into a stream's state.
+const SEED = 1;
+const CHARACTER = 2;
+const REPLICATION = 3;
+const ONE_INDEX = 4;
+const TWO_INDEXES = 5;
+
+const highWord = (wholeNumber: number): number => (wholeNumber / 0x1_0000_0000) | 0;
+
+function checked(index: number): number {
+  if (index >>> 0 !== index) {
+    throw new RangeError(`a stream's index must be a whole number from 0 to 4294967295, not ${JSON.stringify(index)}`);
+  }
+  return index | 0;
+}
+
+export class StreamFamily {
+  private readonly origin: Generator;
+  private readonly current = new Stream();
+
+  constructor(origin: Generator) {
+    this.origin = origin;
+  }
+
+  /** The start of `stream(name, first, second)`. Every call returns the same object, rewound. */
+  at(first: number, second?: number): Stream {
+    return second === undefined
+      ? this.current.derive(this.origin, ONE_INDEX, checked(first), 0)
+      : this.current.derive(this.origin, TWO_INDEXES, checked(first), checked(second));
+  }
+}
+
+interface OpenStreams {
+  stream?: Stream;
+  byIndex?: Map<number, OpenStreams>;
+}
+
+function branch<Key>(branches: Map<Key, OpenStreams>, key: Key): OpenStreams {
+  let found = branches.get(key);
+  if (found === undefined) {
+    found = {};
+    branches.set(key, found);
+  }
+  return found;
+}
+
+/** Gives the stream source of each replication under one seed. */
+export function seededStreams(seed: number): (replication: number) => StreamSource {
+  const seeded = new Generator();
+  seeded.derive(seeded, SEED, seed | 0, highWord(seed));
+  const hashedNames = new Map<string, Generator>();
+
+  function hashName(name: string): Generator {
+    let hashed = hashedNames.get(name);
+    if (hashed === undefined) {
+      if (typeof name !== 'string') throw new TypeError(`a stream needs a name, as in stream('arrivals'), not ${name}`);
+      hashed = new Generator().derive(seeded, CHARACTER, name.length, 0);
+      for (let at = 0; at < name.length; at++) hashed.derive(hashed, CHARACTER, name.charCodeAt(at), at);
+      hashedNames.set(name, hashed);
+    }
+    return hashed;
+  }
+
+  function open(replication: number, name: string, indexes: readonly number[]): Stream {
+    const stream = new Stream().derive(hashName(name), REPLICATION, replication | 0, highWord(replication));
+    for (let at = 0; at < indexes.length; at += 2) {
+      if (at + 1 < indexes.length) stream.derive(stream, TWO_INDEXES, checked(indexes[at]), checked(indexes[at + 1]));
+      else stream.derive(stream, ONE_INDEX, checked(indexes[at]), 0);
+    }
+    return stream;
+  }
+
+  return (replication) => {
+    const byName = new Map<string, OpenStreams>();
+    const source = (name: string, ...indexes: number[]): Stream => {
+      let node = branch(byName, name);
+      for (const index of indexes) {
+        node.byIndex ??= new Map();
+        node = branch(node.byIndex, index);
+      }
+      node.stream ??= open(replication, name, indexes);
+      return node.stream;
+    };
+    source.family = (name: string): StreamFamily => new StreamFamily(open(replication, name, []));
+    return source;
+  };
+}

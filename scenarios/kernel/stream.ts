@@ -1,0 +1,133 @@
+import { Generator } from './generator.ts';
+import { exp, ln, log1p } from './math.ts';
+import { EXPONENTIAL, NORMAL } from './ziggurat.ts';
+
+const TWO_TO_MINUS_32 = 1 / 0x1_0000_0000;
+const TWO_TO_MINUS_52 = 1 / 0x10_0000_0000_0000;
+/** Up to here, a 32-bit word times n is exact in a double. */
+const SMALL_RANGE = 0x20_0000;
+
+const { edge: exponentialEdge, height: exponentialHeight } = EXPONENTIAL;
+const { edge: normalEdge, height: normalHeight } = NORMAL;
+
+/** The midpoint of one of 2^52 cells of (0, 1). It leaves the low 12 bits of `low` unused. */
+function unit(high: number, low: number): number {
+  return ((high >>> 0) * 0x10_0000 + (low >>> 12) + 0.5) * TWO_TO_MINUS_52;
+}
+
+function refuse(sampler: string, need: string, value: number): never {
+  throw new RangeError(`${sampler} needs ${need}, not ${value}`);
+}
+
+/** A sequence of random numbers that is the same on every platform. */
+export class Stream extends Generator {
+  /** Uniform between `low` and `high`. On the default range it is never 0 or 1. */
+  uniform(low = 0, high = 1): number {
+    return low + (high - low) * unit(this.next(), this.next());
+  }
+
+  /** One of 0, 1, ..., n - 1, each exactly as likely (Lemire 2019). */
+  integer(n: number): number {
+    if (n > SMALL_RANGE || n < 1 || (n | 0) !== n) return this.largeInteger(n);
+    for (;;) {
+      const word = this.next();
+      const remainder = Math.imul(word, n) >>> 0;
+      if (remainder >= n || remainder >= 0x1_0000_0000 % n) return ((word >>> 0) * n * TWO_TO_MINUS_32) | 0;
+    }
+  }
+
+  private largeInteger(n: number): number {
+    if (!Number.isSafeInteger(n) || n < 1) refuse('integer(n)', 'a whole number n of 1 or more', n);
+    const span = Number.MAX_SAFE_INTEGER + 1;
+    const limit = span - (span % n);
+    for (;;) {
+      const wide = (this.next() >>> 0) * 0x20_0000 + (this.next() >>> 11);
+      if (wide < limit) return wide % n;
+    }
+  }
+
+  /** True with probability p. */
+  bernoulli(p: number): boolean {
+    if (!(p >= 0 && p <= 1)) refuse('bernoulli(p)', 'a probability from 0 to 1', p);
+    return this.uniform() < p;
+  }
+
+  exponential(mean = 1): number {
+    if (!(mean >= 0)) refuse('exponential(mean)', 'a mean of 0 or more', mean);
+    const high = this.next();
+    const low = this.next();
+    const layer = low & 0xff;
+    const x = unit(high, low) * exponentialEdge[layer];
+    return mean * (x < exponentialEdge[layer + 1] ? x : this.exponentialOutsideCore(layer, x));
+  }
+
+  private exponentialOutsideCore(layer: number, x: number): number {
+    if (layer === 0) return exponentialEdge[1] - ln(this.uniform());
+    return this.uniform(exponentialHeight[layer], exponentialHeight[layer + 1]) < exp(-x) ? x : this.exponential();
+  }
+
+  normal(mean = 0, sd = 1): number {
+    if (!(sd >= 0)) refuse('normal(mean, sd)', 'a standard deviation of 0 or more', sd);
+    for (;;) {
+      const high = this.next();
+      const low = this.next();
+      const layer = low & 0xff;
+      let x = unit(high, low) * normalEdge[layer];
+      if (x >= normalEdge[layer + 1]) {
+        if (layer === 0) x = this.normalTail();
+        else if (this.uniform(normalHeight[layer], normalHeight[layer + 1]) >= exp(-0.5 * x * x)) continue;
+      }
+      return mean + sd * (low & 0x100 ? x : -x);
+    }
+  }
+
+  /** Marsaglia's (1964) sampler for the normal tail. */
+  private normalTail(): number {
+    for (;;) {
+      const excess = this.exponential() / normalEdge[1];
+      if (2 * this.exponential() > excess * excess) return normalEdge[1] + excess;
+    }
+  }
+
+  /** `mu` and `sigma` are the mean and standard deviation of the logarithm. */
+  lognormal(mu = 0, sigma = 1): number {
+    return exp(this.normal(mu, sigma));
+  }
+
+  /** Marsaglia and Tsang's (2000) method. The mean is shape × scale. */
+  gamma(shape: number, scale = 1): number {
+    if (!(shape > 0 && shape < Infinity)) refuse('gamma(shape, scale)', 'a finite shape above 0', shape);
+    if (!(scale >= 0)) refuse('gamma(shape, scale)', 'a scale of 0 or more', scale);
+    if (shape < 1) return this.gamma(shape + 1, scale) * exp(-this.exponential() / shape);
+    const d = shape - 1 / 3;
+    const c = 1 / Math.sqrt(9 * d);
+    for (;;) {
+      const x = this.normal();
+      const root = 1 + c * x;
+      if (root <= 0) continue;
+      const v = root * root * root;
+      const u = this.uniform();
+      const square = x * x;
+      if (u < 1 - 0.0331 * square * square || ln(u) < 0.5 * square + d * (1 - v + ln(v))) return scale * d * v;
+    }
+  }
+
+  weibull(shape: number, scale = 1): number {
+    if (!(shape > 0)) refuse('weibull(shape, scale)', 'a shape above 0', shape);
+    if (!(scale >= 0)) refuse('weibull(shape, scale)', 'a scale of 0 or more', scale);
+    return scale * exp(ln(this.exponential()) / shape);
+  }
+
+  /** Exceeds x ≥ `minimum` with probability (minimum / x)^shape. */
+  pareto(shape: number, minimum = 1): number {
+    if (!(shape > 0)) refuse('pareto(shape, minimum)', 'a shape above 0', shape);
+    if (!(minimum > 0)) refuse('pareto(shape, minimum)', 'a minimum above 0', minimum);
+    return minimum * exp(this.exponential() / shape);
+  }
+
+  /** The number of trials up to and including the first success: 1, 2, ..., with mean 1 / p. */
+  geometric(p: number): number {
+    if (!(p > 0 && p <= 1)) refuse('geometric(p)', 'a probability above 0 and at most 1', p);
+    return 1 + Math.floor(this.exponential() / -log1p(-p));
+  }
+}
