@@ -1,0 +1,229 @@
+import { EventHeap, type StreamSource } from '../kernel/index.ts';
+import { Cluster } from './cluster.ts';
+import { backlogLimit } from './limits.ts';
+import type { Results } from './metrics.ts';
+import { type Params, type PolicyParams, policyParams } from './parameters.ts';
+import type { Plan } from './plan.ts';
+import { type Level, NONE, type Policy, type PolicyDefinition } from './policy.ts';
+import { believedRates, trueRates } from './rates.ts';
+import { resized } from './structures/resized.ts';
+import { TaskStatistics } from './task-statistics.ts';
+import { Timers } from './timers.ts';
+import { BATCH, Workload } from './workload.ts';
+
+// What a task number stands for at the moment.
+const UNUSED = 0;
+const WARMUP_TASK = 1;
+const MEASURED_TASK = 2;
+
+/**
+ * One replication: it runs the clock, asks the policy, and checks and carries out the answers. A task needs memory only
+ * while it waits, because its completion time is known as soon as it starts.
+ */
+export class Engine {
+  private readonly params: Params;
+  private readonly warmup: number;
+  private readonly rates: Float64Array;
+  private readonly workload: Workload;
+  private readonly cluster: Cluster;
+  private readonly policyName: string;
+  private readonly policy: Policy;
+  private readonly timers: Timers | undefined;
+  private readonly statistics: TaskStatistics;
+  /** The busy servers, by finishing time. */
+  private readonly completions: EventHeap;
+  private readonly runningLevels: Uint8Array;
+  private readonly runningTimes: Float64Array;
+
+  private kinds = new Uint8Array(0);
+  private sizes = new Float64Array(0);
+  /** The task numbers not in use, from position `waiting` on. */
+  private spareTasks = new Int32Array(0);
+  private waiting = 0;
+  private batchPosition = BATCH;
+
+  // Integrals over time of the number of tasks running and waiting.
+  private runningArea = 0;
+  private waitingArea = 0;
+
+  constructor(params: Params, plan: Plan, definition: PolicyDefinition<PolicyParams>, stream: StreamSource) {
+    this.params = params;
+    this.warmup = plan.warmup;
+    this.rates = trueRates(params);
+    this.workload = new Workload(params, plan.arrivalRate, stream('arrivals'), stream('sizes'));
+    this.cluster = new Cluster(params, believedRates(params, stream('errors')));
+    this.policyName = definition.name;
+    this.policy = definition.create({ cluster: this.cluster, random: stream('policy'), params: policyParams(params) });
+    this.timers = this.createTimers();
+    this.statistics = new TaskStatistics(params.tasks);
+    this.completions = new EventHeap(params.servers);
+    this.runningLevels = new Uint8Array(params.servers);
+    this.runningTimes = new Float64Array(params.servers);
+  }
+
+  run(): Results {
+    const { cluster, completions } = this;
+    const { tasks, servers } = this.params;
+    this.admit(this.warmup, WARMUP_TASK);
+
+    const opening = cluster.now;
+    const presentAtOpening = this.waiting + completions.size;
+    this.runningArea = 0;
+    this.waitingArea = 0;
+    this.admit(tasks, MEASURED_TASK);
+    const window = cluster.now - opening;
+    const growth = this.waiting + completions.size - presentAtOpening;
+    const overWindow = {
+      utilization: this.runningArea / (window * servers),
+      throughput: (tasks - growth) / window,
+      meanInSystem: (this.runningArea + this.waitingArea) / window,
+      backlogGrowth: growth / tasks,
+    };
+
+    this.catchUp(Number.MAX_VALUE);
+    if (this.waiting > 0) this.fail(`never started ${this.waiting} of the tasks, though every server is idle`);
+    return { ...this.statistics.results(), ...overWindow };
+  }
+
+  /** Runs up to and including the next `count` arrivals. */
+  private admit(count: number, kind: number): void {
+    for (let left = count; left > 0; ) {
+      if (this.batchPosition === BATCH) {
+        this.workload.drawBatch();
+        this.batchPosition = 0;
+      }
+      const from = this.batchPosition;
+      const to = Math.min(BATCH, from + left) | 0;
+      this.admitFromBatch(from, to, kind);
+      this.batchPosition = to;
+      left -= to - from;
+    }
+  }
+
+  private admitFromBatch(from: number, to: number, kind: number): void {
+    const { arrivalTimes } = this.workload;
+    for (let position = from; position < to; position++) {
+      this.catchUp(arrivalTimes[position]);
+      this.advanceClock(arrivalTimes[position]);
+      this.arrive(position, kind);
+    }
+  }
+
+  /** Handles the events up to and including `time`. At equal times, completions go before timers. */
+  private catchUp(time: number): void {
+    const { completions, timers } = this;
+    for (;;) {
+      const completionTime = completions.nextTime;
+      if (timers !== undefined && timers.nextTime < completionTime) {
+        if (timers.nextTime > time) return;
+        this.fireTimer(timers);
+      } else {
+        if (completionTime > time) return;
+        this.finish();
+      }
+    }
+  }
+
+  private advanceClock(time: number): void {
+    const elapsed = time - this.cluster.now;
+    this.runningArea += elapsed * this.completions.size;
+    this.waitingArea += elapsed * this.waiting;
+    this.cluster.now = time;
+  }
+
+  private arrive(position: number, kind: number): void {
+    if (this.waiting === this.spareTasks.length) this.makeRoom();
+    const { cluster, workload } = this;
+    const { replicas, taskReplicas } = cluster;
+    const task = this.spareTasks[this.waiting++];
+    this.kinds[task] = kind;
+    this.sizes[task] = workload.sizes[position];
+    cluster.arrivalTimes[task] = cluster.now;
+    for (let index = 0; index < replicas; index++) {
+      taskReplicas[task * replicas + index] = workload.replicas[position * replicas + index];
+    }
+    const server = this.policy.arrived(task);
+    if (server === NONE) this.timers?.set(task);
+    else this.start(task, this.checkedServer(server));
+  }
+
+  private finish(): void {
+    this.advanceClock(this.completions.nextTime);
+    const server = this.completions.pop();
+    this.cluster.busy[server] = 0;
+    this.cluster.lastRunningTimes[server] = this.runningTimes[server];
+    const task = this.policy.finished(server, this.runningLevels[server] as Level);
+    if (task === NONE) return;
+    if (typeof task !== 'number' || !(this.kinds[task] > UNUSED)) this.failOnTask(task, server);
+    this.timers?.cancel(task);
+    this.start(task, server);
+  }
+
+  private fireTimer(timers: Timers): void {
+    this.advanceClock(timers.nextTime);
+    const timer = timers.nextTimer;
+    const task = timers.fire();
+    const server = (this.policy as Required<Policy>).timerFired(task, timer);
+    if (server === NONE) return;
+    timers.cancel(task);
+    this.start(task, this.checkedServer(server));
+  }
+
+  private start(task: number, server: number): void {
+    const { cluster } = this;
+    const level = cluster.level(task, server);
+    const runningTime = this.sizes[task] / this.rates[level];
+    cluster.busy[server] = 1;
+    this.runningLevels[server] = level;
+    this.runningTimes[server] = runningTime;
+    this.completions.push(cluster.now + runningTime, server);
+    if (this.kinds[task] === MEASURED_TASK) {
+      this.statistics.record(cluster.now - cluster.arrivalTimes[task], runningTime, level);
+    }
+    this.kinds[task] = UNUSED;
+    this.spareTasks[--this.waiting] = task;
+  }
+
+  private makeRoom(): void {
+    const { waiting } = this;
+    const limit = backlogLimit(this.params.replicas);
+    if (waiting === limit) {
+      this.fail(`has ${limit} tasks waiting, the most that fit: it cannot keep up; lower load, tasks or warmup`);
+    }
+    const room = Math.min(Math.max(2 * waiting, BATCH), limit);
+    this.kinds = resized(this.kinds, room);
+    this.sizes = resized(this.sizes, room);
+    this.spareTasks = new Int32Array(room).map((_, task) => task);
+    this.cluster.makeRoomFor(room);
+  }
+
+  private createTimers(): Timers | undefined {
+    const { timers: ages = [], timerFired } = this.policy;
+    if (ages.length === 0) return undefined;
+    if (timerFired === undefined) this.fail('has timers but no timerFired');
+    if (!ages.every((age, timer) => age >= (timer === 0 ? 0 : ages[timer - 1]))) {
+      this.fail(`has the timers ${ages.join(', ')}, which must be ages of 0 or more in ascending order`);
+    }
+    return new Timers(this.cluster, ages);
+  }
+
+  /** A typed array gives undefined for every number that is not one of its indexes. */
+  private checkedServer(server: number): number {
+    if (typeof server !== 'number' || this.cluster.busy[server] !== 0) this.failOnServer(server);
+    return server;
+  }
+
+  private failOnServer(server: unknown): never {
+    const { busy, servers } = this.cluster;
+    if (typeof server === 'number' && busy[server] === 1) this.fail(`chose server ${server}, which is busy`);
+    this.fail(`chose server ${String(server)}, but the answer must be a number from 0 to ${servers - 1}, or NONE`);
+  }
+
+  private failOnTask(task: unknown, server: number): never {
+    this.fail(`gave server ${server} task ${String(task)}, but the answer must be a waiting task, or NONE`);
+  }
+
+  private fail(fault: string): never {
+    throw new Error(`at time ${this.cluster.now}, policy ${this.policyName} ${fault}`);
+  }
+}

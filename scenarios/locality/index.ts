@@ -1,0 +1,24 @@
+import { defineScenario } from '../kernel/index.ts';
+import { check } from './check.ts';
+import { Engine } from './engine.ts';
+import { metrics } from './metrics.ts';
+import { parameters } from './parameters.ts';
+import { explainPlan, planOf } from './plan.ts';
+import { POLICIES } from './policies/index.ts';
+
+export default defineScenario({
+  name: 'locality',
+  description: 'Task scheduling in a cluster where a task runs faster the nearer it is to its data',
+  params: parameters,
+  metrics,
+  instability: { when: ({ load }) => load >= 1, drift: { metric: 'backlogGrowth', threshold: 0.002 } },
+  starter: {
+    params: { hotFraction: 0.2 },
+    sweep: { policy: ['jsq-maxweight', 'priority', 'balanced-pandas', 'delay-scheduling'], load: [0.5, 0.7, 0.9] },
+    replications: 30,
+  },
+  check,
+  prepare: ({ params }) => planOf(params),
+  explain: ({ params, prepared }) => explainPlan(params, prepared),
+  run: ({ params, prepared, stream }) => new Engine(params, prepared, POLICIES[params.policy], stream).run(),
+});

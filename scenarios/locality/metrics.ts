@@ -1,0 +1,76 @@
+import type { Measurements, Metrics } from '../kernel/index.ts';
+import { RATE_UNIT, TIME_UNIT } from './parameters.ts';
+
+/**
+ * Three have no direction. The rack-local share can grow at the cost of either other level; servers can be busy through
+ * good use or through slow remote work; and backlog growth is a diagnostic whose ideal is 0, not the least value.
+ */
+export const metrics = {
+  meanCompletionTime: {
+    label: 'mean completion time',
+    description: 'mean time from arrival to finish',
+    unit: TIME_UNIT,
+    better: 'lower',
+    kind: 'averaged',
+    steadyState: true,
+  },
+  p99CompletionTime: {
+    label: '99th percentile of completion time',
+    description: 'the time from arrival to finish that 99% of tasks stay within',
+    unit: TIME_UNIT,
+    better: 'lower',
+    kind: 'averaged',
+    steadyState: true,
+  },
+  meanWaitTime: {
+    label: 'mean wait',
+    description: 'mean time from arrival to start',
+    unit: TIME_UNIT,
+    better: 'lower',
+    kind: 'averaged',
+    steadyState: true,
+  },
+  localFraction: {
+    label: 'local share',
+    description: 'share of tasks run on a server that holds their data',
+    better: 'higher',
+    kind: 'averaged',
+  },
+  rackFraction: {
+    label: 'rack-local share',
+    description: 'share of tasks run elsewhere in a rack that holds their data',
+    better: 'neither',
+    kind: 'averaged',
+  },
+  remoteFraction: {
+    label: 'remote share',
+    description: 'share of tasks run in a rack that does not hold their data',
+    better: 'lower',
+    kind: 'averaged',
+  },
+  utilization: {
+    label: 'utilization',
+    description: 'time average of the share of servers that are busy',
+    better: 'neither',
+  },
+  throughput: {
+    label: 'throughput',
+    description: 'completions per time unit; the arrival rate if the policy keeps up',
+    unit: RATE_UNIT,
+    better: 'higher',
+  },
+  meanInSystem: {
+    label: 'mean number in the system',
+    description: 'time average of the tasks waiting or running',
+    unit: 'tasks',
+    better: 'lower',
+    steadyState: true,
+  },
+  backlogGrowth: {
+    label: 'backlog growth',
+    description: 'growth of the number in the system per arrival; near 0 in a steady state',
+    better: 'neither',
+  },
+} as const satisfies Metrics;
+
+export type Results = Measurements<typeof metrics>;

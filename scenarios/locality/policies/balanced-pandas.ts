@@ -1,0 +1,37 @@
+import type { Level, Policy, PolicyContext, PolicyDefinition } from '../policy.ts';
+import type { TieBreak } from '../structures/ballot.ts';
+import { LevelQueues } from '../structures/level-queues.ts';
+import { ScoreSearch } from '../structures/score-search.ts';
+
+interface Params {
+  readonly tieBreak: TieBreak;
+}
+
+/** A task goes, for good, to the server with the least workload ÷ believed rate (Xie, Yekkehkhany and Lu 2016). */
+class BalancedPandas implements Policy {
+  private readonly queues: LevelQueues;
+  private readonly search: ScoreSearch;
+
+  constructor({ cluster, random, params }: PolicyContext<Params>) {
+    this.queues = new LevelQueues(cluster);
+    this.search = new ScoreSearch(cluster, this.queues, random, params.tieBreak);
+  }
+
+  arrived(task: number): number {
+    const server = this.search.best(task);
+    const startsOn = this.queues.assign(task, server);
+    this.search.update(server);
+    return startsOn;
+  }
+
+  finished(server: number, level: Level): number {
+    const task = this.queues.advance(server, level);
+    this.search.update(server);
+    return task;
+  }
+}
+
+export const balancedPandas: PolicyDefinition<Params> = {
+  name: 'balanced-pandas',
+  create: (context) => new BalancedPandas(context),
+};

@@ -1,0 +1,93 @@
+import {
+  type ClusterView,
+  LOCAL,
+  NONE,
+  type Policy,
+  type PolicyContext,
+  type PolicyDefinition,
+  RACK,
+} from '../policy.ts';
+import { Ballot } from '../structures/ballot.ts';
+import { IdleServers } from '../structures/idle-servers.ts';
+import { TaskQueues } from '../structures/task-queues.ts';
+
+interface Params {
+  readonly rackDelay: number;
+  readonly remoteDelay: number;
+}
+
+const RACK_TIMER = 0;
+
+/**
+ * A task holds out for a local server, and with age accepts its racks and then any server (after Zaharia et al. 2010).
+ *
+ * It stands in the queue of every place that it accepts. The queues are numbered: servers, then racks, then the whole
+ * cluster. A server looks at a wider queue only when the narrower ones are empty, so it meets each task at its true
+ * level; and no server that a waiting task already accepts can be idle.
+ */
+class DelayScheduling implements Policy {
+  readonly timers: readonly number[];
+  private readonly cluster: ClusterView;
+  private readonly idle: IdleServers;
+  private readonly ballot: Ballot;
+  private readonly queues: TaskQueues;
+  private readonly anywhere: number;
+
+  constructor({ cluster, random, params }: PolicyContext<Params>) {
+    this.timers = [params.rackDelay, params.remoteDelay];
+    this.cluster = cluster;
+    this.idle = new IdleServers(cluster, random);
+    this.ballot = new Ballot(cluster.servers, random);
+    this.anywhere = cluster.servers + cluster.racks;
+    this.queues = new TaskQueues(this.anywhere + 1, 2 * cluster.replicas + 1);
+  }
+
+  arrived(task: number): number {
+    const { cluster, ballot } = this;
+    for (let index = 0; index < cluster.replicas; index++) {
+      const replica = cluster.replica(task, index);
+      if (cluster.isIdle(replica)) ballot.enter(replica, 0, LOCAL, 1);
+    }
+    const server = ballot.draw();
+    if (server !== NONE) return this.idle.take(server);
+    for (let index = 0; index < cluster.replicas; index++) this.queues.push(cluster.replica(task, index), task);
+    return NONE;
+  }
+
+  timerFired(task: number, timer: number): number {
+    const server = timer === RACK_TIMER ? this.acceptRacks(task) : this.acceptAll(task);
+    if (server !== NONE) this.queues.remove(task);
+    return server;
+  }
+
+  finished(server: number): number {
+    const { cluster, queues } = this;
+    let task = queues.first(server);
+    if (task === NONE) task = queues.first(cluster.servers + cluster.rackOf(server));
+    if (task === NONE) task = queues.first(this.anywhere);
+    if (task === NONE) this.idle.add(server);
+    else queues.remove(task);
+    return task;
+  }
+
+  private acceptRacks(task: number): number {
+    const { cluster, idle, ballot } = this;
+    for (let index = 0; index < cluster.replicas; index++) {
+      const rack = cluster.rackOf(cluster.replica(task, index));
+      this.queues.push(cluster.servers + rack, task);
+      if (idle.countIn(rack) > 0) ballot.enter(rack, 0, RACK, idle.countIn(rack));
+    }
+    const rack = ballot.draw();
+    return rack === NONE ? NONE : idle.takeFrom(rack);
+  }
+
+  private acceptAll(task: number): number {
+    this.queues.push(this.anywhere, task);
+    return this.idle.takeAny();
+  }
+}
+
+export const delayScheduling: PolicyDefinition<Params> = {
+  name: 'delay-scheduling',
+  create: (context) => new DelayScheduling(context),
+};

@@ -1,0 +1,29 @@
+import { NONE, type Policy, type PolicyContext, type PolicyDefinition } from '../policy.ts';
+import { IdleServers } from '../structures/idle-servers.ts';
+import { TaskQueues } from '../structures/task-queues.ts';
+
+const CENTRAL = 0;
+
+/** One central queue, with no regard for where the data is. */
+class Fifo implements Policy {
+  private readonly idle: IdleServers;
+  private readonly queues = new TaskQueues(1);
+
+  constructor({ cluster, random }: PolicyContext<unknown>) {
+    this.idle = new IdleServers(cluster, random);
+  }
+
+  arrived(task: number): number {
+    const server = this.idle.takeAny();
+    if (server === NONE) this.queues.push(CENTRAL, task);
+    return server;
+  }
+
+  finished(server: number): number {
+    const task = this.queues.shift(CENTRAL);
+    if (task === NONE) this.idle.add(server);
+    return task;
+  }
+}
+
+export const fifo: PolicyDefinition<unknown> = { name: 'fifo', create: (context) => new Fifo(context) };

@@ -1,0 +1,40 @@
+import type { Stream } from '../../kernel/index.ts';
+import { type ClusterView, NONE, type Policy, type PolicyContext, type PolicyDefinition } from '../policy.ts';
+import { IdleServers } from '../structures/idle-servers.ts';
+import { ReplicaQueues } from '../structures/replica-queues.ts';
+import { ROOT } from '../structures/server-tree.ts';
+
+/** Shortest-queue routing. A server serves its own queue first, then the longest one anywhere (Xie and Lu 2015). */
+class Priority implements Policy {
+  private readonly cluster: ClusterView;
+  private readonly random: Stream;
+  private readonly idle: IdleServers;
+  private readonly queues: ReplicaQueues;
+
+  constructor({ cluster, random }: PolicyContext<unknown>) {
+    this.cluster = cluster;
+    this.random = random;
+    this.idle = new IdleServers(cluster, random);
+    this.queues = new ReplicaQueues(cluster, random);
+  }
+
+  arrived(task: number): number {
+    const replica = this.queues.shortestReplica(task);
+    if (this.cluster.isIdle(replica)) return this.idle.take(replica);
+    const other = this.idle.takeAny();
+    if (other === NONE) this.queues.push(replica, task);
+    return other;
+  }
+
+  finished(server: number): number {
+    const { queues } = this;
+    if (queues.waitingAt(server) > 0) return queues.shift(server);
+    if (queues.mostWaiting(ROOT) > 0) {
+      return queues.shift(queues.longest.select(ROOT, this.random.integer(queues.longest.ties(ROOT))));
+    }
+    this.idle.add(server);
+    return NONE;
+  }
+}
+
+export const priority: PolicyDefinition<unknown> = { name: 'priority', create: (context) => new Priority(context) };
