@@ -1,0 +1,67 @@
+import { exp, gammaFunction, ln, type Stream, type StreamFamily, type StreamSource } from '../kernel/index.ts';
+import type { FaultToleranceParameters } from './parameters.ts';
+import { toMicroseconds } from './time.ts';
+
+/** The law of the busy time between failures of one processor. */
+export interface FailureLaw {
+  readonly distribution: FaultToleranceParameters['failureDistribution'];
+  /** k, which is 1 for the exponential law. */
+  readonly shape: number;
+  /** λ = M / Γ(1 + 1/k) in microseconds, which makes the mean M. It is infinite when failures are off. */
+  readonly scale: number;
+}
+
+export function failureLaw({ failureDistribution, mtbf, weibullShape }: FaultToleranceParameters): FailureLaw {
+  const shape = failureDistribution === 'weibull' ? weibullShape : 1;
+  const scale = failureDistribution === 'none' ? Infinity : toMicroseconds(mtbf) / gammaFunction(1 + 1 / shape);
+  return { distribution: failureDistribution, shape, scale };
+}
+
+/** The failures of one running copy, as gaps in microseconds. */
+export interface FailureGaps {
+  /** Turns to a task, from its beginning, and gives the time from the copy's start to its first failure. */
+  first(task: number): number;
+  /** The time from one failure to the next. */
+  next(): number;
+}
+
+export const ORIGINAL = 0;
+export const SECOND_COPY = 1;
+
+/**
+ * Draws from a stream that depends on the replication, the task and the copy alone. Every policy and scheduler
+ * therefore meets the same failures, which is what pairs them.
+ */
+export class RandomGaps implements FailureGaps {
+  private readonly weibull: boolean;
+  private readonly shape: number;
+  private readonly scale: number;
+  private readonly copy: number;
+  private readonly streams: StreamFamily;
+  private stream!: Stream;
+
+  constructor(law: FailureLaw, source: StreamSource, copy: typeof ORIGINAL | typeof SECOND_COPY) {
+    this.weibull = law.distribution === 'weibull';
+    this.shape = law.shape;
+    this.scale = law.scale;
+    this.copy = copy;
+    this.streams = source.family('failures');
+  }
+
+  first(task: number): number {
+    this.stream = this.streams.at(task, this.copy);
+    return this.weibull ? this.remainingLife() : this.stream.exponential(this.scale);
+  }
+
+  next(): number {
+    return this.weibull ? this.stream.weibull(this.shape, this.scale) : this.stream.exponential(this.scale);
+  }
+
+  /**
+   * A copy starts on a processor that is already in service, so its first gap has the equilibrium density
+   * exp(-(x/λ)^k) / M of the renewal process. Substituting g = (x/λ)^k turns that into a gamma density of shape 1/k.
+   */
+  private remainingLife(): number {
+    return this.scale * exp(ln(this.stream.gamma(1 / this.shape)) / this.shape);
+  }
+}

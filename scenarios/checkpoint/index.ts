@@ -1,0 +1,105 @@
+import { defineScenario, z } from '../kernel/index.ts';
+import { checkAttempts, estimateAttempts } from './attempts.ts';
+import { type FailureLaw, failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from './failures.ts';
+import { type Baseline, executionMetrics, measure, Tally } from './metrics.ts';
+import { MirroredPair } from './mirrored-pair.ts';
+import { OneCopy } from './one-copy.ts';
+import { type Overheads, overheadsOf } from './overheads.ts';
+import { faultToleranceParameters, LONGEST_TIME } from './parameters.ts';
+import { policies } from './policies/index.ts';
+import { none } from './policies/none.ts';
+import { cutIntoSegments, type Segments } from './segments.ts';
+import { formatSeconds, toMicroseconds, toSeconds } from './time.ts';
+
+const parameters = z.object({
+  policy: z
+    .enum(Object.keys(policies) as (keyof typeof policies)[])
+    .default('daly')
+    .describe('when checkpoints are taken; mirrored runs two copies that take turns')
+    .meta({ title: 'policy' }),
+  work: z
+    .number()
+    .min(0.001)
+    .max(LONGEST_TIME)
+    .default(604800)
+    .describe("the task's length with no failures and no checkpoints")
+    .meta({ title: 'work', unit: 's' }),
+  ...faultToleranceParameters,
+});
+
+interface Task {
+  readonly segments: Segments;
+  readonly mirrored: boolean;
+  readonly law: FailureLaw;
+  readonly overheads: Overheads;
+  readonly baseline: Baseline;
+}
+
+function taskOf(params: z.output<typeof parameters>): Task {
+  const { rule, mirrored = false } = policies[params.policy];
+  const work = toMicroseconds(params.work);
+  return {
+    segments: cutIntoSegments(work, rule(params)(params.work)),
+    mirrored,
+    law: failureLaw(params),
+    overheads: overheadsOf(params),
+    baseline: { idealMakespan: work, totalWork: work, deadline: params.deadlineFactor * work },
+  };
+}
+
+export default defineScenario({
+  name: 'checkpoint',
+  description: 'One long task on a processor that fails, protected by checkpoints or by a mirror',
+  params: parameters,
+  metrics: executionMetrics,
+  starter: {
+    sweep: {
+      policy: ['daly', 'young', 'optimal', 'fixed', 'mirrored'],
+      mtbf: [7200, 14400, 28800, 86400, 259200],
+    },
+    replications: 2000,
+  },
+
+  check({ params, refuse, warn }) {
+    const { segments, mirrored, law, overheads } = taskOf(params);
+    checkAttempts(estimateAttempts(segments, mirrored, law, overheads), params, (message, ...names) =>
+      refuse(message, ...names, 'work'),
+    );
+    if (segments.marks === 0 && policies[params.policy].rule !== none.rule) {
+      warn(
+        `a task of ${formatSeconds(params.work)} is not long enough to take a checkpoint, so the choice of ` +
+          'interval makes no difference. Raise work, or lower mtbf, checkpointCost or interval',
+      );
+    }
+  },
+
+  prepare: ({ params }) => taskOf(params),
+
+  explain({ params, prepared: { segments, mirrored, overheads, baseline } }) {
+    const { work, interval, marks } = segments;
+    const time = (microseconds: number): string => formatSeconds(toSeconds(microseconds));
+    const writesOnTheWay = mirrored ? Math.floor(marks / 2) : marks;
+    return [
+      `Policy ${params.policy}: ${time(work)} of work on ${mirrored ? 'two processors' : 'one processor'}`,
+      marks === 0
+        ? 'Checkpoints: none'
+        : `Checkpoints: ${marks}, one every ${time(interval)} of work, then a last ${time(work - marks * interval)}`,
+      `Makespan without failures: ${time(work + writesOnTheWay * overheads.write)}`,
+      `Deadline: ${time(baseline.deadline)}`,
+    ].join('\n');
+  },
+
+  run({ prepared: { segments, mirrored, law, overheads, baseline }, stream }) {
+    const { work, interval, marks } = segments;
+    const tally = new Tally();
+    const original = new RandomGaps(law, stream, ORIGINAL);
+    if (mirrored) {
+      const pair = new MirroredPair(overheads, original, new RandomGaps(law, stream, SECOND_COPY), tally);
+      tally.makespan = pair.run(0, work, interval, marks, 0);
+    } else {
+      tally.makespan = new OneCopy(overheads, original, tally).run(0, work, interval, marks);
+    }
+    tally.processorTime = (mirrored ? 2 : 1) * tally.makespan;
+    return measure(tally, baseline);
+  },
+});

@@ -1,0 +1,58 @@
+import type { Measurements, Metrics } from '../kernel/index.ts';
+import { TOLERANCE, toSeconds } from './time.ts';
+
+/** The metrics that `checkpoint` and `workflow` have in common. */
+export const executionMetrics = {
+  makespan: { label: 'makespan', description: 'time until all work is finished', unit: 's', better: 'lower' },
+  makespanDelayRate: {
+    label: 'makespan delay rate',
+    description: 'makespan over the makespan with no failures and no checkpoints, minus 1',
+    better: 'lower',
+  },
+  processorTime: {
+    label: 'processor time',
+    description: 'busy time, summed over all copies; idle time is free',
+    unit: 's',
+    better: 'lower',
+  },
+  extraCostRate: {
+    label: 'extra cost rate',
+    description: 'processor time over the useful work, minus 1',
+    better: 'lower',
+  },
+  deadlineMet: {
+    label: 'share of deadlines met',
+    description: '1 if the makespan is within the deadline, otherwise 0',
+    better: 'higher',
+    kind: 'proportion',
+  },
+  failures: { label: 'failures', description: 'failures that struck a running copy', better: 'neither' },
+  checkpoints: { label: 'checkpoints', description: 'completed checkpoint writes', better: 'neither' },
+} as const satisfies Metrics;
+
+/** What happened in one replication. Times are in microseconds. */
+export class Tally {
+  makespan = 0;
+  processorTime = 0;
+  failures = 0;
+  checkpoints = 0;
+}
+
+/** What a replication is measured against, in microseconds. */
+export interface Baseline {
+  readonly idealMakespan: number;
+  readonly totalWork: number;
+  readonly deadline: number;
+}
+
+export function measure(tally: Tally, baseline: Baseline): Measurements<typeof executionMetrics> {
+  return {
+    makespan: toSeconds(tally.makespan),
+    makespanDelayRate: tally.makespan / baseline.idealMakespan - 1,
+    processorTime: toSeconds(tally.processorTime),
+    extraCostRate: tally.processorTime / baseline.totalWork - 1,
+    deadlineMet: Number(tally.makespan <= baseline.deadline + TOLERANCE),
+    failures: tally.failures,
+    checkpoints: tally.checkpoints,
+  };
+}

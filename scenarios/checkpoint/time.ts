@@ -1,0 +1,14 @@
+/**
+ * Parameters and metrics are in seconds, and simulated time is in microseconds. Planned times are then whole numbers,
+ * so that their ties are exact and a run without failures adds up with no rounding error.
+ */
+export const MICROSECONDS_PER_SECOND = 1e6;
+
+/** ε, in microseconds: lengths that differ by no more than this count as equal. */
+export const TOLERANCE = 1;
+
+export const toMicroseconds = (seconds: number): number => seconds * MICROSECONDS_PER_SECOND;
+export const toSeconds = (microseconds: number): number => microseconds / MICROSECONDS_PER_SECOND;
+
+/** Seconds for people to read, to the millisecond. */
+export const formatSeconds = (seconds: number): string => `${Number(seconds.toFixed(3))} s`;
