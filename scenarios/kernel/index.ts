@@ -18,4 +18,4 @@ export {
   type Starter,
 } from './scenario.ts';
 export type { Stream } from './stream.ts';
-export type { StreamFamily, StreamSource } from './stream-source.ts';
+export { type StreamFamily, type StreamSource, seededStreams } from './stream-source.ts';

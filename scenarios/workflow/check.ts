@@ -1,0 +1,52 @@
+import { checkAttempts, estimateAttempts } from '../checkpoint/attempts.ts';
+import { failureLaw } from '../checkpoint/failures.ts';
+import { overheadsOf } from '../checkpoint/overheads.ts';
+import { none } from '../checkpoint/policies/none.ts';
+import { formatSeconds, toSeconds } from '../checkpoint/time.ts';
+import type { CheckContext } from '../kernel/index.ts';
+import type { WorkflowParameters } from './parameters.ts';
+import { graphOf, protectedPlanOf, segmentsOf } from './planning.ts';
+import { policies } from './policies/index.ts';
+import { hasMirror } from './protection.ts';
+
+export function check(context: CheckContext<WorkflowParameters>): void {
+  const { params, refuse, warn } = context;
+  if (params.workflow === undefined && params.generator === 'heft-example' && params.scheduler !== 'heft') {
+    refuse(
+      `the generator heft-example has unequal processors, which the scheduler ${params.scheduler} cannot plan for. ` +
+        'Set scheduler to heft',
+      'scheduler',
+      'generator',
+    );
+  }
+
+  // Deadlines and the ends of bookings may lie further out: they are only ever compared with times within the horizon.
+  const { horizon } = graphOf(context);
+  if (horizon > Number.MAX_SAFE_INTEGER) {
+    refuse(
+      `the runtimes and transfers add up to ${toSeconds(horizon).toPrecision(3)} s, and plans are exact only up to ` +
+        '9.0e+9 s (285 years). Check that runtimes are in seconds, and that bandwidth ' +
+        `(now ${params.bandwidth}) is in bytes per second`,
+      'bandwidth',
+      'workflow',
+    );
+  }
+
+  const protectedPlan = protectedPlanOf(context);
+  const segments = segmentsOf(protectedPlan.plan, params);
+  const law = failureLaw(params);
+  const overheads = overheadsOf(params);
+  const attempts = segments.reduce(
+    (sum, each, task) => sum + estimateAttempts(each, hasMirror(protectedPlan, task), law, overheads),
+    0,
+  );
+  checkAttempts(attempts, params, (message, ...names) => refuse(message, ...names, 'workflow'));
+
+  if (policies[params.policy].rule !== none.rule && segments.every(({ marks }) => marks === 0)) {
+    const longest = segments.reduce((most, { work }) => Math.max(most, work), 0);
+    warn(
+      `no task is long enough to take a checkpoint (the longest runs ${formatSeconds(toSeconds(longest))}), so the ` +
+        'checkpointing policies cannot differ. Lower mtbf, checkpointCost or interval',
+    );
+  }
+}

@@ -1,0 +1,62 @@
+import { failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../checkpoint/failures.ts';
+import { executionMetrics, measure } from '../checkpoint/metrics.ts';
+import { overheadsOf } from '../checkpoint/overheads.ts';
+import { toSeconds } from '../checkpoint/time.ts';
+import { defineScenario } from '../kernel/index.ts';
+import { check } from './check.ts';
+import { Executor } from './executor.ts';
+import { explain } from './explain.ts';
+import { parameters } from './parameters.ts';
+import { protectedPlanOf, segmentsOf } from './planning.ts';
+
+export default defineScenario({
+  name: 'workflow',
+  description: 'A scheduled workflow on processors that fail, protected by checkpoints, mirrors or backups',
+  params: parameters,
+  metrics: {
+    ...executionMetrics,
+    idealMakespan: {
+      label: 'ideal makespan',
+      description: "the plan's end, with no failures and no checkpoints",
+      unit: 's',
+      better: 'lower',
+      kind: 'constant',
+    },
+    keyTasks: { label: 'key tasks', description: 'tasks that have a mirror', better: 'neither', kind: 'constant' },
+    processorsUsed: {
+      label: 'processors used',
+      description: 'processors booked for an original, a mirror or a backup',
+      better: 'lower',
+      kind: 'constant',
+    },
+  },
+  starter: {
+    sweep: {
+      policy: ['daly', 'fausit', 'mirror-all', 'primary-backup', 'none'],
+      mtbf: [21600, 43200, 86400, 172800, 345600],
+    },
+    replications: 2000,
+  },
+
+  check,
+
+  prepare(context) {
+    const { params } = context;
+    const protectedPlan = protectedPlanOf(context);
+    const executor = new Executor(protectedPlan, segmentsOf(protectedPlan.plan, params), overheadsOf(params));
+    return { protectedPlan, executor, law: failureLaw(params) };
+  },
+
+  explain: ({ params, prepared: { protectedPlan } }) =>
+    explain(params, protectedPlan, segmentsOf(protectedPlan.plan, params)),
+
+  run({ prepared: { protectedPlan, executor, law }, stream }) {
+    const { plan, keyTasks, processorsUsed } = protectedPlan;
+    const tally = executor.run(new RandomGaps(law, stream, ORIGINAL), new RandomGaps(law, stream, SECOND_COPY));
+    return Object.assign(measure(tally, plan), {
+      idealMakespan: toSeconds(plan.idealMakespan),
+      keyTasks,
+      processorsUsed,
+    });
+  },
+});

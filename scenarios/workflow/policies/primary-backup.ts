@@ -1,0 +1,28 @@
+import { none } from '../../checkpoint/policies/none.ts';
+import type { Plan } from '../plan.ts';
+import type { WorkflowPolicy } from './policy.ts';
+import { Spares } from './spares.ts';
+
+/** A backup starts as late as the deadline allows, and at the latest when its original should have ended. */
+export function backupLags({ work, slack, deadline, idealMakespan }: Plan): Float64Array {
+  return work.map((length, task) => Math.min(length, slack.total[task] + Math.max(0, deadline - idealMakespan)));
+}
+
+/**
+ * No checkpoints, and a backup for every task on a spare processor. After FASTER (Zhu et al. 2016); the exact rule is
+ * this project's.
+ */
+export const primaryBackup: WorkflowPolicy = {
+  rule: none.rule,
+  secondCopies(plan) {
+    const lag = backupLags(plan);
+    const spares = new Spares(lag.length);
+    const processor = new Int32Array(lag.length);
+    for (const task of plan.dispatchOrder) {
+      const spare = spares.lowestFree(plan.start[task] + lag[task]);
+      spares.bookUntil(spare, plan.finish[task] + lag[task]);
+      processor[task] = plan.processors + spare;
+    }
+    return { kind: 'backup', processor, lag };
+  },
+};

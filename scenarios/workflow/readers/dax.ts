@@ -1,0 +1,41 @@
+import type { InputFile } from '../../kernel/index.ts';
+import type { Workflow } from '../workflow.ts';
+import { WorkflowBuilder } from './builder.ts';
+import { quote } from './text.ts';
+import { parseXml, type XmlElement } from './xml.ts';
+
+const RUNTIME_HOME = 'a runtime attribute or a <profile key="runtime">';
+
+function runtimeOf(job: XmlElement): string | undefined {
+  const profile = (): XmlElement | undefined =>
+    job.children('profile').find((candidate) => candidate.attribute('key') === 'runtime');
+  return job.attribute('runtime') ?? profile()?.text();
+}
+
+/** Reads a Pegasus DAX. The counts in its root element can be wrong, and are ignored. */
+export function readDax(text: string, file: InputFile): Workflow {
+  const root = parseXml(text, file);
+  if (root.name !== 'adag') {
+    file.refuse(`the root element is ${quote(root.name)}, but a Pegasus DAX has "adag"`, root.line());
+  }
+  for (const nested of root.children('dax', 'dag')) {
+    file.refuse(`<${nested.name}> stands for a sub-workflow. Replace it with the jobs that it runs`, nested.line());
+  }
+  const required = (element: XmlElement, attribute: string): string =>
+    element.attribute(attribute) ??
+    file.refuse(`a <${element.name}> has no ${attribute} attribute. Add one`, element.line());
+
+  const builder = new WorkflowBuilder(file);
+  for (const job of root.children('job')) {
+    const task = builder.addTask(required(job, 'id'), runtimeOf(job), RUNTIME_HOME, job.line);
+    for (const use of job.children('uses')) {
+      const name = use.attribute('file') ?? use.attribute('name') ?? required(use, 'file');
+      builder.addFile(task, name, use.attribute('link'), builder.size(name, use.attribute('size'), use.line));
+    }
+  }
+  for (const child of root.children('child')) {
+    const id = required(child, 'ref');
+    for (const parent of child.children('parent')) builder.addEdge(required(parent, 'ref'), id, parent.line);
+  }
+  return builder.finish();
+}
