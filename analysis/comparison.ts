@@ -1,0 +1,135 @@
+/** A point against its baseline, paired by replication: both met the same random numbers. */
+import type { IntervalSettings, MetricInfo, Outline, Sample } from './outline.ts';
+import { type Interval, meanInterval } from './statistics/mean-interval.ts';
+import { type Moments, momentsOf, replicationsForSkew } from './statistics/moments.ts';
+import { pairedProportionInterval } from './statistics/proportion-interval.ts';
+import { ratioInterval } from './statistics/ratio-interval.ts';
+import { type Estimate, type PointSummary, type Stability, type Status, usesWilson } from './summary.ts';
+
+export type Verdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
+
+export interface Comparison {
+  readonly n: number;
+  readonly difference: number | null;
+  readonly low: number | null;
+  readonly high: number | null;
+  readonly ratio: number | null;
+  readonly ratioLow: number | null;
+  readonly ratioHigh: number | null;
+  readonly verdict: Verdict;
+  readonly status: Status;
+}
+
+export interface Side {
+  readonly sample: Sample;
+  readonly summary: PointSummary;
+}
+
+const NO_NUMBERS = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
+
+/** Differences that vary by less than this share of the values are rounding, whose skewness means nothing. */
+const ROUNDING = 1e-13;
+
+/** The values of the replications that both samples have. */
+function pairs(point: Sample, baseline: Sample, metric: number): [Float64Array, Float64Array] {
+  const x = new Float64Array(point.replications.length);
+  const y = new Float64Array(x.length);
+  let n = 0;
+  let other = 0;
+  for (let at = 0; at < x.length; at++) {
+    while (baseline.replications[other] < point.replications[at]) other++;
+    if (baseline.replications[other] !== point.replications[at]) continue;
+    x[n] = point.columns[metric][at];
+    y[n] = baseline.columns[metric][other];
+    if (!Number.isNaN(x[n]) && !Number.isNaN(y[n])) n++;
+  }
+  return [x.subarray(0, n), y.subarray(0, n)];
+}
+
+function verdictOf(interval: Interval | undefined, { better }: MetricInfo): Verdict {
+  if (interval === undefined || (interval.low <= 0 && interval.high >= 0)) return 'unclear';
+  const direction = interval.low > 0 ? 'higher' : 'lower';
+  if (better === undefined || better === 'neither') return direction;
+  return direction === better ? 'better' : 'worse';
+}
+
+function stabilityVerdict(point: Stability, baseline: Stability): Verdict {
+  if (point === 'stable') return 'better';
+  return baseline === 'stable' ? 'worse' : 'unclear';
+}
+
+function differenceInterval(
+  differences: Float64Array,
+  moments: Moments,
+  metric: MetricInfo,
+  settings: IntervalSettings,
+): Interval | undefined {
+  if (moments.n < 2) return undefined;
+  if (!usesWilson(metric, settings)) return meanInterval(moments, settings);
+  const count = (step: number): number => differences.reduce((sum, value) => sum + Number(value === step), 0);
+  return pairedProportionInterval(count(1), count(-1), moments.n, settings.confidence);
+}
+
+/** Whether the normal theory behind the intervals holds for these differences. */
+function closeToNormal(differences: Moments, sides: readonly Estimate[]): boolean {
+  const size = Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
+  if (differences.sd > ROUNDING * size) return differences.n >= replicationsForSkew(differences);
+  // Pairs that move together exactly are evidence only if they move.
+  return sides.every((side) => side.method === 'exact' || (side.sd ?? 0) > 0);
+}
+
+function compareValues(
+  [x, y]: [Float64Array, Float64Array],
+  sides: readonly Estimate[],
+  metric: MetricInfo,
+  settings: IntervalSettings,
+): Omit<Comparison, 'status'> & { reliable: boolean } {
+  const n = x.length;
+  const differences = x.map((value, at) => value - y[at]);
+  const moments = momentsOf(differences);
+  const interval = differenceInterval(differences, moments, metric, settings);
+  if (!Number.isFinite(moments.mean + (interval ? interval.low + interval.high : 0))) {
+    return { n, ...NO_NUMBERS, verdict: 'unclear', reliable: false };
+  }
+  const normal = n > 1 && closeToNormal(moments, sides);
+  const counted = usesWilson(metric, settings);
+  const ratio = momentsOf(x).mean / momentsOf(y).mean + 0;
+  // A ratio of proportions has no small-sample interval here, so it gets one only where normal theory holds.
+  const ratioHolds = n > 1 && Number.isFinite(ratio) && (!counted || (normal && moments.sd > 0));
+  const ratioEnds = ratioHolds ? ratioInterval(x, y, ratio, settings) : undefined;
+  return {
+    n,
+    difference: moments.mean,
+    low: interval?.low ?? null,
+    high: interval?.high ?? null,
+    ratio: Number.isFinite(ratio) ? ratio : null,
+    ratioLow: ratioEnds?.low ?? null,
+    ratioHigh: ratioEnds?.high ?? null,
+    verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOf(interval, metric),
+    reliable: n > 1 && (counted || normal),
+  };
+}
+
+function compareMetric(point: Side, baseline: Side, index: number, outline: Outline): Comparison | undefined {
+  const sides = [point, baseline].flatMap((side) => side.summary.estimates[index] ?? []);
+  if (sides.length < 2) return undefined;
+  const either = (status: Status): boolean => sides.some((side) => side.status === status);
+  const metric = outline.metrics[index];
+  const values = pairs(point.sample, baseline.sample, index);
+  const n = values[0].length;
+  if (either('failed')) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'failed' };
+  const stabilities = metric.steadyState ? [point.summary.stability, baseline.summary.stability] : [];
+  if (stabilities.includes('unstable')) {
+    const verdict = stabilityVerdict(stabilities[0], stabilities[1]);
+    return { n, ...NO_NUMBERS, verdict, status: either('partial') ? 'partial' : 'unstable' };
+  }
+  if (n === 0) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'partial' };
+  const { reliable, ...comparison } = compareValues(values, sides, metric, outline);
+  if (either('partial')) return { ...comparison, status: 'partial' };
+  return { ...comparison, status: reliable && !stabilities.includes('doubtful') ? 'ok' : 'unreliable' };
+}
+
+/** One for each metric; undefined for an optional metric that either side lacks. */
+export function compare(point: Side, baseline: Side, outline: Outline): (Comparison | undefined)[] {
+  return outline.metrics.map((_, index) => compareMetric(point, baseline, index, outline));
+}

@@ -1,0 +1,101 @@
+/** Rounded tables for people, shared by the terminal and the report. */
+import type { Analysis, PointResult } from './analyse.ts';
+import { percent, shownCell, shownEstimate } from './wording.ts';
+
+export interface Digest {
+  readonly header: readonly { readonly text: string; readonly numeric?: boolean }[];
+  readonly rows: readonly (readonly string[])[];
+  /** How many rows did not fit. */
+  readonly more: number;
+}
+
+type Header = Digest['header'][number];
+
+const text = (heading: string): Header => ({ text: heading });
+const numeric = (heading: string): Header => ({ text: heading, numeric: true });
+
+function byPoint(
+  { outline }: Analysis,
+  results: readonly PointResult[],
+  most: number,
+  header: readonly Header[],
+  cellsOf: (result: PointResult) => string[],
+): Digest {
+  return {
+    header: [...outline.axes.map(({ name }) => text(name)), ...header],
+    rows: results.slice(0, most).map((result) => [...result.point.values.map(shownCell), ...cellsOf(result)]),
+    more: Math.max(0, results.length - most),
+  };
+}
+
+const intervalHeading = ({ outline }: Analysis): Header => numeric(`${percent(outline.confidence)} interval`);
+
+const estimateHeader = (analysis: Analysis): Header[] => [
+  numeric('n'),
+  numeric('mean'),
+  intervalHeading(analysis),
+  text('status'),
+];
+
+function estimateCells({ estimates }: PointResult, metric: number): string[] {
+  const estimate = estimates[metric];
+  if (estimate === undefined) return ['', '', '', 'absent'];
+  const { value, interval } = shownEstimate(estimate.mean, estimate.low, estimate.high);
+  return [String(estimate.n), value, interval, estimate.status];
+}
+
+/** One metric at every point. */
+export function estimatesDigest(analysis: Analysis, metric: number, most: number): Digest {
+  return byPoint(analysis, analysis.results, most, estimateHeader(analysis), (result) => estimateCells(result, metric));
+}
+
+/** One metric at every point that has a baseline. */
+export function comparisonsDigest(analysis: Analysis, metric: number, most: number): Digest {
+  const interval = intervalHeading(analysis);
+  const header = [
+    numeric('pairs'),
+    numeric('difference'),
+    interval,
+    numeric('ratio'),
+    interval,
+    text('verdict'),
+    text('status'),
+  ];
+  const compared = analysis.results.filter(({ comparisons }) => comparisons?.[metric]);
+  return byPoint(analysis, compared, most, header, ({ comparisons }) => {
+    const comparison = comparisons?.[metric];
+    if (comparison === undefined) return [];
+    const difference = shownEstimate(comparison.difference, comparison.low, comparison.high);
+    const ratio = shownEstimate(comparison.ratio, comparison.ratioLow, comparison.ratioHigh);
+    const { n, verdict, status } = comparison;
+    return [String(n), difference.value, difference.interval, ratio.value, ratio.interval, verdict, status];
+  });
+}
+
+function verdictCell({ comparisons, point }: PointResult, { outline }: Analysis): string {
+  const comparison = comparisons?.[0];
+  if (comparison === undefined) {
+    return outline.compare && point.values[outline.compare.axis] === outline.compare.baseline ? 'baseline' : '';
+  }
+  const { verdict, status, ratio, ratioLow, ratioHigh } = comparison;
+  const size = ratioLow === null || verdict === 'same' ? '' : ` ×${shownEstimate(ratio, ratioLow, ratioHigh).value}`;
+  return `${verdict}${size}${status === 'unreliable' ? ' (unreliable)' : ''}`;
+}
+
+/** The study at a glance: every metric of a single point, or else the headline at every point with its verdict. */
+export function headlineDigest(analysis: Analysis, most: number): Digest {
+  const { outline, results } = analysis;
+  if (results.length === 1) {
+    return {
+      header: [text('metric'), text('unit'), ...estimateHeader(analysis)],
+      rows: outline.metrics.map(({ name, unit }, metric) => [name, unit ?? '', ...estimateCells(results[0], metric)]),
+      more: 0,
+    };
+  }
+  if (outline.compare === undefined) return estimatesDigest(analysis, 0, most);
+  const header = [...estimateHeader(analysis), text(`against ${shownCell(outline.compare.baseline)}`)];
+  return byPoint(analysis, results, most, header, (result) => [
+    ...estimateCells(result, 0),
+    verdictCell(result, analysis),
+  ]);
+}

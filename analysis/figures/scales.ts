@@ -1,0 +1,84 @@
+/** Chooses linear or logarithmic scales, so that one large value does not flatten all the others. */
+import { max, min, quantile } from 'simple-statistics';
+import { decadeOf } from '../wording.ts';
+
+export interface ScaleChoice {
+  readonly scale: Record<string, unknown>;
+  readonly axis: Record<string, unknown>;
+  /** What the axis title adds. */
+  readonly suffix: string;
+  /** The lowest value that the scale can show. */
+  readonly floor: number;
+}
+
+/** A linear scale gives way when the largest value is this many times the lower quartile. */
+const DWARFING = 8;
+const MOST_TICKS = 9;
+
+const LINEAR: ScaleChoice = {
+  scale: { zero: false, nice: true },
+  axis: { tickCount: 6 },
+  suffix: '',
+  floor: -Infinity,
+};
+
+const TICK_LABEL =
+  "format(datum.value, datum.value && (abs(datum.value) < 1e-4 || abs(datum.value) >= 1e9) ? '~e' : ',~r')";
+
+/** Round numbers from `low` to `high`, both positive: 1, 2, 5, 10, ... or, over a wide range, powers of ten. */
+function logTicks(low: number, high: number): number[] {
+  const first = decadeOf(low);
+  const decades = decadeOf(high) - first + 1;
+  const ticksOf = (mantissas: number[], stride: number): number[] =>
+    Array.from({ length: Math.ceil(decades / stride) }, (_, step) => first + step * stride)
+      .flatMap((decade) => mantissas.map((mantissa) => Number(`${mantissa}e${decade}`)))
+      .filter((tick) => tick >= low && tick <= high);
+  const fine = ticksOf([1, 2, 5], 1);
+  return fine.length <= MOST_TICKS ? fine : ticksOf([1], Math.ceil(decades / MOST_TICKS));
+}
+
+function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {
+  return {
+    scale: { type: 'log', domain: [low, high], nice: false },
+    axis: { values: ticks, labelExpr: TICK_LABEL },
+    suffix: ', log scale',
+    floor: low,
+  };
+}
+
+/** The scale of a metric. `ends` are the ends of the intervals around `means`. */
+export function metricScale(means: readonly number[], ends: readonly number[]): ScaleChoice {
+  const sizes = means.map(Math.abs).filter((size) => size > 0);
+  if (sizes.length < 2) return LINEAR;
+  const typical = sizes.length < 5 ? min(sizes) : quantile(sizes, 0.25);
+  if (max(sizes) < DWARFING * typical) return LINEAR;
+  const [least, most] = [min([...means, ...ends]), max([...means, ...ends])];
+  if (min(means) > 0) {
+    const [low, high] = [Math.max(least, min(means) / 3) / 1.15, most * 1.15];
+    return logarithmic(low, high, logTicks(low, high));
+  }
+  // Zeros and negative values have no logarithm: this scale is linear up to `constant` and logarithmic beyond.
+  const constant = Number(`1e${Math.max(decadeOf(typical), decadeOf(max(sizes)) - 4)}`);
+  const beyond = (end: number): number[] => (end < constant ? [] : logTicks(constant, end));
+  return {
+    scale: { type: 'symlog', constant, domain: [Math.min(0, least * 1.15), Math.max(0, most * 1.15)], nice: false },
+    axis: { values: [...beyond(-least).map((tick) => -tick), 0, ...beyond(most)], labelExpr: TICK_LABEL },
+    suffix: ', symmetric log scale',
+    floor: -Infinity,
+  };
+}
+
+/** The scale of a swept parameter: logarithmic if its values are spaced more evenly that way. */
+export function parameterScale(levels: readonly number[], integer: boolean): ScaleChoice {
+  const [low, high] = [min(levels), max(levels)];
+  const median = quantile(levels, 0.5);
+  const geometric = Math.sqrt(low * high);
+  if (low > 0 && high >= DWARFING * low && median < (geometric + (low + high) / 2) / 2) {
+    return logarithmic(low / 1.08, high * 1.08, levels.length <= 7 ? [...levels] : logTicks(low, high));
+  }
+  return {
+    ...LINEAR,
+    scale: { zero: false, nice: false, padding: 10 },
+    axis: { tickCount: 6, ...(integer && { tickMinStep: 1 }) },
+  };
+}

@@ -1,0 +1,67 @@
+/** What the analysis is given: a description of a study, and each point's replications as columns. */
+
+export type Cell = number | string | boolean | null;
+export type IntervalMethod = 'auto' | 't';
+
+export interface MetricInfo {
+  readonly name: string;
+  readonly label: string;
+  readonly description?: string;
+  readonly unit?: string;
+  readonly better?: 'lower' | 'higher' | 'neither';
+  readonly kind?: 'proportion' | 'constant' | 'averaged';
+  readonly steadyState?: boolean;
+  readonly optional?: boolean;
+}
+
+/** A parameter that varies in the study. */
+export interface Axis {
+  readonly name: string;
+  readonly label: string;
+  readonly unit?: string;
+  /** Declared as whole numbers. */
+  readonly integer: boolean;
+}
+
+export interface Point {
+  readonly id: string;
+  /** One for each axis. */
+  readonly values: readonly Cell[];
+  /** How many replications the study asks for. */
+  readonly replications: number;
+  /** The scenario declared it unstable from its parameters. */
+  readonly unstable: boolean;
+  /** The index of the point that this one is compared with. */
+  readonly baseline?: number;
+}
+
+export interface IntervalSettings {
+  readonly confidence: number;
+  readonly intervalMethod: IntervalMethod;
+}
+
+export interface Outline extends IntervalSettings {
+  readonly name: string;
+  /** The first is the headline. */
+  readonly metrics: readonly MetricInfo[];
+  readonly axes: readonly Axis[];
+  readonly points: readonly Point[];
+  readonly drift?: { readonly metric: string; readonly threshold: number };
+  /** `axis` is an index into `axes`. */
+  readonly compare?: { readonly axis: number; readonly baseline: Cell };
+  /** What the scenario and its file readers had to say. */
+  readonly warnings: readonly string[];
+}
+
+/** The stored replications of one point. */
+export interface Sample {
+  /** Their numbers, rising. */
+  readonly replications: Uint32Array;
+  /** One for each metric, beside `replications`. NaN stands for no value. */
+  readonly columns: readonly Float64Array[];
+  /** The messages of those that failed, by number. */
+  readonly errors: ReadonlyMap<number, string>;
+}
+
+/** Reads the sample of the point at an index. A study may not fit in memory, so samples are read as needed. */
+export type SampleReader = (point: number) => Sample;

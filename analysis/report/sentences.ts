@@ -1,0 +1,111 @@
+/** The comparisons of the headline metric in plain words. */
+import type { Analysis, PointResult } from '../analyse.ts';
+import type { Comparison, Verdict } from '../comparison.ts';
+import { groupBy } from '../group.ts';
+import type { Outline } from '../outline.ts';
+import { capitalised, counted, listed, percent, placeOf, shownCell, shownEstimate, wholeNumber } from '../wording.ts';
+
+/** One contender against the baseline. */
+export interface Finding {
+  readonly overall?: string;
+  readonly details: readonly string[];
+}
+
+const MOST_CONTENDERS = 12;
+const MOST_DETAILS = 12;
+
+const PHRASES: Record<Verdict, string> = {
+  better: 'better',
+  worse: 'worse',
+  higher: 'higher',
+  lower: 'lower',
+  same: 'the same',
+  unclear: 'not clearly different',
+};
+
+interface Pairing {
+  readonly outline: Outline;
+  readonly result: PointResult;
+  readonly baseline: PointResult;
+  readonly comparison: Comparison;
+  /** The names of the contender and of the baseline. */
+  readonly names: readonly [string, string];
+}
+
+function withoutNumbers({ result, baseline, comparison, names: [own, other] }: Pairing): string {
+  if (comparison.status === 'failed') return `${own} cannot be compared with ${other}, because replications failed`;
+  if (result.stability === 'unstable' && baseline.stability === 'unstable')
+    return `both ${own} and ${other} are unstable`;
+  if (comparison.verdict === 'better') return `${own} is better than ${other}, which is unstable`;
+  if (comparison.verdict === 'worse') return `${own} is unstable, and so worse than ${other}`;
+  if (result.stability === 'unstable') return `${own} is unstable, and ${other} may be too`;
+  if (baseline.stability === 'unstable') return `${other} is unstable, and ${own} may be too`;
+  return `${own} and ${other} have no difference to show yet`;
+}
+
+/** '12.3% lower' or '4.1 times as high'; undefined where a ratio would mislead. */
+function relativeSize({ ratio, ratioLow, ratioHigh }: Comparison, baselineMean: number): string | undefined {
+  if (ratio === null || ratioLow === null || ratioHigh === null || ratio < 0 || baselineMean <= 0) return undefined;
+  if (ratio >= 2) return `${shownEstimate(ratio, ratioLow, ratioHigh).value} times as high`;
+  const { value } = shownEstimate(100 * Math.abs(ratio - 1), 100 * ratioLow, 100 * ratioHigh);
+  return `${value}% ${ratio < 1 ? 'lower' : 'higher'}`;
+}
+
+function claim(pairing: Pairing): string {
+  const { outline, baseline, comparison, names } = pairing;
+  const { difference, low, high, verdict, n } = comparison;
+  const [own, other] = names;
+  const { label, unit } = outline.metrics[0];
+  if (difference === null) return withoutNumbers(pairing);
+  if (verdict === 'same')
+    return `${own} and ${other} gave the same ${label} in every one of ${counted(n, 'replication')}`;
+  const { value, interval } = shownEstimate(difference, low, high);
+  const range = interval ? `${percent(outline.confidence)} interval ${interval}` : 'no interval';
+  const evidence = `(difference ${value}${unit ? ` ${unit}` : ''}, ${range})`;
+  if (verdict === 'unclear') return `${own} cannot be told from ${other} in ${label} ${evidence}`;
+  const size = relativeSize(comparison, baseline.estimates[0]?.mean ?? 0) ?? (difference < 0 ? 'lower' : 'higher');
+  const relation = verdict === 'better' || verdict === 'worse' ? `is ${verdict} than` : 'differs from';
+  return `${own} ${relation} ${other}: its ${label} is ${size} ${evidence}`;
+}
+
+function sentence(pairing: Pairing, otherAxes: readonly number[]): string {
+  const place = placeOf(pairing.outline, pairing.result.point, otherAxes);
+  const { status } = pairing.comparison;
+  const caution =
+    status === 'unreliable' ? ' This is marked unreliable.' : status === 'partial' ? ' This is unfinished.' : '';
+  return `${place ? `At ${place}, ` : ''}${claim(pairing)}.${caution}`;
+}
+
+function overall(pairings: readonly Pairing[]): string {
+  const [{ outline, names }] = pairings;
+  const tally = [...groupBy(pairings, ({ comparison }) => comparison.verdict)].map(
+    ([verdict, { length }]) => `${PHRASES[verdict]} at ${length === pairings.length ? 'all' : wholeNumber(length)}`,
+  );
+  const doubtful = pairings.filter(({ comparison }) => !['ok', 'unstable'].includes(comparison.status)).length;
+  const caution = doubtful === 0 ? '' : ` (${wholeNumber(doubtful)} unreliable, unfinished or failed)`;
+  const subject = capitalised(`against ${names[1]} in ${outline.metrics[0].label}`);
+  return `${subject}, ${names[0]} is ${listed(tally)} of ${counted(pairings.length, 'point')}${caution}.`;
+}
+
+export function findingsOf({ outline, results }: Analysis): Finding[] {
+  if (outline.compare === undefined) return [];
+  const { axis } = outline.compare;
+  const nameOf = ({ point }: PointResult): string =>
+    outline.axes[axis].name === 'policy' ? shownCell(point.values[axis]) : placeOf(outline, point, [axis]);
+  const otherAxes = [...outline.axes.keys()].filter((index) => index !== axis);
+  const pairings = results.flatMap((result): Pairing[] => {
+    const comparison = result.comparisons?.[0];
+    if (comparison === undefined) return [];
+    const baseline = results[result.point.baseline as number];
+    return [{ outline, result, baseline, comparison, names: [nameOf(result), nameOf(baseline)] }];
+  });
+  const contenders = [...groupBy(pairings, ({ names }) => names[0]).values()];
+  const findings = contenders.slice(0, MOST_CONTENDERS).map(
+    (group): Finding => ({
+      overall: group.length > 1 ? overall(group) : undefined,
+      details: group.length > MOST_DETAILS ? [] : group.map((pairing) => sentence(pairing, otherAxes)),
+    }),
+  );
+  const more = contenders.length - findings.length;
+  return more > 0 ? [...findings, { details: [`The comparisons table has ${wholeNumber(more)} more.`] }] : findings;
+}

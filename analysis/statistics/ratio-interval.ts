@@ -1,0 +1,36 @@
+import { sampleCovariance } from 'simple-statistics';
+import type { IntervalSettings } from '../outline.ts';
+import { type Interval, reachOf } from './mean-interval.ts';
+import { asList, momentsOf } from './moments.ts';
+
+/**
+ * Fieller's (1954) interval for mean(x) / mean(y) from pairs: the ratios r for which the mean of x - r·y cannot be
+ * told from 0. Each end takes its critical value from the skewness of the residuals, as a difference's interval does.
+ * There is none where mean(y) cannot itself be told from 0, since the set is then unbounded.
+ *
+ * With the residuals e = x - ratio·y and r = ratio + d, the ends solve
+ * n·d²·mean(y)² = critical² · (var(e) - 2d·cov(e, y) + d²·var(y)), a form that loses no digits when x is close to y.
+ */
+export function ratioInterval(
+  x: Float64Array,
+  y: Float64Array,
+  ratio: number,
+  settings: IntervalSettings,
+): Interval | undefined {
+  const residuals = x.map((value, at) => value - ratio * y[at]);
+  const residual = momentsOf(residuals);
+  const denominator = momentsOf(y);
+  const covariance = sampleCovariance(asList(residuals), asList(y));
+
+  const end = (critical: number, side: number): number => {
+    const k = (critical * critical) / y.length;
+    const a = denominator.mean * denominator.mean - k * denominator.sd * denominator.sd;
+    if (a <= 0) return Number.NaN;
+    const b = k * covariance;
+    return ratio + (side * Math.sqrt(b * b + a * k * residual.sd * residual.sd) - b) / a;
+  };
+  const { below, above } = reachOf(residual, settings);
+  const [down, up] = denominator.mean > 0 ? [below, above] : [above, below];
+  const interval = { low: end(down, -1), high: end(up, 1) };
+  return Number.isFinite(interval.low) && Number.isFinite(interval.high) ? interval : undefined;
+}

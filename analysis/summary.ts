@@ -1,0 +1,91 @@
+/** The estimates of one point, and how far each can be trusted. */
+import type { IntervalSettings, MetricInfo, Outline, Point, Sample } from './outline.ts';
+import { meanInterval } from './statistics/mean-interval.ts';
+import { type Moments, momentsOf, replicationsForSkew } from './statistics/moments.ts';
+import { wilsonInterval } from './statistics/proportion-interval.ts';
+
+export type Status = 'ok' | 'partial' | 'unreliable' | 'unstable' | 'failed';
+export type Stability = 'stable' | 'unstable' | 'doubtful';
+/** Why an estimate is `unreliable`. */
+export type Doubt = 'single' | 'skew' | 'no-spread' | 'drift' | 'overflow';
+
+interface Numbers {
+  readonly mean: number | null;
+  readonly sd: number | null;
+  readonly low: number | null;
+  readonly high: number | null;
+  readonly method: 'wilson' | 't' | 't-willink' | 'exact' | null;
+  readonly doubt?: Doubt;
+}
+
+export interface Estimate extends Numbers {
+  readonly n: number;
+  readonly failed: number;
+  readonly status: Status;
+}
+
+export interface PointSummary {
+  readonly stability: Stability;
+  /** One for each metric; undefined for an optional metric that the point lacks. */
+  readonly estimates: readonly (Estimate | undefined)[];
+}
+
+const WITHHELD: Numbers = { mean: null, sd: null, low: null, high: null, method: null };
+
+export const usesWilson = (metric: MetricInfo, settings: IntervalSettings): boolean =>
+  metric.kind === 'proportion' && settings.intervalMethod === 'auto';
+
+function numbersOf(moments: Moments, metric: MetricInfo, settings: IntervalSettings): Numbers {
+  const { n, mean, sd } = moments;
+  if (n === 1) return { ...WITHHELD, mean, doubt: metric.kind === 'constant' ? undefined : 'single' };
+  if (metric.kind === 'constant' && sd === 0) return { mean, sd, low: mean, high: mean, method: 'exact' };
+  if (usesWilson(metric, settings)) {
+    return { mean, sd, ...wilsonInterval(mean, n, settings.confidence), method: 'wilson' };
+  }
+  const interval = meanInterval(moments, settings);
+  if (!Number.isFinite(interval.low + interval.high)) return { ...WITHHELD, doubt: 'overflow' };
+  const method = settings.intervalMethod === 't' ? 't' : 't-willink';
+  const doubt = sd === 0 ? 'no-spread' : n < replicationsForSkew(moments) ? 'skew' : undefined;
+  return { mean, sd, ...interval, method, doubt };
+}
+
+/** The estimate as it would stand if the point were known to be stable. */
+function estimateOf(point: Point, sample: Sample, index: number, outline: Outline): Estimate | undefined {
+  const column = sample.columns[index];
+  const values = column.some(Number.isNaN) ? column.filter((value) => !Number.isNaN(value)) : column;
+  const n = values.length;
+  // An optional metric that only some replications give is a biased sample, just as the survivors of failures are.
+  const failed = column.length - n;
+  if (n === 0 && failed > 0 && sample.errors.size === 0) return undefined;
+  if (failed > 0) return { n, failed, ...WITHHELD, status: 'failed' };
+  const numbers = n === 0 ? WITHHELD : numbersOf(momentsOf(values), outline.metrics[index], outline);
+  return { n, failed, ...numbers, status: n < point.replications ? 'partial' : numbers.doubt ? 'unreliable' : 'ok' };
+}
+
+function stabilityOf(point: Point, estimates: PointSummary['estimates'], { drift, metrics }: Outline): Stability {
+  if (point.unstable) return 'unstable';
+  if (drift === undefined) return 'stable';
+  const { low, high } = estimates[metrics.findIndex(({ name }) => name === drift.metric)] ?? WITHHELD;
+  if (low !== null && low > drift.threshold) return 'unstable';
+  return high !== null && high <= drift.threshold ? 'stable' : 'doubtful';
+}
+
+function underStability(estimate: Estimate, stability: Stability): Estimate {
+  const finished = estimate.status !== 'partial';
+  if (estimate.status === 'failed' || stability === 'stable') return estimate;
+  if (stability === 'unstable') {
+    return { n: estimate.n, failed: 0, ...WITHHELD, status: finished ? 'unstable' : 'partial' };
+  }
+  return finished ? { ...estimate, status: 'unreliable', doubt: estimate.n === 1 ? 'single' : 'drift' } : estimate;
+}
+
+export function summarise(point: Point, sample: Sample, outline: Outline): PointSummary {
+  const estimates = outline.metrics.map((_, index) => estimateOf(point, sample, index, outline));
+  const stability = stabilityOf(point, estimates, outline);
+  return {
+    stability,
+    estimates: estimates.map((estimate, index) =>
+      estimate && outline.metrics[index].steadyState ? underStability(estimate, stability) : estimate,
+    ),
+  };
+}

@@ -1,0 +1,137 @@
+/** The tidy tables of the public contract. */
+import type { Analysis } from './analyse.ts';
+import type { Axis, Cell, Outline, Point, SampleReader } from './outline.ts';
+
+export type ColumnType = 'integer' | 'number' | 'boolean' | 'text';
+
+export interface Column {
+  readonly name: string;
+  readonly type: ColumnType;
+}
+
+export interface Table {
+  readonly columns: readonly Column[];
+  /** May be read again; a large table is made as it is read. */
+  rows(): Iterable<readonly Cell[]>;
+}
+
+const columnsOf = (types: Record<string, ColumnType>): Column[] =>
+  Object.entries(types).map(([name, type]) => ({ name, type }));
+
+function axisType(axis: Axis, index: number, points: readonly Point[]): ColumnType {
+  const all = (type: string): boolean =>
+    points.every(({ values }) => values[index] === null || typeof values[index] === type);
+  if (all('number')) return axis.integer ? 'integer' : 'number';
+  return all('boolean') ? 'boolean' : 'text';
+}
+
+/** Puts the point and its parameters in front of a table's own columns. */
+function withPointColumns({ axes, points }: Outline, own: readonly Column[]): Column[] {
+  const taken = new Set(['point', ...own.map(({ name }) => name)]);
+  const parameters = axes.map((axis, index) => ({
+    name: taken.has(axis.name) ? `param.${axis.name}` : axis.name,
+    type: axisType(axis, index, points),
+  }));
+  return [{ name: 'point', type: 'text' }, ...parameters, ...own];
+}
+
+export function replicationsTable(outline: Outline, read: SampleReader): Table {
+  const taken = new Set(['point', 'replication', 'error', ...outline.axes.map(({ name }) => name)]);
+  const metrics = outline.metrics.map(
+    ({ name }): Column => ({
+      name: taken.has(name) ? `metric.${name}` : name,
+      type: 'number',
+    }),
+  );
+  return {
+    columns: withPointColumns(outline, [
+      { name: 'replication', type: 'integer' },
+      ...metrics,
+      { name: 'error', type: 'text' },
+    ]),
+    *rows() {
+      for (const [index, point] of outline.points.entries()) {
+        const { replications, columns, errors } = read(index);
+        for (let at = 0; at < replications.length; at++) {
+          const row: Cell[] = [point.id, ...point.values, replications[at]];
+          for (const column of columns) row.push(Number.isNaN(column[at]) ? null : column[at]);
+          row.push(errors.get(replications[at]) ?? null);
+          yield row;
+        }
+      }
+    },
+  };
+}
+
+export function summaryTable({ outline, results }: Analysis): Table {
+  const own = columnsOf({
+    metric: 'text',
+    n: 'integer',
+    failed: 'integer',
+    mean: 'number',
+    sd: 'number',
+    low: 'number',
+    high: 'number',
+    method: 'text',
+    status: 'text',
+  });
+  return {
+    columns: withPointColumns(outline, own),
+    *rows() {
+      for (const { point, estimates } of results) {
+        for (const [index, estimate] of estimates.entries()) {
+          if (estimate === undefined) continue;
+          const { n, failed, mean, sd, low, high, method, status } = estimate;
+          yield [
+            point.id,
+            ...point.values,
+            outline.metrics[index].name,
+            n,
+            failed,
+            mean,
+            sd,
+            low,
+            high,
+            method,
+            status,
+          ];
+        }
+      }
+    },
+  };
+}
+
+export function comparisonsTable({ outline, results }: Analysis): Table {
+  const { compare, axes, points, metrics } = outline;
+  const own = columnsOf({
+    metric: 'text',
+    baseline: compare ? axisType(axes[compare.axis], compare.axis, points) : 'text',
+    n: 'integer',
+    difference: 'number',
+    low: 'number',
+    high: 'number',
+    ratio: 'number',
+    ratioLow: 'number',
+    ratioHigh: 'number',
+    verdict: 'text',
+    status: 'text',
+  });
+  return {
+    columns: withPointColumns(outline, own),
+    *rows() {
+      for (const { point, comparisons = [] } of results) {
+        for (const [index, comparison] of comparisons.entries()) {
+          if (comparison === undefined) continue;
+          const { n, difference, low, high, ratio, ratioLow, ratioHigh, verdict, status } = comparison;
+          const subject = [point.id, ...point.values, metrics[index].name, compare?.baseline ?? null];
+          yield [...subject, n, difference, low, high, ratio, ratioLow, ratioHigh, verdict, status];
+        }
+      }
+    },
+  };
+}
+
+/** A table as flat objects, as its JSON export has them. */
+export function* recordsOf(table: Table): Generator<Record<string, Cell>> {
+  for (const row of table.rows()) yield Object.fromEntries(table.columns.map(({ name }, at) => [name, row[at]]));
+}

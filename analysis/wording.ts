@@ -1,0 +1,66 @@
+/** Numbers and points as people read them. Tables keep every digit; nothing here feeds them. */
+import type { Axis, Cell, Outline, Point } from './outline.ts';
+
+/** The power of ten of a number's first digit. */
+export const decadeOf = (value: number): number => Number(value.toExponential().split('e')[1]);
+
+const formats: Intl.NumberFormat[] = [];
+
+/** `value` rounded at the decimal place 10^place, though never before its units. */
+function roundedAt(value: number, place: number): string {
+  const exponent = decadeOf(value);
+  if (place < -9 || exponent > 14) {
+    return value === 0 ? '0' : value.toExponential(Math.min(Math.max(exponent - place, 1), 15));
+  }
+  const digits = Math.max(0, -place);
+  formats[digits] ??= new Intl.NumberFormat('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return formats[digits].format(value).replace('-', '−');
+}
+
+export const wholeNumber = (value: number): string => roundedAt(value, 0);
+
+export const counted = (count: number, noun: string): string =>
+  `${wholeNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const percent = (share: number): string => `${Number((100 * share).toPrecision(10))}%`;
+
+export interface ShownEstimate {
+  readonly value: string;
+  /** 'low to high', or empty. */
+  readonly interval: string;
+}
+
+/** Rounds an estimate and its interval at the second digit of the interval's half-width, or else to six digits. */
+export function shownEstimate(value: number | null, low: number | null, high: number | null): ShownEstimate {
+  if (value === null) return { value: '', interval: '' };
+  if (low === null || high === null || low === high) {
+    const short = Number(value.toPrecision(6));
+    const place = decadeOf(short) - Math.max(0, Math.abs(short).toExponential().indexOf('e') - 2);
+    const shown = roundedAt(Math.abs(value) >= 1e6 ? value : short, place);
+    return { value: shown, interval: low === null ? '' : `${shown} to ${shown}` };
+  }
+  const place = decadeOf((high - low) / 2) - 1;
+  return { value: roundedAt(value, place), interval: `${roundedAt(low, place)} to ${roundedAt(high, place)}` };
+}
+
+export const shownCell = (cell: Cell): string => (cell === null ? 'unset' : String(cell));
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const withUnit = ({ label, unit }: Pick<Axis, 'label' | 'unit'>): string =>
+  capitalised(unit ? `${label} (${unit})` : label);
+
+/** 'policy = fifo, load = 0.5', over the axes at the given indexes or over all. */
+export function placeOf({ axes }: Outline, point: Point, indexes: readonly number[] = [...axes.keys()]): string {
+  return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
+}
+
+/** 'a, b and c', cut short after `most` items. */
+export function listed(items: readonly string[], most = 6): string {
+  const shown =
+    items.length > most ? [...items.slice(0, most - 1), `${wholeNumber(items.length - most + 1)} more`] : items;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+/** Users' text without control characters, which a terminal would obey and XML forbids. */
+export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]|[\uFFFE\uFFFF]/gu, '\uFFFD');

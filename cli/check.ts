@@ -1,0 +1,59 @@
+import { availableParallelism } from 'node:os';
+import type { Command } from 'commander';
+import { counted, wholeNumber } from '../analysis/wording.ts';
+import type { StudyOverrides } from '../coordinator/study/load-study.ts';
+import { EXIT } from './exit-status.ts';
+import { example, withStudyOptions } from './options.ts';
+import { duration, print, say } from './output.ts';
+
+const MOST_EXPLAINED = 12;
+
+async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
+  const [{ loadStudy }, { pointWarnings }, { runPilot }, { explanations }] = await Promise.all([
+    import('../coordinator/study/load-study.ts'),
+    import('../coordinator/study/warnings.ts'),
+    import('../coordinator/pilot.ts'),
+    import('../coordinator/explain.ts'),
+  ]);
+  const loaded = await loadStudy(file, options);
+  const { study, scenario, points } = loaded;
+  for (const warning of [...loaded.remarks, ...loaded.inputWarnings, ...pointWarnings(points)])
+    say(`Warning: ${warning}`);
+  print(`${study.name} is a valid study of ${scenario.definition.name}.`);
+  print(
+    `${counted(points.length, 'point')} × ${counted(study.replications, 'replication')} = ${wholeNumber(points.length * study.replications)} in all.`,
+  );
+
+  if (options.explain) {
+    for (const { point, text } of explanations(loaded, MOST_EXPLAINED))
+      print(`\nPoint ${point}\n${text.trimEnd().replace(/^(?=.)/gm, '  ')}`);
+    const more = points.length - MOST_EXPLAINED;
+    print(more > 0 ? `\n... and ${counted(more, 'more point')}; pick them with --set.\n` : '');
+  }
+
+  const { cpuSeconds, timedPoints, failure } = await runPilot(loaded);
+  if (failure !== undefined) {
+    say(`A trial replication failed: ${failure}`);
+    process.exitCode = EXIT.incomplete;
+    return;
+  }
+  const threads = availableParallelism();
+  const [bound, basis] =
+    timedPoints === 0
+      ? ['over', 'no trial replication ended in time']
+      : ['about', `timed at ${counted(timedPoints, 'point')}`];
+  print(
+    `Estimated time: ${bound} ${duration(cpuSeconds / threads)} on ${counted(threads, 'thread')}, ${duration(cpuSeconds)} of CPU (${basis}).`,
+  );
+}
+
+export function addCheck(program: Command): void {
+  withStudyOptions(program.command('check'))
+    .summary('validate a study and estimate its time')
+    .description(
+      'Validates a study at every point, counts the points, and times a few replications. It writes nothing.',
+    )
+    .option('--explain', 'show what the scenario prepares, such as a schedule')
+    .addHelpText('after', example('croupier check study.yaml --explain --set policy=fausit'))
+    .action(check);
+}

@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+/** The command. Each subcommand loads its machinery only when it runs, so that `--help` stays quick. */
+import { Command, CommanderError } from 'commander';
+import { codeOf, IncompleteError, InputError } from '../workers/errors.ts';
+import { VERSION } from '../workers/installation.ts';
+import { addCheck } from './check.ts';
+import { EXIT } from './exit-status.ts';
+import { addExport } from './export.ts';
+import { addInit } from './init.ts';
+import { say } from './output.ts';
+import { addReport } from './report.ts';
+import { addRun } from './run.ts';
+import { addScenarios } from './scenarios.ts';
+import { addWorker } from './worker.ts';
+
+const program = new Command('croupier')
+  .description(
+    'Runs the replications of a simulation study on threads, processes or machines, and gives confidence intervals.',
+  )
+  .version(VERSION)
+  .exitOverride()
+  .showHelpAfterError('(add --help for usage)')
+  // A mistyped option is quoted back, and may hold a Redis URL.
+  .configureOutput({ outputError: (text) => say(text.trimEnd().replace(/\b(rediss?|unix):\/\/[^\s']*/g, '$1://...')) })
+  .addHelpText('after', '\nExample:\n  croupier init locality > study.yaml\n  croupier run study.yaml');
+
+for (const add of [addRun, addCheck, addInit, addScenarios, addReport, addExport, addWorker]) add(program);
+
+// A reader such as `head` may leave early. That is no failure, and no reason to stop a study.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') process.exitCode = EXIT.incomplete;
+  });
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
+  if (error instanceof InputError || error instanceof IncompleteError) {
+    say(error.message);
+    return error instanceof InputError ? EXIT.badInput : EXIT.incomplete;
+  }
+  say(
+    `Croupier met a fault of its own. Please report it with this trace:\n${error instanceof Error ? error.stack : error}`,
+  );
+  return EXIT.incomplete;
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = statusOf(error);
+}
+// A scenario's own timers, or a client still trying to reach Redis, must not keep the command alive.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+);
+process.exit();

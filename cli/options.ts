@@ -1,0 +1,30 @@
+/** Options that several commands have. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { StudyOverrides } from '../coordinator/study/load-study.ts';
+
+const MOST_THREADS = 1024;
+
+export function threadCount(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_THREADS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MOST_THREADS}.`);
+}
+
+function assignment(text: string, earlier: StudyOverrides['set']): StudyOverrides['set'] {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as name=value, such as load=0.9.');
+  return { ...earlier, [text.slice(0, equals).trim()]: text.slice(equals + 1) };
+}
+
+export function withStudyOptions(command: Command): Command {
+  return command
+    .argument('<study>', 'the study file, in YAML or JSON')
+    .option('--set <name=value>', 'fix a parameter, in place of any axis of that name (repeatable)', assignment)
+    .option('--seed <n>', "use this seed in place of the file's")
+    .option('--replications <n>', "use this many replications in place of the file's");
+}
+
+export function redisOption(description: string): Option {
+  return new Option('--redis <url>', `${description}: redis://, rediss:// or unix:///path`).env('CROUPIER_REDIS_URL');
+}
+
+export const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,0 +1,28 @@
+/** Results go to standard output; progress and messages go to standard error. */
+import type { Digest } from '../analysis/digest.ts';
+import { printable } from '../analysis/wording.ts';
+
+export function say(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function aligned({ header, rows }: Pick<Digest, 'header' | 'rows'>): string {
+  const lines = [header.map(({ text }) => text), ...rows].map((row) => row.map((cell) => cell.replace(/\s/g, ' ')));
+  const widths = header.map((_, at) => Math.max(...lines.map((line) => line[at].length)));
+  const padded = (cell: string, at: number): string =>
+    header[at].numeric ? cell.padStart(widths[at]) : cell.padEnd(widths[at]);
+  return lines.map((line) => line.map(padded).join('  ').trimEnd()).join('\n');
+}
+
+/** '45 s', '3 min 20 s', '5 h 2 min' or '12 days'. */
+export function duration(seconds: number): string {
+  const whole = Math.max(1, Math.round(seconds));
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  if (whole < 172_800) return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+  return `${Math.round(whole / 86_400)} days`;
+}

@@ -1,0 +1,60 @@
+import { SingleBar } from 'cli-progress';
+import { wholeNumber } from '../analysis/wording.ts';
+import type { Progress } from '../coordinator/loop.ts';
+import { duration, say } from './output.ts';
+
+const FIRST_LINE_MS = 2000;
+const LONGEST_SILENCE_MS = 60_000;
+
+function statusOf({ done, failed, total, remainingSeconds }: Progress): string {
+  const parts = [
+    `${Math.floor((100 * done) / total)}%`,
+    `${wholeNumber(done)} of ${wholeNumber(total)} replications`,
+    failed > 0 && `${wholeNumber(failed)} failed`,
+    done < total && remainingSeconds !== undefined && `about ${duration(remainingSeconds)} left`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** A bar on a terminal. Anywhere else, plain lines that grow rarer as the run goes on. */
+export class ProgressDisplay {
+  private readonly onTerminal = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
+  private readonly began = performance.now();
+  private nextLineMs = FIRST_LINE_MS;
+  private bar?: SingleBar;
+
+  update(progress: Progress): void {
+    const finished = progress.done === progress.total;
+    const status = statusOf(progress);
+    const elapsed = performance.now() - this.began;
+    if (finished) {
+      this.say(`${status}, in ${duration(elapsed / 1000)}.`);
+    } else if (this.onTerminal) {
+      // With `linewrap`, the library cuts a long line itself, and leaves the terminal's settings alone.
+      this.bar ??= new SingleBar({
+        format: '{bar} {status}',
+        barsize: 20,
+        barCompleteChar: '█',
+        barIncompleteChar: '░',
+        clearOnComplete: true,
+        linewrap: true,
+      });
+      if (this.bar.isActive) this.bar.update(progress.done, { status });
+      else this.bar.start(progress.total, progress.done, { status });
+    } else if (elapsed >= this.nextLineMs) {
+      this.nextLineMs = elapsed + Math.min(LONGEST_SILENCE_MS, Math.max(FIRST_LINE_MS, elapsed / 2));
+      say(status);
+    }
+  }
+
+  /** A message takes the bar's line; the next update draws the bar again below it. */
+  say(message: string): void {
+    this.stop();
+    say(message);
+  }
+
+  stop(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+  }
+}

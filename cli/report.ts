@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { example } from './options.ts';
+
+async function report(directory: string): Promise<void> {
+  const [{ openRun }, { writeDerivedFiles }, { printResults }] = await Promise.all([
+    import('../coordinator/open-run.ts'),
+    import('../coordinator/derived-files.ts'),
+    import('./results.ts'),
+  ]);
+  const run = await openRun(directory);
+  await writeDerivedFiles(run);
+  printResults(run);
+}
+
+export function addReport(program: Command): void {
+  program
+    .command('report')
+    .summary("rebuild a run's tables, figures and report")
+    .description("Rebuilds the tables, figures and report.html from a run's log. It also works while the study runs.")
+    .argument('<dir>', 'the run directory')
+    .addHelpText('after', example('croupier report runs/study'))
+    .action(report);
+}

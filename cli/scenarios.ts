@@ -1,0 +1,76 @@
+import type { Command } from 'commander';
+import type { MetricInfo } from '../analysis/outline.ts';
+import type { LoadedScenario } from '../coordinator/scenario/load.ts';
+import type { Parameter } from '../coordinator/scenario/parameters.ts';
+import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
+import { example } from './options.ts';
+import { print } from './output.ts';
+
+function item(name: string, facts: readonly (string | false | undefined)[], description?: string): string {
+  return `  ${name}  ${facts.filter(Boolean).join('; ')}`.trimEnd() + (description ? `\n      ${description}` : '');
+}
+
+function parameterItem({ name, accepts, unit, required, description, default: value }: Parameter): string {
+  const fallback =
+    value === undefined
+      ? required
+        ? 'required'
+        : 'optional'
+      : `default ${typeof value === 'string' ? value : JSON.stringify(value)}`;
+  return item(name, [accepts, unit && `in ${unit}`, fallback], description);
+}
+
+function metricItem(
+  { name, unit, better, kind, steadyState, optional, description }: MetricInfo,
+  index: number,
+): string {
+  const direction = (better === 'lower' || better === 'higher') && `${better} is better`;
+  return item(
+    name,
+    [
+      index === 0 && 'the headline',
+      unit && `in ${unit}`,
+      direction,
+      kind,
+      steadyState && 'needs a steady state',
+      optional && 'optional',
+    ],
+    description,
+  );
+}
+
+function heading({ definition }: LoadedScenario): string {
+  return definition.description ? `${definition.name}: ${definition.description}` : definition.name;
+}
+
+async function scenarios(name: string | undefined): Promise<void> {
+  const { namedScenario } = await import('./named-scenario.ts');
+  if (name !== undefined) {
+    const scenario = await namedScenario(name, 'scenarios');
+    return print(
+      [
+        heading(scenario),
+        '\nParameters',
+        ...scenario.parameters.map(parameterItem),
+        '\nMetrics',
+        ...scenario.metrics.map(metricItem),
+      ].join('\n'),
+    );
+  }
+  for (const builtIn of BUILT_IN_SCENARIOS) {
+    const scenario = await namedScenario(builtIn, 'scenarios');
+    const names = (items: readonly { name: string }[]): string => items.map((each) => each.name).join(', ');
+    print(`${heading(scenario)}\n  parameters: ${names(scenario.parameters)}\n  metrics: ${names(scenario.metrics)}\n`);
+  }
+  print('"croupier scenarios NAME" describes each parameter and metric.');
+}
+
+export function addScenarios(program: Command): void {
+  program
+    .command('scenarios')
+    .summary('list the scenarios, or describe one')
+    .description('Lists the built-in scenarios, or the parameters and metrics of one.')
+    .argument('[name]', 'a built-in scenario, or the path of your own')
+    .addHelpText('after', example('croupier scenarios locality'))
+    .action(scenarios);
+}

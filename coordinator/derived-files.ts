@@ -1,0 +1,49 @@
+/** The files of a run directory that follow from run.json and the log: tables, figures and the report. */
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { csvOf } from '../analysis/export/text.ts';
+import { reportPage } from '../analysis/report/page.ts';
+import { hashOf } from '../workers/content.ts';
+import type { Run, TableName } from './open-run.ts';
+import { replaceFile, writeFailure } from './store/replace-file.ts';
+
+export const REPORT_FILE = 'report.html';
+const FIGURES = 'figures';
+const TABLES: readonly TableName[] = ['summary', 'comparisons', 'replications'];
+
+/** A metric's name if it is safe as a file's on every system; otherwise its safe part and a hash. */
+function figureFile(metric: string, metrics: readonly string[]): string {
+  const safe = metric.replace(/[^\w-]/g, '_').slice(0, 80);
+  const alone = metrics.filter((other) => other.toLowerCase() === metric.toLowerCase()).length === 1;
+  return `${safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`}.svg`;
+}
+
+/** Removes what was derived from the study that ran before, which had these metrics. The user's own files stay. */
+export async function removeDerivedFiles(directory: string, metrics: readonly string[]): Promise<void> {
+  const files = [
+    REPORT_FILE,
+    ...TABLES.map((table) => `${table}.csv`),
+    ...metrics.map((metric) => join(FIGURES, figureFile(metric, metrics))),
+  ];
+  for (const file of files) await rm(join(directory, file), { force: true });
+}
+
+export async function writeDerivedFiles(run: Run): Promise<void> {
+  const { directory, outline, analysis } = run;
+  for (const table of TABLES) {
+    if (table !== 'comparisons' || outline.compare)
+      await replaceFile(join(directory, `${table}.csv`), csvOf(run.table(table)));
+  }
+  const figures = await (await import('../analysis/figures/figures.ts')).figuresOf(analysis);
+  const folder = join(directory, FIGURES);
+  await mkdir(folder, { recursive: true }).catch((error) => {
+    throw writeFailure(folder, error);
+  });
+  const metrics = outline.metrics.map(({ name }) => name);
+  for (const metric of metrics) {
+    const path = join(folder, figureFile(metric, metrics));
+    const figure = figures.find((candidate) => candidate.metric.name === metric);
+    await (figure ? replaceFile(path, [figure.svg]) : rm(path, { force: true }));
+  }
+  await replaceFile(join(directory, REPORT_FILE), [reportPage(analysis, figures, run.provenance)]);
+}

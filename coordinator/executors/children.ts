@@ -1,0 +1,64 @@
+/** The processes that `--workers` starts. Each ends when its standard input closes, as it does when we die. */
+import { pathToFileURL } from 'node:url';
+import { execa, type Options, type ResultPromise } from 'execa';
+import { within } from '../../workers/deadline.ts';
+import { IncompleteError } from '../../workers/errors.ts';
+import { builtFile } from '../../workers/installation.ts';
+
+const START_MS = 15_000;
+const STOP_MS = 3000;
+
+export class Child {
+  exited = false;
+  readonly process: ResultPromise<Options>;
+
+  constructor(script: string, words: readonly string[], options: Options) {
+    // In a process group of its own, a child does not see the terminal's Ctrl-C, and we end things in order.
+    this.process = execa(process.execPath, [builtFile(script), ...words], {
+      ...options,
+      detached: true,
+      reject: false,
+    } as Options);
+    void this.process.then(() => {
+      this.exited = true;
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.process.stdin?.end();
+    await within(STOP_MS, this.process).catch(() => {});
+    try {
+      // Takes a child that hangs, and the server of a keeper that was itself killed.
+      if (this.process.pid !== undefined) process.kill(-this.process.pid, 'SIGKILL');
+    } catch {
+      // The group is gone already, as it should be.
+    }
+    await this.process;
+  }
+}
+
+/** Resolves to the server's URL once it is ready. */
+export async function startPrivateRedis(): Promise<{ url: string; keeper: Child }> {
+  const keeper = new Child('redis-keeper.js', [], {});
+  const firstLine = new Promise<string>((resolve, reject) => {
+    keeper.process.stdout?.once('data', (data) => resolve(String(data).trim()));
+    void keeper.process.then(({ stderr }) => reject(new IncompleteError(String(stderr))));
+  });
+  try {
+    return { url: `unix://${pathToFileURL(await within(START_MS, firstLine)).pathname}`, keeper };
+  } catch (error) {
+    await keeper.stop();
+    throw error instanceof IncompleteError
+      ? error
+      : new IncompleteError(`The private redis-server did not start within ${START_MS / 1000} s.`);
+  }
+}
+
+export function startWorker(url: string, threads: number): Child {
+  // The URL may hold a password, and any user can read a process's arguments.
+  return new Child('croupier.js', ['worker', '--threads', String(threads), '--as-child'], {
+    env: { CROUPIER_REDIS_URL: url },
+    stdout: 'ignore',
+    stderr: 'inherit',
+  });
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { type Analysis, analyse, isComplete } from '../analysis/analyse.ts';
+import type { Outline, Sample } from '../analysis/outline.ts';
+import type { Provenance } from '../analysis/report/page.ts';
+import { comparisonsTable, replicationsTable, summaryTable, type Table } from '../analysis/tables.ts';
+import { IncompleteError, InputError } from '../workers/errors.ts';
+import { outlineOf, type StoredPoint } from './outline.ts';
+import { type Demand, plannerOf } from './planner.ts';
+import { provenanceOf } from './provenance.ts';
+import { indexLog, LOG_FILE, type LogIndex } from './store/log-index.ts';
+import { circumstancesOf, MANIFEST_FILE, type Manifest, readManifest } from './store/manifest.ts';
+import { readSample } from './store/read-sample.ts';
+import { defaultsOf, pointsOf } from './study/grid.ts';
+import { requestId } from './study/identity.ts';
+
+export type TableName = 'summary' | 'replications' | 'comparisons';
+
+/** Reads a point's results by its key. */
+export function resultReader({ scenario }: Manifest, index: LogIndex): (key: string, count: number) => Sample {
+  const metrics = scenario.metrics.map(({ name }) => name);
+  return (key, count) => readSample(index, key, count, metrics);
+}
+
+/** The results of the last study that ran in a directory. They come from `run.json` and the log alone. */
+export class Run {
+  readonly directory: string;
+  readonly outline: Outline;
+  private readonly manifest: Manifest;
+  private readonly index: LogIndex;
+  private readonly demands: readonly Demand<StoredPoint>[];
+  private readonly read: (point: number) => Sample;
+  private analysed?: Analysis;
+
+  constructor(directory: string, manifest: Manifest, index: LogIndex) {
+    const { study, scenario } = manifest;
+    const circumstances = circumstancesOf(manifest);
+    const points = pointsOf(study, defaultsOf(scenario.parameters)).map((given): StoredPoint => {
+      const record = index.points.get(requestId(circumstances, given, study.files));
+      if (record !== undefined) return { ...record, given };
+      throw new IncompleteError(
+        `${directory}: ${LOG_FILE} lacks points of the study; it is damaged, or the run has only just begun. Run the study into this folder again, which keeps all that is intact.`,
+      );
+    });
+    const readByKey = resultReader(manifest, index);
+    this.directory = directory;
+    this.manifest = manifest;
+    this.index = index;
+    this.demands = plannerOf(study)(points, readByKey);
+    this.outline = outlineOf(manifest, this.demands);
+    this.read = (at) => readByKey(this.demands[at].point.key, this.demands[at].count);
+  }
+
+  get analysis(): Analysis {
+    this.analysed ??= analyse(this.outline, this.read);
+    return this.analysed;
+  }
+
+  /** Whether no replication is missing or failed. */
+  get complete(): boolean {
+    return isComplete(this.analysis);
+  }
+
+  get provenance(): Provenance {
+    return provenanceOf(
+      this.manifest,
+      this.index,
+      this.demands.map(({ point }) => point),
+    );
+  }
+
+  table(name: TableName): Table {
+    if (name === 'replications') return replicationsTable(this.outline, this.read);
+    return name === 'summary' ? summaryTable(this.analysis) : comparisonsTable(this.analysis);
+  }
+}
+
+/** Opens a run directory for reading, also while a coordinator writes to it. */
+export async function openRun(directory: string): Promise<Run> {
+  // The log gets a study's points before run.json names them, so it is read second.
+  const manifest = await readManifest(directory);
+  if (manifest === undefined) {
+    const why = existsSync(directory) ? `it has no ${MANIFEST_FILE}` : 'there is no such folder';
+    throw new InputError(
+      `${directory} is not a run: ${why}. Give the folder that "croupier run" wrote, such as runs/<study name>.`,
+    );
+  }
+  return new Run(directory, manifest, await indexLog(directory));
+}

@@ -1,0 +1,7 @@
+import { relative, resolve } from 'node:path';
+
+/** A path as the user would type it from the current folder. */
+export function shownPath(path: string): string {
+  const short = relative(process.cwd(), path) || '.';
+  return short.startsWith('..') ? resolve(path) : short;
+}

@@ -1,0 +1,68 @@
+/** Times a few replications, to tell how long a study will take. Nothing is stored. */
+
+import { within } from '../workers/deadline.ts';
+import { messageOf } from '../workers/errors.ts';
+import { ShardPool } from '../workers/pool.ts';
+import type { SliceResult } from '../workers/shard.ts';
+import { pointKey } from './study/identity.ts';
+import type { LoadedStudy } from './study/load-study.ts';
+
+export interface Pilot {
+  /** For the whole study; a lower bound if `timedPoints` is 0. */
+  readonly cpuSeconds: number;
+  readonly timedPoints: number;
+  /** The first error of a replication, if there was one. */
+  readonly failure?: string;
+}
+
+const MOST_POINTS = 8;
+const POINT_MS = 60;
+const PILOT_MS = 5000;
+/** Multiples of the golden ratio spread evenly, and fall in step with no axis of the grid. */
+const GOLDEN = 0.6180339887498949;
+
+export async function runPilot({ study, scenario, points, contents }: LoadedStudy): Promise<Pilot> {
+  const picks = Array.from({ length: MOST_POINTS }, (_, at) => points[Math.floor(((at * GOLDEN) % 1) * points.length)]);
+  const circumstances = { code: scenario.bundle.hash, seed: study.seed, attempt: 0 };
+  const costs: number[] = [];
+  let failure: string | undefined;
+  const pool = new ShardPool(1, (error) => {
+    failure ??= error.message;
+  });
+
+  async function time({ params, inputs }: (typeof points)[number]): Promise<SliceResult> {
+    const point = { key: pointKey(circumstances, { params, inputs }), params, inputs };
+    const shard = {
+      id: 0,
+      ...circumstances,
+      budgetMs: POINT_MS,
+      slices: [{ point, from: 0, count: study.replications }],
+    };
+    const [result] = (await pool.run(shard, (hash) => contents.get(hash) as string)).slices;
+    failure ??= result.errors[0]?.[1];
+    return result;
+  }
+
+  async function timeAll(): Promise<void> {
+    for (const point of points.length <= MOST_POINTS ? points : picks) {
+      const first = await time(point);
+      // A short first pass is mostly preparation and compiling, which a real run pays only once.
+      const { wallMs, count } = first.wallMs < 4 * POINT_MS ? await time(point) : first;
+      costs.push(wallMs / count);
+    }
+  }
+
+  const timing = timeAll().catch((error) => {
+    failure ??= messageOf(error);
+  });
+  // A slow model is judged by the points that were timed when the time was up.
+  await within(PILOT_MS, timing).catch(() => {});
+  const msPerReplication = costs.length === 0 ? PILOT_MS : costs.reduce((sum, cost) => sum + cost) / costs.length;
+  const pilot = {
+    cpuSeconds: (msPerReplication * study.replications * points.length) / 1000,
+    timedPoints: costs.length,
+    failure,
+  };
+  await pool.destroy();
+  return pilot;
+}

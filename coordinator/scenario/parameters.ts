@@ -1,0 +1,87 @@
+/** What the harness knows of a scenario's parameters, read from their schema. */
+import * as z from 'zod';
+import type { FileReader } from '../../scenarios/kernel/index.ts';
+
+export interface Parameter {
+  readonly name: string;
+  readonly label: string;
+  readonly unit?: string;
+  readonly description?: string;
+  readonly default?: unknown;
+  readonly required: boolean;
+  /** The JSON types that it takes, apart from its `words`. */
+  readonly types: readonly string[];
+  /** The fixed words that it takes, such as the names of policies. */
+  readonly words: readonly string[];
+  /** What it takes, as a phrase: 'a number above 0'. */
+  readonly accepts: string;
+  readonly read?: FileReader;
+}
+
+type Description = z.core.JSONSchema.JSONSchema;
+
+/** 'meanWaitTime' as 'mean wait time'. */
+export const labelFromName = (name: string): string =>
+  name.replaceAll('_', ' ').replace(/(?<=[a-z\d])[A-Z](?=[a-z])/g, (capital) => ` ${capital.toLowerCase()}`);
+
+function readerOf(schema: z.ZodType): FileReader | undefined {
+  const { innerType } = schema.def as { innerType?: z.ZodType };
+  return (schema.meta()?.read as FileReader | undefined) ?? (innerType && readerOf(innerType));
+}
+
+const alternativesOf = (description: Description): Description[] =>
+  description.anyOf?.flatMap(alternativesOf) ?? [description];
+
+const constantsOf = (description: Description): unknown[] =>
+  description.enum ?? ('const' in description ? [description.const] : []);
+
+function phraseOf(description: Description): string {
+  const constants = constantsOf(description);
+  if (constants.length > 0) return constants.length === 1 ? String(constants[0]) : `one of: ${constants.join(', ')}`;
+  const { type, minimum, maximum, exclusiveMinimum, exclusiveMaximum } = description;
+  if (type !== 'number' && type !== 'integer') {
+    const phrases: Record<string, string> = {
+      boolean: 'true or false',
+      string: 'text',
+      array: 'a list',
+      object: 'a map',
+      null: 'null',
+    };
+    return phrases[String(type)] ?? 'any value';
+  }
+  const noun = type === 'integer' ? 'a whole number' : 'a number';
+  const stated = (bound: unknown): boolean => typeof bound === 'number' && Math.abs(bound) !== Number.MAX_SAFE_INTEGER;
+  if (stated(minimum) && stated(maximum)) return `${noun} from ${minimum} to ${maximum}`;
+  const bounds = [
+    stated(minimum) && `of at least ${minimum}`,
+    stated(exclusiveMinimum) && `above ${exclusiveMinimum}`,
+    stated(maximum) && `up to ${maximum}`,
+    stated(exclusiveMaximum) && `below ${exclusiveMaximum}`,
+  ];
+  return `${noun} ${bounds.filter(Boolean).join(' and ')}`.trim();
+}
+
+export function parametersOf(schema: z.ZodObject): Parameter[] {
+  const whole = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  return Object.entries(schema.shape).map(([name, field]) => {
+    const description = whole.properties?.[name] as Description;
+    const alternatives = alternativesOf(description);
+    const isWords = (alternative: Description): boolean => typeof constantsOf(alternative)[0] === 'string';
+    const read = readerOf(field);
+    return {
+      name,
+      label: description.title ?? labelFromName(name),
+      unit: description.unit as string | undefined,
+      description: description.description,
+      default: description.default,
+      required: whole.required?.includes(name) ?? false,
+      types: alternatives.filter((alternative) => !isWords(alternative)).flatMap(({ type }) => type ?? 'any'),
+      words: alternatives.flatMap(constantsOf).filter((constant) => typeof constant === 'string'),
+      accepts: read ? 'the path of a file' : alternatives.map(phraseOf).join(', or '),
+      read,
+    };
+  });
+}
+
+export const takesWholeNumbers = ({ types }: Parameter): boolean =>
+  types.includes('integer') && !types.includes('number');

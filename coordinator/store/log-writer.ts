@@ -1,0 +1,71 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { batches } from '../../analysis/export/batches.ts';
+import { hashOf } from '../../workers/content.ts';
+import { IncompleteError } from '../../workers/errors.ts';
+import type { ShardResult } from '../../workers/shard.ts';
+import type { LogIndex } from './log-index.ts';
+import type { Span } from './range-set.ts';
+import { encodeLine, type LogRecord } from './records.ts';
+import { writeFailure } from './replace-file.ts';
+
+const LINES_AT_ONCE = 5000;
+
+/** Appends to a log and keeps its index up to date. Only the holder of the directory's lock may have one. */
+export class LogWriter {
+  private readonly index: LogIndex;
+  private readonly file: FileHandle;
+
+  private constructor(index: LogIndex, file: FileHandle) {
+    this.index = index;
+    this.file = file;
+  }
+
+  /** Cuts off a last line that a crash left half written. */
+  static async open(index: LogIndex): Promise<LogWriter> {
+    try {
+      const file = await open(index.path, 'a');
+      await file.truncate(index.end);
+      return new LogWriter(index, file);
+    } catch (error) {
+      throw writeFailure(index.path, error);
+    }
+  }
+
+  lacking(key: string, span: Span): Span[] {
+    return this.index.lacking(key, span);
+  }
+
+  /** The records count, and reach the index, only once they are on the disk. */
+  async append(records: readonly LogRecord[]): Promise<void> {
+    for (const batch of batches(records, LINES_AT_ONCE)) {
+      const { size, nlink } = await this.file.stat();
+      if (size !== this.index.end || nlink === 0) {
+        throw new IncompleteError(
+          `Another process changed ${this.index.path} during this run. Run the same command again.`,
+        );
+      }
+      const lines = batch.map(encodeLine);
+      try {
+        await this.file.appendFile(Buffer.concat(lines));
+        await this.file.datasync();
+      } catch (error) {
+        throw writeFailure(this.index.path, error);
+      }
+      for (const [at, record] of batch.entries()) this.index.add(record, lines[at].length);
+    }
+  }
+
+  appendResults(results: readonly ShardResult[]): Promise<void> {
+    const newMachines = new Map<string, LogRecord>();
+    const slices = results.flatMap(({ machine, slices }) => {
+      const id = hashOf(JSON.stringify(machine)).slice(0, 12);
+      if (!this.index.machines.has(id)) newMachines.set(id, { type: 'machine', id, ...machine });
+      return slices.map((slice): LogRecord => ({ type: 'slice', machine: id, ...slice }));
+    });
+    return this.append([...newMachines.values(), ...slices]);
+  }
+
+  close(): Promise<void> {
+    return this.file.close();
+  }
+}

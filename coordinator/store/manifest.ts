@@ -1,0 +1,90 @@
+/** run.json: the last study that ran in a directory, and enough about its scenario to analyse it without the code. */
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { codeOf, InputError, reasonOf } from '../../workers/errors.ts';
+import { hashSchema } from '../../workers/shard.ts';
+import { metricSchema } from '../scenario/metrics.ts';
+import { takesWholeNumbers } from '../scenario/parameters.ts';
+import type { Circumstances } from '../study/identity.ts';
+import type { LoadedStudy } from '../study/load-study.ts';
+import { studySchema } from '../study/study.ts';
+import { replaceFile } from './replace-file.ts';
+
+export const MANIFEST_FILE = 'run.json';
+const FORMAT_VERSION = 1;
+
+const manifestSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  study: studySchema,
+  scenario: z.object({
+    name: z.string(),
+    code: hashSchema,
+    parameters: z.array(
+      z.object({
+        name: z.string(),
+        label: z.string(),
+        unit: z.string().optional(),
+        integer: z.boolean(),
+        default: z.unknown().optional(),
+      }),
+    ),
+    metrics: z.array(metricSchema.extend({ name: z.string(), label: z.string() })).min(1),
+    drift: z.object({ metric: z.string(), threshold: z.number() }).optional(),
+  }),
+  attempt: z.int().nonnegative(),
+  warnings: z.array(z.string()),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export function manifestOf({ study, scenario, inputWarnings }: LoadedStudy, attempt: number): Manifest {
+  return {
+    formatVersion: FORMAT_VERSION,
+    study,
+    scenario: {
+      name: scenario.definition.name,
+      code: scenario.bundle.hash,
+      parameters: scenario.parameters.map((parameter) => {
+        const { name, label, unit } = parameter;
+        return { name, label, unit, integer: takesWholeNumbers(parameter), default: parameter.default };
+      }),
+      metrics: [...scenario.metrics],
+      drift: scenario.definition.instability?.drift,
+    },
+    attempt,
+    warnings: [...inputWarnings],
+  };
+}
+
+export function circumstancesOf({ scenario, study, attempt }: Manifest): Circumstances {
+  return { code: scenario.code, seed: study.seed, attempt };
+}
+
+/** Undefined if the directory has none. */
+export async function readManifest(directory: string): Promise<Manifest | undefined> {
+  const path = join(directory, MANIFEST_FILE);
+  const foreign = (): InputError =>
+    new InputError(
+      `${directory} is not a run: its ${MANIFEST_FILE} is damaged or was not written by Croupier. If it was a run, delete ${MANIFEST_FILE} and run the study into it again.`,
+    );
+  let data: { formatVersion?: unknown } | null;
+  try {
+    data = JSON.parse(await readFile(path, 'utf8'));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error instanceof SyntaxError ? foreign() : new InputError(`Cannot read ${path}: ${reasonOf(error)}.`);
+  }
+  if (typeof data?.formatVersion === 'number' && data.formatVersion > FORMAT_VERSION) {
+    throw new InputError(
+      `${path} has format version ${data.formatVersion}, and this Croupier reads up to ${FORMAT_VERSION}. Upgrade Croupier.`,
+    );
+  }
+  const manifest = manifestSchema.safeParse(data).data;
+  if (manifest === undefined) throw foreign();
+  return manifest;
+}
+
+export function writeManifest(directory: string, manifest: Manifest): Promise<void> {
+  return replaceFile(join(directory, MANIFEST_FILE), [`${JSON.stringify(manifest, null, 2)}\n`]);
+}

@@ -1,0 +1,58 @@
+/** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
+import { crc32 } from 'node:zlib';
+import type { Machine, SliceResult } from '../../workers/shard.ts';
+import type { Values } from '../study/study.ts';
+
+export interface PointRecord {
+  readonly type: 'point';
+  readonly request: string;
+  readonly id: string;
+  readonly key: string;
+  readonly params: Values;
+  readonly inputs: Readonly<Record<string, string>>;
+  readonly unstable: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** One point's part of a finished shard. */
+export interface SliceRecord extends SliceResult {
+  readonly type: 'slice';
+  readonly machine: string;
+}
+
+export interface MachineRecord extends Machine {
+  readonly type: 'machine';
+  readonly id: string;
+}
+
+/** A `run` command began to compute. */
+export interface StartRecord {
+  readonly type: 'start';
+  readonly at: string;
+  readonly version: string;
+  readonly executor: string;
+}
+
+/** A `run` command saw every replication of its study succeed. */
+export interface FinishRecord {
+  readonly type: 'finish';
+  readonly at: string;
+}
+
+export type LogRecord = PointRecord | SliceRecord | MachineRecord | StartRecord | FinishRecord;
+
+const headOf = (record: string | Buffer): string => `{"crc":"${crc32(record).toString(16).padStart(8, '0')}","record":`;
+const HEAD_BYTES = headOf('').length;
+
+export function encodeLine(record: LogRecord): Buffer {
+  const json = JSON.stringify(record);
+  return Buffer.from(`${headOf(json)}${json}}\n`);
+}
+
+/** `line` has no line end. Undefined if it is damaged. */
+export function decodeLine(line: Buffer): LogRecord | undefined {
+  const json = line.subarray(HEAD_BYTES, line.lastIndexOf('}'));
+  return json.length > 0 && line.toString('latin1', 0, HEAD_BYTES) === headOf(json)
+    ? JSON.parse(json.toString())
+    : undefined;
+}

@@ -1,0 +1,30 @@
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { codeOf, IncompleteError, InputError, reasonOf } from '../../workers/errors.ts';
+
+/** A full or failing disk leaves the answer incomplete; any other refusal means that the user named a bad place. */
+export function writeFailure(path: string, error: unknown): Error {
+  const code = codeOf(error);
+  if (code === undefined) return error as Error;
+  const message = `Cannot write to ${path}: ${reasonOf(error)}.`;
+  return ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'].includes(code)
+    ? new IncompleteError(`${message} Make room and run the same command again.`)
+    : new InputError(`${message} Choose a place that you can write to.`);
+}
+
+export const isUnfinishedFile = (name: string): boolean => /\.\d+\.unfinished$/.test(name);
+
+/** Readers see the old file or the whole new one, whenever this process dies. */
+export async function replaceFile(
+  path: string,
+  pieces: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  const unfinished = `${path}.${process.pid}.unfinished`;
+  try {
+    await writeFile(unfinished, pieces, { flush: true });
+    await rename(unfinished, path);
+  } catch (error) {
+    // Where the file could not even be made, there is nothing to remove.
+    await rm(unfinished).catch(() => {});
+    throw writeFailure(path, error);
+  }
+}

@@ -1,0 +1,89 @@
+import { InputError } from '../../workers/errors.ts';
+import { quoted } from './plain-data.ts';
+import { asNumber, numberAdvice, spelled, suggestion } from './spelling.ts';
+
+export type KeyPath = readonly (string | number)[];
+
+/** A value from a study file or the command line that knows where it came from, and so can be refused properly. */
+export class Entry {
+  readonly value: unknown;
+  private readonly path: KeyPath;
+  private readonly locate: (path: KeyPath) => string;
+
+  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string) {
+    this.value = value;
+    this.path = path;
+    this.locate = locate;
+  }
+
+  /** 'study.yaml:4', or the option that gave the value. */
+  get place(): string {
+    return this.locate(this.path);
+  }
+
+  get isMap(): boolean {
+    return typeof this.value === 'object' && this.value !== null && !Array.isArray(this.value);
+  }
+
+  fail(message: string): never {
+    throw new InputError(`${this.place}: ${message}`);
+  }
+
+  /** Refuses the value for not being `wanted`. */
+  expected(wanted: string): never {
+    const name = this.path.filter((step) => typeof step === 'string').join('.') || 'the study';
+    return this.fail(`${name} is ${quoted(this.value)}, but it must be ${wanted}.${numberAdvice(this.value)}`);
+  }
+
+  /** A map's entries in order, under the spelling that `known` has. An empty section is an empty map. */
+  fields(known: readonly string[], kind: string, example: string): Map<string, Entry> {
+    if (this.value !== null && !this.isMap) this.expected(`a map, such as ${example}`);
+    const fields = new Map<string, Entry>();
+    for (const [key, value] of Object.entries(this.value ?? {})) {
+      const field = new Entry(value, [...this.path, key], this.locate);
+      const name =
+        spelled(key, known) ?? field.fail(`unknown ${kind} ${quoted(key)}. ${unknownKeyAdvice(key, value, known)}`);
+      const earlier = fields.get(name);
+      if (earlier !== undefined) field.fail(`${name} is already given at ${earlier.place}. Keep one of the two.`);
+      fields.set(name, field);
+    }
+    return fields;
+  }
+
+  /** A list's entries. A lone value is a list of one, and an empty section a list of none. */
+  items(): Entry[] {
+    if (!Array.isArray(this.value)) return this.value === null ? [] : [this];
+    return this.value.map((value, index) => new Entry(value, [...this.path, index], this.locate));
+  }
+
+  /** The same place with another value, such as one step of a range. */
+  holding(value: unknown): Entry {
+    return new Entry(value, this.path, this.locate);
+  }
+
+  number(wanted = 'a number', accepts: (value: number) => boolean = () => true): number {
+    const value = asNumber(this.value);
+    return typeof value === 'number' && Number.isFinite(value) && accepts(value) ? value : this.expected(wanted);
+  }
+
+  wholeNumber(least: number, most: number): number {
+    return this.number(
+      `a whole number from ${least} to ${most}`,
+      (value) => Number.isInteger(value) && value >= least && value <= most,
+    );
+  }
+
+  choice<Word extends string>(known: readonly Word[], kind: string): Word {
+    const word = typeof this.value === 'string' ? this.value : this.expected(`one of: ${known.join(', ')}`);
+    return (spelled(word, known) as Word) ?? this.fail(`unknown ${kind} ${quoted(word)}. ${suggestion(word, known)}`);
+  }
+}
+
+/** Inside braces, `load:0.5` and the end of `load: 0,5` are both keys without a value. */
+function unknownKeyAdvice(key: string, value: unknown, known: readonly string[]): string {
+  if (value === null && /^\d+$/.test(key))
+    return 'A comma ends a value: write numbers with a decimal point and no thousands separator.';
+  if (value === null && /[:=]/.test(key))
+    return `Write it as ${key.replace(/\s*[:=]\s*/, ': ')}, with a colon and a space.`;
+  return suggestion(key, known);
+}

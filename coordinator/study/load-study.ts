@@ -1,0 +1,130 @@
+/** From a study file to a checked study. Whatever is wrong with it is found here, before any work. */
+import { dirname, parse, resolve } from 'node:path';
+import { type LoadedScenario, loadScenario } from '../scenario/load.ts';
+import { readCompare } from './compare-reader.ts';
+import { Entry } from './entry.ts';
+import { axisNames, defaultsOf, pointsOf } from './grid.ts';
+import { type GridSource, readGrid } from './grid-reader.ts';
+import { allLabelled, type Inputs, labelled, readInputs } from './input-files.ts';
+import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
+import type { Grid, Study } from './study.ts';
+import { ValueReader } from './value-reader.ts';
+import { readYamlFile } from './yaml-file.ts';
+
+/** What the command line may put in place of the file's own values. Numbers may come as text. */
+export interface StudyOverrides {
+  /** Fixes parameters, in place of any axes of the same names. Paths start from the current folder. */
+  readonly set?: Readonly<Record<string, unknown>>;
+  readonly seed?: number | string;
+  readonly replications?: number | string;
+}
+
+export interface LoadedStudy {
+  readonly study: Study;
+  readonly scenario: LoadedScenario;
+  readonly points: readonly ResolvedPoint[];
+  /** The text of the bundle and of each input, by hash. */
+  readonly contents: ReadonlyMap<string, string>;
+  /** About the study file itself; they name its lines, so a run does not keep them. */
+  readonly remarks: readonly string[];
+  /** From the readers of input files. */
+  readonly inputWarnings: readonly string[];
+}
+
+const SECTIONS = [
+  'scenario',
+  'seed',
+  'params',
+  'sweep',
+  'points',
+  'exclude',
+  'replications',
+  'confidence',
+  'intervalMethod',
+  'compare',
+];
+const MOST_REPLICATIONS = 100_000_000;
+
+/** A mean over many events is close to normal, so it needs far fewer replications. */
+export const defaultReplications = ({ metrics }: LoadedScenario): number =>
+  metrics[0].kind === 'averaged' ? 30 : 1000;
+
+function settingsOf(
+  sections: ReadonlyMap<string, Entry>,
+  overrides: StudyOverrides,
+  scenario: LoadedScenario,
+): Pick<Study, 'seed' | 'replications' | 'confidence' | 'intervalMethod'> {
+  const setting = (name: 'seed' | 'replications'): Entry | undefined =>
+    overrides[name] === undefined ? sections.get(name) : new Entry(overrides[name], [name], () => `--${name}`);
+  const isLevel = (level: number): boolean => level >= 0.5 && level <= 0.999999;
+  return {
+    seed: setting('seed')?.wholeNumber(0, Number.MAX_SAFE_INTEGER) ?? 1,
+    replications: setting('replications')?.wholeNumber(1, MOST_REPLICATIONS) ?? defaultReplications(scenario),
+    confidence: sections.get('confidence')?.number('a share from 0.5 to 0.999999, such as 0.95', isLevel) ?? 0.95,
+    intervalMethod: sections.get('intervalMethod')?.choice(['auto', 't'], 'intervalMethod') ?? 'auto',
+  };
+}
+
+function withoutPaths(grid: Grid, compare: Study['compare'], inputs: Inputs): Grid & Pick<Study, 'compare' | 'files'> {
+  const list = (name: string, values: unknown[]): unknown[] => values.map((value) => labelled(inputs, name, value));
+  const hashes = [...inputs].map(([name, byPath]) => [
+    name,
+    Object.fromEntries([...byPath.values()].map(({ label, hash }) => [label, hash])),
+  ]);
+  return {
+    params: allLabelled(inputs, grid.params),
+    sweep: grid.sweep.map(({ name, values }) => ({ name, values: list(name, values) })),
+    points: grid.points.map((row) => allLabelled(inputs, row)),
+    exclude: grid.exclude.map((rule) =>
+      Object.fromEntries(Object.entries(rule).map(([name, values]) => [name, list(name, values)])),
+    ),
+    compare: compare && { by: compare.by, baseline: labelled(inputs, compare.by, compare.baseline) },
+    files: Object.fromEntries(hashes),
+  };
+}
+
+export async function loadStudy(file: string, overrides: StudyOverrides = {}): Promise<LoadedStudy> {
+  const path = resolve(file);
+  const folder = dirname(path);
+  const root = await readYamlFile(path);
+  const sections = root.fields(SECTIONS, 'key', '"scenario: locality"');
+  const scenarioEntry =
+    sections.get('scenario') ?? root.fail('the study names no scenario. Add a line such as "scenario: locality".');
+  const scenario = await loadScenario(scenarioEntry, folder);
+  const settings = settingsOf(sections, overrides, scenario);
+
+  const remarks: string[] = [];
+  const reader = new ValueReader(scenario.parameters);
+  const source: GridSource = {
+    sections,
+    folder,
+    reader,
+    overrides: reader.fields(new Entry(overrides.set ?? {}, [], ([name]) => `--set ${name}`), 'load=0.9'),
+    warn: (message) => remarks.push(message),
+  };
+  const grid = readGrid(source);
+  const rawPoints = pointsOf(grid, defaultsOf(scenario.parameters));
+  if (rawPoints.length === 0) sections.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
+  const compare = readCompare(source, grid, rawPoints);
+
+  const inputWarnings: string[] = [];
+  const inputs = await readInputs(rawPoints, reader, (message) => inputWarnings.push(message));
+  const data = [...inputs.values()].flatMap((byPath) => [...byPath.values()].map((input) => input.data));
+  const contents = new Map([scenario.bundle, ...data].map(({ hash, text }) => [hash, text]));
+  const resolver = new PointResolver({
+    scenario,
+    reader,
+    inputs,
+    contents,
+    axes: axisNames(grid),
+    fallback: scenarioEntry,
+  });
+  return {
+    study: { name: parse(path).name, ...settings, ...withoutPaths(grid, compare, inputs) },
+    scenario,
+    points: rawPoints.map((raw) => resolver.resolve(raw)),
+    contents,
+    remarks,
+    inputWarnings,
+  };
+}

@@ -1,0 +1,146 @@
+import type * as z from 'zod';
+import { InputError, messageOf } from '../../workers/errors.ts';
+import { PointContexts } from '../../workers/point-context.ts';
+import type { PointInputs } from '../../workers/shard.ts';
+import type { LoadedScenario } from '../scenario/load.ts';
+import type { Entry } from './entry.ts';
+import { pointId } from './identity.ts';
+import { allLabelled, type Inputs } from './input-files.ts';
+import { notPlain, quoted } from './plain-data.ts';
+import { numberAdvice, suggestion } from './spelling.ts';
+import type { Values } from './study.ts';
+import type { ValueReader } from './value-reader.ts';
+
+/** A point that the scenario has accepted. */
+export interface ResolvedPoint extends Omit<PointInputs, 'key'> {
+  readonly id: string;
+  /** What the study gives, with labels for files. */
+  readonly given: Values;
+  readonly unstable: boolean;
+  readonly warnings: readonly string[];
+}
+
+export interface ResolverSetting {
+  readonly scenario: LoadedScenario;
+  readonly reader: ValueReader;
+  readonly inputs: Inputs;
+  /** The text of each input, by hash. */
+  readonly contents: ReadonlyMap<string, string>;
+  readonly axes: readonly string[];
+  /** Where an error points when the study sets none of the parameters at fault. */
+  readonly fallback: Entry;
+}
+
+/** Fills in each point's defaults and lets the scenario judge it, before any work. */
+export class PointResolver {
+  private readonly setting: ResolverSetting;
+  private readonly contexts = new PointContexts();
+  private readonly seen = new Set<string>();
+
+  constructor(setting: ResolverSetting) {
+    this.setting = setting;
+  }
+
+  /** `raw` holds the values as the reader took them, with paths for files. */
+  resolve(raw: Values): ResolvedPoint {
+    const { scenario, inputs: files } = this.setting;
+    const given = allLabelled(files, raw);
+    const inputs: Record<string, string> = {};
+    const supplied: Values = {};
+    for (const [name, byPath] of files) {
+      const input = byPath.get(raw[name] as string);
+      if (input === undefined) continue;
+      inputs[name] = input.data.hash;
+      Object.assign(supplied, input.defaults);
+    }
+    const parsed = this.guarded(raw, 'params', () => scenario.definition.params.safeParse({ ...supplied, ...given }));
+    if (!parsed.success) this.refuseIssue(raw, parsed.error.issues[0]);
+    const params: Values = {};
+    for (const [name, value] of Object.entries(parsed.data)) {
+      const culprit = notPlain(value);
+      if (culprit !== undefined) {
+        this.refuse(
+          raw,
+          [name],
+          `${name} comes out as ${culprit}, but a parameter must be plain data that JSON can hold. Use a finite number, text or a list.`,
+        );
+      }
+      if (files.has(name) && value !== undefined && inputs[name] === undefined) {
+        this.refuse(
+          raw,
+          [name],
+          `the file ${name} has a default, but only a study can name a file. Set it under params.`,
+        );
+      }
+      if (!files.has(name) && value !== undefined) params[name] = value;
+    }
+    const id = pointId(parsed.data);
+    if (this.seen.has(id))
+      this.refuse(raw, this.setting.axes, 'two points come out the same once defaults are filled in. Keep one.');
+    this.seen.add(id);
+    return { id, given, params, inputs, ...this.judge(raw, { key: id, params, inputs }) };
+  }
+
+  private judge(raw: Values, point: PointInputs): Pick<ResolvedPoint, 'unstable' | 'warnings'> {
+    const { scenario, contents } = this.setting;
+    const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
+    const warnings: string[] = [];
+    const unstable = this.guarded(raw, 'check', () => {
+      scenario.definition.check?.({
+        ...context,
+        warn: (message) => warnings.push(String(message)),
+        refuse: (message, ...names) => this.refuse(raw, names, message),
+      });
+      return Boolean(scenario.definition.instability?.when?.(context.params));
+    });
+    return { unstable, warnings };
+  }
+
+  private guarded<Result>(raw: Values, part: string, scenarioCode: () => Result): Result {
+    try {
+      return scenarioCode();
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      return this.refuse(raw, [], `the scenario's ${part} failed: ${messageOf(error)}`);
+    }
+  }
+
+  private refuse(raw: Values, culprits: readonly string[], message: string): never {
+    const { reader, inputs, axes, fallback } = this.setting;
+    const origin = culprits.map((name) => reader.originOf(name, raw[name])).find((entry) => entry !== undefined);
+    const given = allLabelled(inputs, raw);
+    const point = axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);
+    return (origin ?? fallback).fail(point.length === 0 ? message : `${message}\n  (at the point ${point.join(', ')})`);
+  }
+
+  private refuseIssue(raw: Values, issue: z.core.$ZodIssue): never {
+    const { reader, axes, fallback } = this.setting;
+    const parameter = reader.parameters.get(String(issue.path[0]));
+    if (parameter === undefined) return this.refuse(raw, axes, issue.message);
+    const { name, accepts, words, types, required } = parameter;
+    const origin = reader.originOf(name, raw[name]);
+    if (origin === undefined) {
+      if (!required) return this.refuse(raw, axes, `${name}: ${issue.message}`);
+      return fallback.fail(`the parameter ${name} has no default. Set it under params, to ${accepts}.`);
+    }
+    const { value } = origin;
+    if (types.length === 0 && typeof value === 'string')
+      origin.fail(`unknown ${name} ${quoted(value)}. ${suggestion(value, words)}`);
+    const described =
+      issue.path.length === 1 &&
+      issue.code !== 'custom' &&
+      !types.some((type) => ['string', 'array', 'object', 'any'].includes(type));
+    if (!described || issue.code === 'not_multiple_of') {
+      return this.refuse(
+        raw,
+        [name],
+        `${name} is ${quoted(value)}, which the scenario refuses. ${issue.path.join('.')}: ${issue.message}.`,
+      );
+    }
+    const advice =
+      typeof value === 'object' && value !== null
+        ? ' To try several values, put them under sweep.'
+        : numberAdvice(value);
+    return origin.fail(`${name} is ${quoted(value)}, but it must be ${accepts}.${advice}`);
+  }
+}

@@ -1,0 +1,74 @@
+/** The ranges of a sweep: { from, to, step } and { from, to, count, scale }. */
+import { exp, ln } from '../../scenarios/kernel/math.ts';
+import type { Entry } from './entry.ts';
+
+/** Counted first and listed later, so that a vast sweep is refused before it is expanded. */
+export interface Range {
+  readonly count: number;
+  values(): number[];
+  readonly warning?: string;
+}
+
+const EXAMPLE = '{ from: 0.5, to: 0.9, step: 0.1 } or { from: 1, to: 100, count: 5, scale: log }';
+
+/** Inner values of a counted range keep this many digits, so that 1 to 100 in three steps gives exactly 10. */
+const DIGITS = 12;
+
+/** The shortest decimal that reads back as `value`, as digits × 10^exponent. */
+function decimalOf(value: number): { digits: bigint; exponent: number } {
+  const [mantissa, power] = value.toExponential().split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  return { digits: BigInt(whole + fraction), exponent: Number(power) - fraction.length };
+}
+
+/** Steps in decimal arithmetic, in which 0.1 + 0.2 is 0.3. */
+function stepped(from: number, to: number, stepEntry: Entry): Range {
+  const step = stepEntry.number('a number other than 0', (value) => value !== 0);
+  if (Math.sign(to - from) === -Math.sign(step)) {
+    stepEntry.fail(
+      `a step of ${step} leads away from the end: from ${from}, it never reaches ${to}. Swap from and to, or use a step of ${-step}.`,
+    );
+  }
+  const decimals = [from, to, step].map(decimalOf);
+  const exponent = Math.min(...decimals.map((decimal) => decimal.exponent));
+  const [first, end, stride] = decimals.map((decimal) => decimal.digits * 10n ** BigInt(decimal.exponent - exponent));
+  const steps = (end - first) / stride;
+  const valueAt = (index: bigint): number => Number(`${first + index * stride}e${exponent}`);
+  return {
+    count: Number(steps) + 1,
+    values: () => Array.from({ length: Number(steps) + 1 }, (_, index) => valueAt(BigInt(index))),
+    warning:
+      valueAt(steps) === to
+        ? undefined
+        : `${stepEntry.place}: steps of ${step} from ${from} end at ${valueAt(steps)}, short of ${to}.`,
+  };
+}
+
+function spaced(from: number, to: number, count: number, logarithmic: boolean, whole: boolean): Range {
+  const between = (share: number): number =>
+    logarithmic ? exp(ln(from) + share * (ln(to) - ln(from))) : from + share * (to - from);
+  const valueAt = (index: number): number => {
+    if (index === 0 || index === count - 1) return index === 0 ? from : to;
+    const value = between(index / (count - 1));
+    if (whole) return Math.round(value) + 0;
+    // Rounding leaves dust where a range crosses zero.
+    return !logarithmic && Math.abs(value) < 1e-14 * Math.abs(to - from) ? 0 : Number(value.toPrecision(DIGITS));
+  };
+  return { count, values: () => [...new Set(Array.from({ length: count }, (_, index) => valueAt(index)))] };
+}
+
+/** For a parameter that takes `whole` numbers, a counted range is rounded and its repeats are dropped. */
+export function rangeOf(entry: Entry, whole: boolean): Range {
+  const fields = entry.fields(['from', 'to', 'step', 'count', 'scale'], 'key of a range', EXAMPLE);
+  const required = (key: string): Entry =>
+    fields.get(key) ?? entry.fail(`the range has no "${key}". Write ${EXAMPLE}.`);
+  const logarithmic = fields.get('scale')?.choice(['linear', 'log'], 'scale') === 'log';
+  const [from, to] = [required('from'), required('to')].map((end) =>
+    logarithmic ? end.number('above 0 on a log scale', (value) => value > 0) : end.number(),
+  );
+  if (fields.has('step') && (fields.has('count') || logarithmic)) {
+    entry.fail(`a range with a step takes neither a count nor a log scale. Write ${EXAMPLE}.`);
+  }
+  if (!fields.has('count') && !logarithmic) return stepped(from, to, required('step'));
+  return spaced(from, to, required('count').wholeNumber(2, Number.MAX_SAFE_INTEGER), logarithmic, whole);
+}

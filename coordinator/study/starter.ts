@@ -1,0 +1,40 @@
+import { stringify } from 'yaml';
+import type { LoadedScenario } from '../scenario/load.ts';
+import type { Parameter } from '../scenario/parameters.ts';
+import { defaultReplications } from './load-study.ts';
+
+const inline = (value: unknown): string =>
+  stringify(value, { collectionStyle: 'flow', lineWidth: 0, flowCollectionPadding: !Array.isArray(value) }).trim();
+
+const comment = (text: string, indent: string): string => text.replace(/^/gm, `${indent}# `);
+
+function entry({ name, description, accepts, unit }: Parameter, value: unknown, active: boolean): string {
+  const about = `${description ? `${description.replace(/\.$/, '')}. ` : ''}Takes ${accepts}${unit ? `, in ${unit}` : ''}.`;
+  return `${comment(about, '  ')}\n  ${active ? '' : '# '}${name}:${value === undefined ? '' : ` ${inline(value)}`}`;
+}
+
+/** A study file for `croupier init`, with every other parameter as a comment at its default. */
+export function starterStudy(reference: string, scenario: LoadedScenario): string {
+  const { description, starter: { params = {}, sweep = {}, replications } = {} } = scenario.definition;
+  const swept = Object.keys(sweep).flatMap((name) =>
+    scenario.parameters.filter((parameter) => parameter.name === name),
+  );
+  const fixed = scenario.parameters.filter((parameter) => !swept.includes(parameter));
+  return [
+    ...(description ? [comment(description, '')] : []),
+    `scenario: ${inline(reference)}`,
+    'seed: 1',
+    '# Raise this later: the same command then computes only the new replications.',
+    `replications: ${replications ?? defaultReplications(scenario)}`,
+    '',
+    '# Every combination runs. Give a list, { from, to, step } or { from, to, count, scale: log }.',
+    'sweep:',
+    ...swept.map((parameter) => entry(parameter, sweep[parameter.name], true)),
+    '',
+    '# Fixed values. Those that are commented out are at their defaults.',
+    'params:',
+    ...fixed.map((parameter) =>
+      entry(parameter, params[parameter.name] ?? parameter.default, parameter.name in params || parameter.required),
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { hashSchema } from '../../workers/shard.ts';
+
+export const valuesSchema = z.record(z.string(), z.unknown());
+
+/** Parameter values by name. They are plain data, and a file parameter's value is the file's label. */
+export type Values = z.infer<typeof valuesSchema>;
+
+const gridSchema = z.object({
+  params: valuesSchema,
+  sweep: z.array(z.object({ name: z.string(), values: z.array(z.unknown()) })),
+  /** Holds one empty row if the study has no `points`. */
+  points: z.array(valuesSchema),
+  exclude: z.array(z.record(z.string(), z.array(z.unknown()))),
+});
+
+/** A study with its ranges written out, its defaults filled in and no paths left. `run.json` holds it. */
+export const studySchema = gridSchema.extend({
+  name: z.string(),
+  seed: z.int(),
+  replications: z.int().positive(),
+  confidence: z.number(),
+  intervalMethod: z.enum(['auto', 't']),
+  compare: z.object({ by: z.string(), baseline: z.unknown() }).nullable(),
+  /** For each file parameter, the hash of what was read from the file with each label. */
+  files: z.record(z.string(), z.record(z.string(), hashSchema)),
+});
+
+export type Grid = z.infer<typeof gridSchema>;
+export type Study = z.infer<typeof studySchema>;

@@ -1,0 +1,22 @@
+import { groupBy } from '../../analysis/group.ts';
+import { counted, wholeNumber } from '../../analysis/wording.ts';
+
+const MOST_SHOWN = 10;
+
+/** Says each of the scenario's warnings once, with the number of points that it is about. */
+export function pointWarnings(points: readonly { readonly warnings: readonly string[] }[]): string[] {
+  const groups = [
+    ...groupBy(
+      points.flatMap(({ warnings }) => warnings),
+      String,
+    ),
+  ];
+  const shown = groups
+    .slice(0, MOST_SHOWN)
+    .map(([message, { length }]) =>
+      length >= points.length ? message : `At ${wholeNumber(length)} of ${counted(points.length, 'point')}: ${message}`,
+    );
+  return groups.length > MOST_SHOWN
+    ? [...shown, `The run's log has ${counted(groups.length - MOST_SHOWN, 'more warning')}.`]
+    : shown;
+}

@@ -1,0 +1,105 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { InputError, messageOf } from '../../workers/errors.ts';
+import { shownPath } from '../paths.ts';
+import { Entry, type KeyPath } from './entry.ts';
+import { readText, sizeOfFile, whyUnreadable } from './text-file.ts';
+
+const MOST_MEGABYTES = 8;
+const MOST_NESTING = 32;
+/** The YAML library's measure of how far aliases multiply a document. */
+const MOST_ALIAS_COPIES = 10_000;
+
+const SYNTAX_ADVICE: Record<string, string> = {
+  TAB_AS_INDENT: 'a tab indents this line. Indent with spaces.',
+  MULTIPLE_DOCS: 'a second document starts here. Keep one study in a file.',
+  RESOURCE_EXHAUSTION: `the study is nested more than ${MOST_NESTING} deep.`,
+};
+
+const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
+
+/** Where the key or item at `path` starts, or else the nearest thing around it. */
+function offsetOf(document: Document, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = startOf(node) ?? 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === String(step)) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    offset = startOf(pair?.key ?? node) ?? offset;
+  }
+  return offset;
+}
+
+/** Refuses what YAML would let through with a loss: a repeated key, or a whole number that a double cannot hold. */
+function refuseLosses(document: Document, placeAt: (offset?: number) => string): void {
+  const fail = (node: unknown, message: string): never => {
+    throw new InputError(`${placeAt(startOf(node))}: ${message}`);
+  };
+  visit(document, {
+    Node(_, node, ancestors) {
+      if (ancestors.length > 2 * MOST_NESTING) fail(node, SYNTAX_ADVICE.RESOURCE_EXHAUSTION);
+    },
+    Alias(_, alias, ancestors) {
+      if (ancestors.some((ancestor) => isNode(ancestor) && ancestor.anchor === alias.source)) {
+        fail(alias, `*${alias.source} stands inside the value that it names. Write the value out.`);
+      }
+    },
+    Pair(_, { key }) {
+      if (!isScalar(key)) fail(key, 'a key must be a plain name, as in "load: 0.5".');
+    },
+  });
+  visit(document, {
+    Map(_, map) {
+      const seen = new Map<string, unknown>();
+      for (const { key } of map.items) {
+        const first = seen.get(String(key));
+        if (first) fail(key, `the key "${key}" is given twice; the first is at ${placeAt(startOf(first))}. Keep one.`);
+        seen.set(String(key), key);
+      }
+    },
+    Scalar(_, scalar) {
+      const { value, source = '' } = scalar;
+      if (typeof value !== 'number' || !/^-?\d{16,300}$/.test(source) || BigInt(source) === BigInt(value)) return;
+      fail(
+        scalar,
+        `${source} would be rounded to ${BigInt(value)}. Use a whole number up to ${Number.MAX_SAFE_INTEGER}.`,
+      );
+    },
+  });
+}
+
+async function textOf(path: string): Promise<string> {
+  try {
+    if ((await sizeOfFile(path)) > MOST_MEGABYTES * 1e6)
+      throw new Error(`it is over the limit of ${MOST_MEGABYTES} MB`);
+    return await readText(path);
+  } catch (error) {
+    throw new InputError(
+      `Cannot read the study ${shownPath(path)}: ${whyUnreadable(error)} "croupier init locality" prints a study to start from.`,
+    );
+  }
+}
+
+export async function readYamlFile(path: string): Promise<Entry> {
+  const lineCounter = new LineCounter();
+  const placeAt = (offset = 0): string => `${shownPath(path)}:${lineCounter.linePos(offset).line}`;
+  const document = parseDocument(await textOf(path), {
+    lineCounter,
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem !== undefined) {
+    const advice =
+      SYNTAX_ADVICE[problem.code] ??
+      `this is not valid YAML: ${problem.message}. Check the brackets, quotes and indentation at and above this line.`;
+    throw new InputError(`${placeAt(problem.pos[0])}: ${advice}`);
+  }
+  refuseLosses(document, placeAt);
+  try {
+    const value = document.toJS({ maxAliasCount: MOST_ALIAS_COPIES });
+    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)));
+  } catch (error) {
+    throw new InputError(`${shownPath(path)}: ${messageOf(error)}. Write the aliased values out.`);
+  }
+}

@@ -1,0 +1,56 @@
+/** Writes dist/: the command, the library, the thread's task file, and one bundle for each built-in scenario. */
+import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { build, type Metafile } from 'esbuild';
+import { BUNDLE_OPTIONS } from '../coordinator/scenario/bundler.ts';
+import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
+
+const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+
+/** Bundles hold other projects' code, whose licences ask to be passed on. Packages with the same text share it. */
+async function licences(metafiles: Metafile[]): Promise<string> {
+  const inputs = metafiles.flatMap((metafile) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const packagesByText = new Map<string, string[]>();
+  for (const folder of [...folders].sort()) {
+    const file = (await readdir(folder)).find((name) => /^licen[cs]e/i.test(name));
+    const { name, license } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));
+    const text = file === undefined ? `Licence: ${license}` : await readFile(join(folder, file), 'utf8');
+    packagesByText.set(text, [...(packagesByText.get(text) ?? []), name]);
+  }
+  return [...packagesByText].map(([text, names]) => `===== ${names.join(', ')}\n\n${text}\n`).join('\n');
+}
+
+await rm('dist', { recursive: true, force: true });
+
+// Minified names keep this machine's paths out of the text, whose hash is part of every point's key.
+const bundles = await build({
+  ...BUNDLE_OPTIONS,
+  minify: true,
+  entryPoints: {
+    kernel: 'scenarios/kernel/index.ts',
+    ...Object.fromEntries(BUILT_IN_SCENARIOS.map((name) => [`scenarios/${name}`, `scenarios/${name}/index.ts`])),
+  },
+  outdir: 'dist',
+  metafile: true,
+});
+
+// Development dependencies are compiled in: the maths comes as hundreds of small packages that are slow to load.
+const harness = await build({
+  ...BUNDLE_OPTIONS,
+  minifyWhitespace: false,
+  entryPoints: {
+    croupier: 'cli/main.ts',
+    index: 'index.ts',
+    thread: 'workers/thread.ts',
+    'redis-keeper': 'coordinator/executors/redis-keeper.ts',
+  },
+  external: Object.keys(dependencies),
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  outdir: 'dist',
+  metafile: true,
+});
+
+await chmod('dist/croupier.js', 0o755);
+await writeFile('dist/THIRD-PARTY-LICENCES.txt', await licences([bundles.metafile, harness.metafile]));

@@ -1,0 +1,3 @@
+import { obtainRedis } from './obtain-redis.ts';
+
+export default obtainRedis;

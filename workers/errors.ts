@@ -1,0 +1,24 @@
+/** The user's input or usage is wrong. The message names the place, the value and the remedy. Exit status 2. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}
+
+/** The input is fine, but no complete answer can be had: Redis is out of reach, the disk is full. Exit status 3. */
+export class IncompleteError extends Error {
+  override readonly name = 'IncompleteError';
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** A file-system error without its code and call: 'no such file or directory'. */
+export function reasonOf(error: unknown): string {
+  const message = messageOf(error);
+  return /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
+}

@@ -1,0 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+const packageFile = createRequire(import.meta.url).resolve('croupier/package.json');
+
+export const VERSION: string = JSON.parse(readFileSync(packageFile, 'utf8')).version;
+
+export const BUILT_IN_SCENARIOS: readonly string[] = ['locality', 'checkpoint', 'workflow'];
+
+/** The path of a file that `npm run build` wrote. */
+export function builtFile(name: string): string {
+  return join(dirname(packageFile), 'dist', name);
+}

@@ -1,0 +1,56 @@
+import type { Metric, Metrics } from '../scenarios/kernel/index.ts';
+import { messageOf } from './errors.ts';
+import type { SliceResult } from './shard.ts';
+
+const LONGEST_MESSAGE = 500;
+
+function checkedValue(name: string, metric: Metric, given: unknown): number | null {
+  if (given === undefined || given === null) {
+    if (metric.optional) return null;
+    throw new Error(`run gave no value for the metric ${name}`);
+  }
+  const value = metric.kind === 'proportion' && typeof given === 'boolean' ? Number(given) : given;
+  if (typeof value !== 'number')
+    throw new Error(`the metric ${name} must be a number, but its type is ${typeof value}`);
+  if (!Number.isFinite(value)) throw new Error(`the metric ${name} is ${value}`);
+  if (metric.kind === 'proportion' && value !== 0 && value !== 1) {
+    throw new Error(`the metric ${name} is a proportion, so it must be 0 or 1, not ${value}`);
+  }
+  // JSON has no negative zero, and a result must not depend on whether it travelled as JSON.
+  return value + 0;
+}
+
+/** Checks what consecutive replications return, and gathers it in columns. */
+export class SliceRecorder {
+  count = 0;
+  private readonly from: number;
+  private readonly columns: { name: string; metric: Metric; values: (number | null)[] }[];
+  private readonly errors: SliceResult['errors'] = [];
+
+  constructor(metrics: Metrics, from: number) {
+    this.from = from;
+    this.columns = Object.entries(metrics).map(([name, metric]) => ({ name, metric, values: [] }));
+  }
+
+  /** Throws if a metric is missing or no finite number; `fail` then takes the row's place. */
+  add(measurements: unknown): void {
+    if (typeof measurements !== 'object' || measurements === null) {
+      throw new Error(`run must return an object of metrics, such as { ${this.columns[0].name}: 1 }`);
+    }
+    for (const { name, metric, values } of this.columns) {
+      values[this.count] = checkedValue(name, metric, (measurements as Record<string, unknown>)[name]);
+    }
+    this.count++;
+  }
+
+  fail(error: unknown): void {
+    for (const { values } of this.columns) values[this.count] = null;
+    const firstLine = messageOf(error).trim().split('\n', 1)[0];
+    this.errors.push([this.from + this.count++, firstLine.slice(0, LONGEST_MESSAGE) || 'an error without a message']);
+  }
+
+  result(key: string, wallMs: number): Omit<SliceResult, 'cpuMs'> {
+    const values = Object.fromEntries(this.columns.map((column) => [column.name, column.values]));
+    return { key, from: this.from, count: this.count, wallMs, values, errors: this.errors };
+  }
+}
