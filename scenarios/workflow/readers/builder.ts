@@ -1,11 +1,13 @@
 import type { InputFile } from '../../kernel/index.ts';
 import { groupEdges, topologicalOrder } from '../adjacency.ts';
 import type { Workflow } from '../workflow.ts';
-import { LIMITS } from './limits.ts';
+import { checkTaskCount, LIMITS } from './limits.ts';
 import { isBlank, type Line, quote, toNumber } from './text.ts';
 
 const SHORTEST_RUNTIME = 0.001;
 const LONGEST_CYCLE_SHOWN = 8;
+/** The last two, which a DAX may use, move no data between tasks. */
+const LINKS = ['input', 'output', 'inout', 'none', 'checkpoint'];
 
 interface Task {
   readonly id: string;
@@ -47,9 +49,7 @@ export class WorkflowBuilder {
 
   /** Returns the task's index. `runtimeHome` says where the format keeps a runtime, for when there is none. */
   addTask(id: string, runtime: unknown, runtimeHome: string, line: Line): number {
-    if (this.tasks.length === LIMITS.tasks) {
-      this.file.refuse(`there are more than ${LIMITS.tasks} tasks, the limit. Merge tasks or study a part`, line());
-    }
+    checkTaskCount(this.tasks.length + 1, this.file, line);
     const earlier = this.indexes.get(id);
     if (earlier !== undefined) {
       this.file.refuse(
@@ -97,10 +97,13 @@ export class WorkflowBuilder {
     return Math.max(bytes, 0);
   }
 
-  /** `link` says which way the file goes. Any but input, output and inout moves no data between tasks. */
-  addFile(task: number, name: string, link: unknown, bytes: number): void {
+  /** `link` says which way the file goes. */
+  addFile(task: number, name: string, link: unknown, bytes: number, line: Line): void {
     const { inputs, outputs } = this.tasks[task];
-    const direction = typeof link === 'string' ? link.trim().toLowerCase() : '';
+    const direction = isBlank(link) ? 'none' : String(link).trim().toLowerCase();
+    if (!LINKS.includes(direction)) {
+      this.file.refuse(`the file ${quote(name)} has the link ${quote(link)}. Write input or output`, line());
+    }
     if (direction === 'input' || direction === 'inout') inputs.add(name);
     if ((direction === 'output' || direction === 'inout') && !outputs.has(name)) outputs.set(name, bytes);
   }

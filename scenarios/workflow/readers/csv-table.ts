@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import type { InputFile } from '../../kernel/index.ts';
-import { LIMITS } from './limits.ts';
-import { quote } from './text.ts';
+import { checkTaskCount, LIMITS } from './limits.ts';
+import { firstBeyond, quote } from './text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const COLUMNS = ['id', 'runtime', 'parents'] as const;
@@ -48,7 +48,7 @@ function findHeader(text: string, file: InputFile): Header {
   }
   file.refuse(
     `the header ${quote(lines[nearest.line - 1])} has no column named ${nearest.missing.join(' or ')}. A workflow is ` +
-      'a Pegasus DAX (XML), WfFormat (JSON), or CSV with the header id,runtime,parents and runtimes in seconds',
+      'CSV with the header id,runtime,parents (in seconds), a DAX that starts with <, or WfFormat that starts with {',
     nearest.line,
   );
 }
@@ -77,6 +77,12 @@ export function parseTable(text: string, file: InputFile): { delimiter: string; 
     }
     return names.indexOf(column);
   });
+  if ((firstBeyond(LIMITS.csvLines, '\n', text) ?? firstBeyond(LIMITS.values, delimiter, text)) !== undefined) {
+    file.refuse(
+      `there are more than ${LIMITS.csvLines} lines or ${LIMITS.values} cells, the limits. Remove empty rows and ` +
+        `other columns, and keep to ${LIMITS.tasks} tasks`,
+    );
+  }
   const bodyStart = text.split('\n', header.line).reduce((offset, line) => offset + line.length + 1, 0);
 
   const rows: Row[] = [];
@@ -84,11 +90,9 @@ export function parseTable(text: string, file: InputFile): { delimiter: string; 
   function takeRow(record: string[], { lines }: { lines: number }): null {
     const line = nextLine;
     nextLine = header.line + lines + 1;
-    if (lines > LIMITS.csvLines) {
-      file.refuse(`there are more than ${LIMITS.csvLines} lines, and the limit is ${LIMITS.tasks} tasks`, line);
-    }
     const cells = record.map((cell) => cell.trim());
     if (cells.every((cell) => cell === '')) return null;
+    checkTaskCount(rows.length + 1, file, () => line);
     checkWidth(cells, header, line, file);
     rows.push({ id: cells[id] ?? '', runtime: cells[runtime] ?? '', parents: cells[parents] ?? '', line });
     return null;

@@ -21,16 +21,23 @@ export function readDax(text: string, file: InputFile): Workflow {
   for (const nested of root.children('dax', 'dag')) {
     file.refuse(`<${nested.name}> stands for a sub-workflow. Replace it with the jobs that it runs`, nested.line());
   }
+  const jobs = root.children('job');
+  for (const stray of [...root.children('parent'), ...jobs.flatMap((job) => job.children('child', 'parent'))]) {
+    file.refuse(
+      `a <${stray.name}> is out of place. Write edges beside the jobs, as <child ref="b"><parent ref="a"/></child>`,
+      stray.line(),
+    );
+  }
   const required = (element: XmlElement, attribute: string): string =>
     element.attribute(attribute) ??
     file.refuse(`a <${element.name}> has no ${attribute} attribute. Add one`, element.line());
 
   const builder = new WorkflowBuilder(file);
-  for (const job of root.children('job')) {
+  for (const job of jobs) {
     const task = builder.addTask(required(job, 'id'), runtimeOf(job), RUNTIME_HOME, job.line);
     for (const use of job.children('uses')) {
       const name = use.attribute('file') ?? use.attribute('name') ?? required(use, 'file');
-      builder.addFile(task, name, use.attribute('link'), builder.size(name, use.attribute('size'), use.line));
+      builder.addFile(task, name, use.attribute('link'), builder.size(name, use.attribute('size'), use.line), use.line);
     }
   }
   for (const child of root.children('child')) {

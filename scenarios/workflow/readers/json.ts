@@ -1,6 +1,6 @@
 import type { InputFile } from '../../kernel/index.ts';
 import { LIMITS } from './limits.ts';
-import { isBlank, type Line, lineAt, quote } from './text.ts';
+import { firstBeyond, isBlank, type Line, lineAt, quote } from './text.ts';
 
 type Step = string | number;
 
@@ -67,10 +67,10 @@ export class JsonValue {
   }
 
   /** A missing list is an empty one. */
-  items(): JsonValue[] {
-    if (!this.isPresent) return [];
+  *items(): Generator<JsonValue> {
+    if (!this.isPresent) return;
     if (!Array.isArray(this.value)) this.refuse('a list');
-    return this.value.map((item, index) => this.child(item, index));
+    for (const [index, item] of this.value.entries()) yield this.child(item, index);
   }
 
   /** A name or an id, which some writers give as a whole number. */
@@ -101,6 +101,9 @@ function faultOffset(text: string, message: string): number {
 }
 
 export function parseJson(text: string, file: InputFile): JsonValue {
+  if (firstBeyond(LIMITS.values, ',', text) !== undefined) {
+    file.refuse(`there are more than ${LIMITS.values} JSON values, the limit. Give the tasks as CSV`);
+  }
   let containers = 0;
   const excess = findContainer(text, (path) => ++containers > LIMITS.elements || path.length >= LIMITS.nesting);
   if (excess !== undefined) {

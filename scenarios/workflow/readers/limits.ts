@@ -1,3 +1,6 @@
+import type { InputFile } from '../../kernel/index.ts';
+import type { Line } from './text.ts';
+
 /** What a workflow file may hold. */
 export const LIMITS = {
   bytes: 200_000_000,
@@ -5,6 +8,10 @@ export const LIMITS = {
   edges: 1_000_000,
   /** XML tags, or JSON objects and arrays. This bounds the memory that parsing takes. */
   elements: 3_000_000,
+  /** Cells of CSV, or values in JSON. Their separators are what is counted. */
+  values: 10_000_000,
+  /** Characters from the start of one XML tag to the next. */
+  tagLength: 1_000_000,
   nesting: 64,
   /** Lines of CSV, empty ones included. */
   csvLines: 1_100_000,
@@ -13,3 +20,9 @@ export const LIMITS = {
   entityLength: 1000,
   entityExpansion: 10_000_000,
 } as const;
+
+export function checkTaskCount(count: number, file: InputFile, line: Line): void {
+  if (count > LIMITS.tasks) {
+    file.refuse(`there are more than ${LIMITS.tasks} tasks, the limit. Merge tasks or study a part`, line());
+  }
+}

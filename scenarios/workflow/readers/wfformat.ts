@@ -5,9 +5,9 @@ import { type JsonValue, parseJson } from './json.ts';
 import { quote } from './text.ts';
 
 /** Some files list only parents, so both lists count. */
-function addEdges(builder: WorkflowBuilder, tasks: readonly JsonValue[], key: string): void {
+function addEdges(builder: WorkflowBuilder, tasks: JsonValue, key: string): void {
   const advice = `; in this version of WfFormat, edges refer to a task's "${key}"`;
-  for (const task of tasks) {
+  for (const task of tasks.items()) {
     const id = task.field(key).key();
     for (const parent of task.field('parents').items()) builder.addEdge(parent.key(), id, parent.line, advice);
     for (const child of task.field('children').items()) builder.addEdge(id, child.key(), child.line, advice);
@@ -16,8 +16,8 @@ function addEdges(builder: WorkflowBuilder, tasks: readonly JsonValue[], key: st
 
 /** Versions 1.0 to 1.4, where a task holds its own runtime and files, and edges refer to names even if ids exist. */
 function readInlineTasks(workflow: JsonValue, builder: WorkflowBuilder): void {
-  const tasks = workflow.field('tasks', 'jobs').items();
-  for (const task of tasks) {
+  const tasks = workflow.field('tasks', 'jobs');
+  for (const task of tasks.items()) {
     const runtime = task.field('runtimeInSeconds', 'runtime').value;
     const index = builder.addTask(task.field('name').key(), runtime, '"runtimeInSeconds" or "runtime"', task.line);
     for (const entry of task.field('files').items()) {
@@ -25,7 +25,7 @@ function readInlineTasks(workflow: JsonValue, builder: WorkflowBuilder): void {
       const name = (folder.isPresent ? folder.key() : '') + entry.field('name').key();
       // The old schema gives `size` in KB, but the same numbers were later published as bytes.
       const bytes = builder.size(name, entry.field('sizeInBytes', 'size').value, entry.line);
-      builder.addFile(index, name, entry.field('link').value, bytes);
+      builder.addFile(index, name, entry.field('link').value, bytes, entry.line);
     }
   }
   addEdges(builder, tasks, 'name');
@@ -58,8 +58,8 @@ function readSpecification(workflow: JsonValue, builder: WorkflowBuilder, file: 
     sizes.set(id, builder.size(id, entry.field('sizeInBytes').value, entry.line));
   }
 
-  const tasks = specification.field('tasks').items();
-  for (const task of tasks) {
+  const tasks = specification.field('tasks');
+  for (const task of tasks.items()) {
     const id = task.field('id').key();
     const runtime = runs?.get(id)?.field('runtimeInSeconds').value;
     const index = builder.addTask(id, runtime, 'the "runtimeInSeconds" of its entry in execution.tasks', task.line);
@@ -68,7 +68,7 @@ function readSpecification(workflow: JsonValue, builder: WorkflowBuilder, file: 
         const name = entry.key();
         const bytes = sizes.get(name) ?? builder.size(name, undefined, entry.line);
         sizes.set(name, bytes);
-        builder.addFile(index, name, link, bytes);
+        builder.addFile(index, name, link, bytes, entry.line);
       }
     }
   }

@@ -47,21 +47,28 @@ export class XmlElement {
   }
 }
 
-function checkTagCount(text: string, file: InputFile): void {
-  let tags = 0;
-  for (let at = text.indexOf('<'); at >= 0; at = text.indexOf('<', at + 1)) {
-    if (++tags > LIMITS.elements) {
+function checkTags(text: string, file: InputFile): void {
+  for (let at = text.indexOf('<'), tags = 1; at >= 0; tags++) {
+    const next = text.indexOf('<', at + 1);
+    if (tags > LIMITS.elements) {
       file.refuse(
         `there are more than ${LIMITS.elements} XML tags, the limit. Give the tasks as CSV`,
         lineAt(text, at),
       );
     }
+    if ((next < 0 ? text.length : next) - at > LIMITS.tagLength) {
+      file.refuse(
+        `a tag and its text exceed ${LIMITS.tagLength} characters, the limit. Shorten them`,
+        lineAt(text, at),
+      );
+    }
+    at = next;
   }
 }
 
 /** Returns the root element. */
 export function parseXml(text: string, file: InputFile): XmlElement {
-  checkTagCount(text, file);
+  checkTags(text, file);
   // Strictly, nothing may come before the XML declaration; blank lines there do no harm.
   const xml = text.trimStart();
   const lineOf = (offset: number): number => lineAt(text, text.length - xml.length + offset);
