@@ -6,6 +6,7 @@ import type { ProtectedPlan } from './protection.ts';
 
 const time = (microseconds: number): string => formatSeconds(toSeconds(microseconds));
 const cell = (microseconds: number): string => toSeconds(microseconds).toFixed(3);
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function describeSecondCopy({ plan, secondCopies }: ProtectedPlan, task: number): string {
   const processor = secondCopies.processor[task];
@@ -45,11 +46,12 @@ export function explain(
     describeSecondCopy(protectedPlan, task),
   ]);
   return [
-    `Workflow: ${graph.size} tasks, ${graph.parents.task.length} edges, ${time(plan.totalWork)} of work, ` +
-      `critical path ${time(graph.criticalPath)}`,
-    `Plan by ${params.scheduler}: ${plan.processors} processors, ends at ${time(plan.idealMakespan)}, ` +
+    `Workflow: ${counted(graph.size, 'task')}, ${counted(graph.parents.task.length, 'edge')}, ` +
+      `${time(plan.totalWork)} of work, critical path ${time(graph.criticalPath)}`,
+    `Plan by ${params.scheduler}: ${counted(plan.processors, 'processor')}, ends at ${time(plan.idealMakespan)}, ` +
       `deadline ${time(plan.deadline)}`,
-    `Policy ${params.policy}: ${checkpoints} checkpoints, ${keyTasks} key tasks, ${processorsUsed} processors in all`,
+    `Policy ${params.policy}: ${counted(checkpoints, 'checkpoint')}, ${counted(keyTasks, 'key task')}, ` +
+      `${counted(processorsUsed, 'processor')} in all`,
     '',
     ...align([
       ['task', 'processor', 'start', 'finish', 'direct slack', 'total slack', 'checkpoints', 'interval', 'second copy'],
