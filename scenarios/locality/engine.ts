@@ -1,4 +1,4 @@
-import { EventHeap, type StreamSource } from '../kernel/index.ts';
+import type { StreamSource } from '../kernel/index.ts';
 import { Cluster } from './cluster.ts';
 import { backlogLimit } from './limits.ts';
 import type { Results } from './metrics.ts';
@@ -6,6 +6,7 @@ import { type Params, type PolicyParams, policyParams } from './parameters.ts';
 import type { Plan } from './plan.ts';
 import { type Level, NONE, type Policy, type PolicyDefinition } from './policy.ts';
 import { believedRates, trueRates } from './rates.ts';
+import { CompletionQueue } from './structures/completion-queue.ts';
 import { resized } from './structures/resized.ts';
 import { TaskStatistics } from './task-statistics.ts';
 import { Timers } from './timers.ts';
@@ -28,10 +29,12 @@ export class Engine {
   private readonly cluster: Cluster;
   private readonly policyName: string;
   private readonly policy: Policy;
+  // Looked up once: in a thread that has run many policies, each look-up would miss the inline cache.
+  private readonly arrived: Policy['arrived'];
+  private readonly finished: Policy['finished'];
   private readonly timers: Timers | undefined;
   private readonly statistics: TaskStatistics;
-  /** The busy servers, by finishing time. */
-  private readonly completions: EventHeap;
+  private readonly completions: CompletionQueue;
   private readonly runningLevels: Uint8Array;
   private readonly runningTimes: Float64Array;
 
@@ -54,9 +57,11 @@ export class Engine {
     this.cluster = new Cluster(params, believedRates(params, stream('errors')));
     this.policyName = definition.name;
     this.policy = definition.create({ cluster: this.cluster, random: stream('policy'), params: policyParams(params) });
+    this.arrived = this.policy.arrived;
+    this.finished = this.policy.finished;
     this.timers = this.createTimers();
     this.statistics = new TaskStatistics(params.tasks);
-    this.completions = new EventHeap(params.servers);
+    this.completions = new CompletionQueue(params.servers, Math.min(plan.arrivalRate, plan.capacity));
     this.runningLevels = new Uint8Array(params.servers);
     this.runningTimes = new Float64Array(params.servers);
   }
@@ -142,7 +147,7 @@ export class Engine {
     for (let index = 0; index < replicas; index++) {
       taskReplicas[task * replicas + index] = workload.replicas[position * replicas + index];
     }
-    const server = this.policy.arrived(task);
+    const server = this.arrived.call(this.policy, task);
     if (server === NONE) this.timers?.set(task);
     else this.start(task, this.checkedServer(server));
   }
@@ -152,7 +157,7 @@ export class Engine {
     const server = this.completions.pop();
     this.cluster.busy[server] = 0;
     this.cluster.lastRunningTimes[server] = this.runningTimes[server];
-    const task = this.policy.finished(server, this.runningLevels[server] as Level);
+    const task = this.finished.call(this.policy, server, this.runningLevels[server] as Level);
     if (task === NONE) return;
     if (typeof task !== 'number' || !(this.kinds[task] > UNUSED)) this.failOnTask(task, server);
     this.timers?.cancel(task);
@@ -176,7 +181,7 @@ export class Engine {
     cluster.busy[server] = 1;
     this.runningLevels[server] = level;
     this.runningTimes[server] = runningTime;
-    this.completions.push(cluster.now + runningTime, server);
+    this.completions.push(server, cluster.now + runningTime, cluster.now);
     if (this.kinds[task] === MEASURED_TASK) {
       this.statistics.record(cluster.now - cluster.arrivalTimes[task], runningTime, level);
     }

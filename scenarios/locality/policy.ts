@@ -27,7 +27,7 @@ export interface ClusterView {
   believedRate(server: number, level: Level): number;
   /** How long the server's latest finished task ran, or 0 before the first. */
   lastRunningTime(server: number): number;
-  /** One of the servers that hold a waiting task's data, for `index` from 0 to `replicas` - 1. */
+  /** The servers that hold a waiting task's data, in random order, for `index` from 0 to `replicas` - 1. */
   replica(task: number, index: number): number;
   level(task: number, server: number): Level;
   arrivalTime(task: number): number;

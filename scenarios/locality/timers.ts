@@ -1,9 +1,9 @@
 import { type ClusterView, NONE } from './policy.ts';
-import { TaskQueues } from './structures/task-queues.ts';
+import { WaitingLists } from './structures/waiting-lists.ts';
 
 /**
- * A policy's timers. Each fires at a fixed age, so tasks reach it in order of arrival and a queue per timer does the
- * work of a heap. A waiting task stands in the queue of its next timer.
+ * A policy's timers. Each fires at a fixed age, so tasks reach it in order of arrival and a list per timer does the
+ * work of a heap. A waiting task stands in the list of its next timer.
  */
 export class Timers {
   /** When the next timer fires, or Infinity. */
@@ -13,29 +13,30 @@ export class Timers {
   private nextTask = NONE;
   private readonly cluster: ClusterView;
   private readonly ages: Float64Array;
-  private readonly queues: TaskQueues;
+  private readonly lists: WaitingLists;
 
   constructor(cluster: ClusterView, ages: readonly number[]) {
     this.cluster = cluster;
     this.ages = Float64Array.from(ages);
-    this.queues = new TaskQueues(ages.length);
+    this.lists = new WaitingLists(ages.length);
   }
 
   /** Sets the first timer of a task that has just arrived. */
   set(task: number): void {
-    this.queues.push(0, task);
-    if (this.queues.first(0) === task) this.findNext();
+    this.lists.push(0, task);
+    if (this.lists.first(0) === task) this.findNext();
   }
 
   cancel(task: number): void {
-    this.queues.remove(task);
+    this.lists.remove(task);
     if (task === this.nextTask) this.findNext();
   }
 
   /** Returns the task of the next timer, and sets its following one. */
   fire(): number {
-    const task = this.queues.shift(this.nextTimer);
-    if (this.nextTimer + 1 < this.ages.length) this.queues.push(this.nextTimer + 1, task);
+    const task = this.nextTask;
+    this.lists.remove(task);
+    if (this.nextTimer + 1 < this.ages.length) this.lists.push(this.nextTimer + 1, task);
     this.findNext();
     return task;
   }
@@ -44,7 +45,7 @@ export class Timers {
     this.nextTime = Infinity;
     this.nextTask = NONE;
     for (let timer = 0; timer < this.ages.length; timer++) {
-      const task = this.queues.first(timer);
+      const task = this.lists.first(timer);
       if (task === NONE) continue;
       const time = this.cluster.arrivalTime(task) + this.ages[timer];
       if (time < this.nextTime) {

@@ -1,15 +1,7 @@
-import {
-  type ClusterView,
-  LOCAL,
-  NONE,
-  type Policy,
-  type PolicyContext,
-  type PolicyDefinition,
-  RACK,
-} from '../policy.ts';
+import { type ClusterView, NONE, type Policy, type PolicyContext, type PolicyDefinition, RACK } from '../policy.ts';
 import { Ballot } from '../structures/ballot.ts';
 import { IdleServers } from '../structures/idle-servers.ts';
-import { TaskQueues } from '../structures/task-queues.ts';
+import { WaitingLists } from '../structures/waiting-lists.ts';
 
 interface Params {
   readonly rackDelay: number;
@@ -21,8 +13,8 @@ const RACK_TIMER = 0;
 /**
  * A task holds out for a local server, and with age accepts its racks and then any server (after Zaharia et al. 2010).
  *
- * It stands in the queue of every place that it accepts. The queues are numbered: servers, then racks, then the whole
- * cluster. A server looks at a wider queue only when the narrower ones are empty, so it meets each task at its true
+ * It stands in the list of every place that it accepts. The lists are numbered: servers, then racks, then the whole
+ * cluster. A server looks at a wider list only when the narrower ones are empty, so it meets each task at its true
  * level; and no server that a waiting task already accepts can be idle.
  */
 class DelayScheduling implements Policy {
@@ -30,43 +22,42 @@ class DelayScheduling implements Policy {
   private readonly cluster: ClusterView;
   private readonly idle: IdleServers;
   private readonly ballot: Ballot;
-  private readonly queues: TaskQueues;
+  private readonly lists: WaitingLists;
   private readonly anywhere: number;
 
   constructor({ cluster, random, params }: PolicyContext<Params>) {
     this.timers = [params.rackDelay, params.remoteDelay];
     this.cluster = cluster;
     this.idle = new IdleServers(cluster, random);
-    this.ballot = new Ballot(cluster.servers, random);
+    this.ballot = new Ballot(cluster.racks, random);
     this.anywhere = cluster.servers + cluster.racks;
-    this.queues = new TaskQueues(this.anywhere + 1, 2 * cluster.replicas + 1);
+    this.lists = new WaitingLists(this.anywhere + 1, 2 * cluster.replicas + 1);
   }
 
+  /** Replicas come in random order, so the first idle one is a random one. */
   arrived(task: number): number {
-    const { cluster, ballot } = this;
+    const { cluster } = this;
     for (let index = 0; index < cluster.replicas; index++) {
       const replica = cluster.replica(task, index);
-      if (cluster.isIdle(replica)) ballot.enter(replica, 0, LOCAL, 1);
+      if (cluster.isIdle(replica)) return this.idle.take(replica);
     }
-    const server = ballot.draw();
-    if (server !== NONE) return this.idle.take(server);
-    for (let index = 0; index < cluster.replicas; index++) this.queues.push(cluster.replica(task, index), task);
+    for (let index = 0; index < cluster.replicas; index++) this.lists.push(cluster.replica(task, index), task);
     return NONE;
   }
 
   timerFired(task: number, timer: number): number {
     const server = timer === RACK_TIMER ? this.acceptRacks(task) : this.acceptAll(task);
-    if (server !== NONE) this.queues.remove(task);
+    if (server !== NONE) this.lists.remove(task);
     return server;
   }
 
   finished(server: number): number {
-    const { cluster, queues } = this;
-    let task = queues.first(server);
-    if (task === NONE) task = queues.first(cluster.servers + cluster.rackOf(server));
-    if (task === NONE) task = queues.first(this.anywhere);
+    const { cluster, lists } = this;
+    let task = lists.first(server);
+    if (task === NONE) task = lists.first(cluster.servers + cluster.rackOf(server));
+    if (task === NONE) task = lists.first(this.anywhere);
     if (task === NONE) this.idle.add(server);
-    else queues.remove(task);
+    else lists.remove(task);
     return task;
   }
 
@@ -74,7 +65,7 @@ class DelayScheduling implements Policy {
     const { cluster, idle, ballot } = this;
     for (let index = 0; index < cluster.replicas; index++) {
       const rack = cluster.rackOf(cluster.replica(task, index));
-      this.queues.push(cluster.servers + rack, task);
+      this.lists.push(cluster.servers + rack, task);
       if (idle.countIn(rack) > 0) ballot.enter(rack, 0, RACK, idle.countIn(rack));
     }
     const rack = ballot.draw();
@@ -82,7 +73,7 @@ class DelayScheduling implements Policy {
   }
 
   private acceptAll(task: number): number {
-    this.queues.push(this.anywhere, task);
+    this.lists.push(this.anywhere, task);
     return this.idle.takeAny();
   }
 }

@@ -34,7 +34,7 @@ class JsqMaxWeight implements Policy {
   constructor({ cluster, random, params }: PolicyContext<Params>) {
     this.cluster = cluster;
     this.idle = new IdleServers(cluster, random);
-    this.queues = new ReplicaQueues(cluster, random);
+    this.queues = new ReplicaQueues(cluster);
     this.ballot = new Ballot(LEVELS, random, params.tieBreak);
     this.running = params.countRunning ? 1 : 0;
   }

@@ -6,6 +6,8 @@ import {
   type Policy,
   type PolicyContext,
   type PolicyDefinition,
+  RACK,
+  REMOTE,
 } from '../policy.ts';
 import { Ballot, type TieBreak } from '../structures/ballot.ts';
 import { LevelQueues } from '../structures/level-queues.ts';
@@ -24,6 +26,10 @@ class PandasPod implements Policy {
   private readonly probes: number;
   private readonly queues: LevelQueues;
   private readonly ballot: Ballot;
+  // The number of the latest arrival with a replica on each server and in each rack, which gives a probe's level at once.
+  private readonly serverMarks: Int32Array;
+  private readonly rackMarks: Int32Array;
+  private arrivals = 0;
 
   constructor({ cluster, random, params }: PolicyContext<Params>) {
     this.cluster = cluster;
@@ -32,17 +38,25 @@ class PandasPod implements Policy {
     this.probes = params.rackProbes + params.clusterProbes;
     this.queues = new LevelQueues(cluster);
     this.ballot = new Ballot(cluster.servers, random, params.tieBreak);
+    this.serverMarks = new Int32Array(cluster.servers);
+    this.rackMarks = new Int32Array(cluster.racks);
   }
 
   arrived(task: number): number {
-    const { cluster, queues, ballot } = this;
+    const { cluster, queues, ballot, serverMarks, rackMarks } = this;
+    const mark = ++this.arrivals;
     for (let index = 0; index < cluster.replicas; index++) {
       const server = cluster.replica(task, index);
+      serverMarks[server] = mark;
+      rackMarks[cluster.rackOf(server)] = mark;
       ballot.enter(server, queues.scoreKey(server, LOCAL), LOCAL, 1);
     }
-    for (let probe = 0; probe < this.probes; probe++) {
+    // No score is below 0, so probing is pointless if an idle replica is sure to win.
+    const probes = ballot.admits(0, RACK) ? this.probes : 0;
+    for (let probe = 0; probe < probes; probe++) {
       const server = probe < this.rackProbes ? this.sampleNear(task) : this.random.integer(cluster.servers);
-      const level = cluster.level(task, server);
+      if (serverMarks[server] === mark) continue;
+      const level = (REMOTE - Number(rackMarks[cluster.rackOf(server)] === mark)) as Level;
       ballot.enter(server, queues.scoreKey(server, level), level, 1);
     }
     return queues.assign(task, ballot.draw());
@@ -52,10 +66,12 @@ class PandasPod implements Policy {
     return this.queues.advance(server, level);
   }
 
+  /** One draw picks both a replica and a server of its rack. */
   private sampleNear(task: number): number {
-    const { cluster, random } = this;
-    const rack = cluster.rackOf(cluster.replica(task, random.integer(cluster.replicas)));
-    return rack * cluster.rackSize + random.integer(cluster.rackSize);
+    const { cluster } = this;
+    const drawn = this.random.integer(cluster.replicas * cluster.rackSize);
+    const index = (drawn / cluster.rackSize) | 0;
+    return drawn + (cluster.rackOf(cluster.replica(task, index)) - index) * cluster.rackSize;
   }
 }
 

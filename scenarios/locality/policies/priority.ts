@@ -15,7 +15,7 @@ class Priority implements Policy {
     this.cluster = cluster;
     this.random = random;
     this.idle = new IdleServers(cluster, random);
-    this.queues = new ReplicaQueues(cluster, random);
+    this.queues = new ReplicaQueues(cluster);
   }
 
   arrived(task: number): number {

@@ -32,9 +32,28 @@ export class Ballot {
     this.positions = new Int32Array(candidates);
   }
 
+  /** Whether a candidate with this key and level would lead or tie. */
+  admits(key: number, level: Level): boolean {
+    return key < this.bestKey || (key === this.bestKey && level * this.levelWeight <= this.bestLevel);
+  }
+
   /** `tickets` is 1 or more. WORST_KEY may be entered only after some better key. */
   enter(candidate: number, key: number, level: Level, tickets: number): void {
-    if (key <= this.bestKey) this.challenge(candidate, key, level * this.levelWeight, tickets);
+    if (key > this.bestKey) return;
+    const rank = level * this.levelWeight;
+    let { tied } = this;
+    if (key < this.bestKey || rank < this.bestLevel) {
+      this.bestKey = key;
+      this.bestLevel = rank;
+      tied = 0;
+    } else {
+      const position = this.positions[candidate];
+      if (rank > this.bestLevel || (position < tied && this.leaders[position] === candidate)) return;
+    }
+    this.leaders[tied] = candidate;
+    this.positions[candidate] = tied;
+    this.ticketsBefore[tied + 1] = this.ticketsBefore[tied] + tickets;
+    this.tied = tied + 1;
   }
 
   /** Returns the winner, or NONE if nothing was entered, and starts the next choice. */
@@ -49,21 +68,5 @@ export class Ballot {
     this.bestKey = WORST_KEY;
     this.tied = 0;
     return this.leaders[position];
-  }
-
-  private challenge(candidate: number, key: number, level: number, tickets: number): void {
-    let { tied } = this;
-    if (key < this.bestKey || level < this.bestLevel) {
-      this.bestKey = key;
-      this.bestLevel = level;
-      tied = 0;
-    } else {
-      const position = this.positions[candidate];
-      if (level > this.bestLevel || (position < tied && this.leaders[position] === candidate)) return;
-    }
-    this.leaders[tied] = candidate;
-    this.positions[candidate] = tied;
-    this.ticketsBefore[tied + 1] = this.ticketsBefore[tied] + tickets;
-    this.tied = tied + 1;
   }
 }

@@ -1,23 +1,22 @@
-import type { Stream } from '../../kernel/index.ts';
-import { type ClusterView, LOCAL } from '../policy.ts';
-import { Ballot } from './ballot.ts';
+import { type ClusterView, NONE } from '../policy.ts';
 import { WORST_KEY } from './key.ts';
 import { ServerTree } from './server-tree.ts';
 import { TaskQueues } from './task-queues.ts';
 
-/** One queue per server, for the policies that send a task to the shortest queue among its replicas. */
+/**
+ * One queue per server, for the policies that send a task to the shortest queue among its replicas. They let no server
+ * rest while a task waits, so an idle server's queue is empty.
+ */
 export class ReplicaQueues {
   /** The longest queues, by rack and overall. A queue's key is WORST_KEY less its length. */
   readonly longest: ServerTree;
   private readonly cluster: ClusterView;
-  private readonly ballot: Ballot;
   private readonly queues: TaskQueues;
   private readonly lengths: Int32Array;
 
-  constructor(cluster: ClusterView, random: Stream) {
+  constructor(cluster: ClusterView) {
     this.longest = new ServerTree(cluster, 'cluster', WORST_KEY);
     this.cluster = cluster;
-    this.ballot = new Ballot(cluster.servers, random);
     this.queues = new TaskQueues(cluster.servers);
     this.lengths = new Int32Array(cluster.servers);
   }
@@ -31,14 +30,20 @@ export class ReplicaQueues {
     return WORST_KEY - this.longest.key(node);
   }
 
-  /** The replica with the fewest tasks waiting or running, ties at random. */
+  /** The replica with the fewest tasks waiting or running. Their order is random, so the first breaks a tie fairly. */
   shortestReplica(task: number): number {
-    const { cluster, ballot, lengths } = this;
+    const { cluster, lengths } = this;
+    let shortest = NONE;
+    let least = WORST_KEY;
     for (let index = 0; index < cluster.replicas; index++) {
       const server = cluster.replica(task, index);
-      ballot.enter(server, lengths[server] + Number(!cluster.isIdle(server)), LOCAL, 1);
+      if (cluster.isIdle(server)) return server;
+      if (lengths[server] < least) {
+        least = lengths[server];
+        shortest = server;
+      }
     }
-    return ballot.draw();
+    return shortest;
   }
 
   push(server: number, task: number): void {

@@ -18,6 +18,7 @@ export class ScoreSearch {
   private readonly queues: LevelQueues;
   /** Candidates are numbered: servers, then racks, then the whole cluster. */
   private readonly ballot: Ballot;
+  private readonly prefersClosest: boolean;
   private readonly rackScores: ServerTree;
   private readonly remoteScores: ServerTree;
 
@@ -25,6 +26,7 @@ export class ScoreSearch {
     this.cluster = cluster;
     this.queues = queues;
     this.ballot = new Ballot(cluster.servers + cluster.racks + 1, random, tieBreak);
+    this.prefersClosest = tieBreak === 'closest';
     this.rackScores = new ServerTree(cluster, 'racks', 0);
     this.remoteScores = new ServerTree(cluster, 'cluster', 0);
   }
@@ -36,6 +38,14 @@ export class ScoreSearch {
   }
 
   best(task: number): number {
+    const { cluster } = this;
+    if (this.prefersClosest) {
+      // An idle replica has the least score and level there are, and replicas come in random order.
+      for (let index = 0; index < cluster.replicas; index++) {
+        const replica = cluster.replica(task, index);
+        if (cluster.isIdle(replica)) return replica;
+      }
+    }
     const server = this.draw(task);
     return server === NONE ? this.drawAmongTrue(task) : server;
   }
