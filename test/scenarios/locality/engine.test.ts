@@ -1,0 +1,234 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import locality from '../../../scenarios/locality/index.ts';
+import { backlogLimit } from '../../../scenarios/locality/limits.ts';
+import { POLICIES } from '../../../scenarios/locality/policies/index.ts';
+import { NONE } from '../../../scenarios/locality/policy.ts';
+import { expectMean, simulate } from '../../support/simulate.ts';
+import { policyNames, range, replicasOf, runWith, sum } from './support.ts';
+
+const small = { servers: 12, racks: 3, load: 0.8, hotFraction: 0.3, hotServers: 3, warmup: 100, tasks: 500 };
+
+/** Runs a built-in policy, and notes what happened to each task. */
+function observe(given, seed = 1) {
+  const tasks = [];
+  function create(context) {
+    const { cluster } = context;
+    const policy = POLICIES[given.policy].create(context);
+    const waiting = [];
+    const running = [];
+    function start(task, server) {
+      if (task !== NONE && server !== NONE) running[server] = Object.assign(waiting[task], { start: cluster.now });
+      return server;
+    }
+    return {
+      timers: policy.timers,
+      arrived(task) {
+        waiting[task] = { arrival: cluster.now, replicas: replicasOf(cluster, task) };
+        tasks.push(waiting[task]);
+        return start(task, policy.arrived(task));
+      },
+      timerFired: (task, timer) => start(task, policy.timerFired(task, timer)),
+      finished(server, level) {
+        Object.assign(running[server], { finish: cluster.now, level });
+        const task = policy.finished(server, level);
+        start(task, server);
+        return task;
+      },
+    };
+  }
+  return { results: runWith(create, given, seed), tasks };
+}
+
+test('the metrics are those of their definitions, worked out from the history of each task', () => {
+  const points = fc.record({
+    policy: fc.constantFrom(...policyNames),
+    load: fc.constantFrom(0.3, 0.9, 3),
+    warmup: fc.constantFrom(0, 1, 256, 300),
+    tasks: fc.constantFrom(1, 100, 512),
+  });
+  const property = fc.property(points, fc.nat(), (point, seed) => {
+    const { results, tasks } = observe({ ...small, ...point }, seed);
+    const measured = tasks.slice(point.warmup);
+    const mean = (value) => sum(measured.map(value)) / point.tasks;
+    const opening = tasks[point.warmup - 1]?.arrival ?? 0;
+    const closing = tasks.at(-1).arrival;
+    const inWindow = (from, to) => Math.max(0, Math.min(to, closing) - Math.max(from, opening)) / (closing - opening);
+    const completions = tasks.filter(({ finish }) => finish > opening && finish <= closing).length;
+    const times = measured.map(({ arrival, finish }) => finish - arrival).sort((a, b) => a - b);
+    const expected = {
+      meanCompletionTime: sum(times) / point.tasks,
+      p99CompletionTime: times[Math.ceil((99 * point.tasks) / 100) - 1],
+      meanWaitTime: mean(({ arrival, start }) => start - arrival),
+      localFraction: mean(({ level }) => level === 0),
+      rackFraction: mean(({ level }) => level === 1),
+      remoteFraction: mean(({ level }) => level === 2),
+      utilization: sum(tasks.map(({ start, finish }) => inWindow(start, finish))) / small.servers,
+      throughput: completions / (closing - opening),
+      meanInSystem: sum(tasks.map(({ arrival, finish }) => inWindow(arrival, finish))),
+      backlogGrowth: 1 - completions / point.tasks,
+    };
+    expect(measured).toHaveLength(point.tasks);
+    expect(Object.keys(results)).toEqual(Object.keys(locality.metrics));
+    for (const [name, value] of Object.entries(expected)) expect(results[name], name).toBeCloseTo(value, 9);
+    expect(results.localFraction + results.rackFraction + results.remoteFraction).toBeCloseTo(1, 12);
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test('every policy and error setting meets the same arrivals, replicas and sizes', () => {
+  const rates = [1, 0.9, 0.5];
+  const workload = (given) =>
+    observe({ ...small, ...given }).tasks.map(({ arrival, replicas, start, finish, level }) => ({
+      arrival,
+      replicas,
+      size: ((finish - start) * rates[level]).toFixed(6),
+    }));
+  const expected = workload({ policy: 'fifo' });
+  for (const policy of policyNames) {
+    expect(workload({ policy, errorMode: 'random', estimateError: 0.3 })).toEqual(expected);
+  }
+});
+
+test("a task's replicas are distinct, and hot ones lie on the first servers of the first racks", () => {
+  const given = { ...small, policy: 'fifo', load: 0.3, hotRacks: 2, hotServers: 2, tasks: 20_000 };
+  const { tasks } = observe(given);
+  expect(tasks.every(({ replicas }) => new Set(replicas).size === 3)).toBe(true);
+  for (const server of range(12)) {
+    const chance = (0.7 * 3) / 12 + ([0, 1, 4, 5].includes(server) ? (0.3 * 3) / 4 : 0);
+    expectMean(
+      tasks.map(({ replicas }) => Number(replicas.includes(server))),
+      chance,
+    );
+    // Policies rely on the order being random.
+    expectMean(
+      tasks.map(({ replicas }) => Number(replicas[0] === server)),
+      chance / 3,
+    );
+  }
+});
+
+test('a replication is the same whatever ran before it', () => {
+  const run = (policy) => simulate(locality, { ...small, policy }, { replications: 2 });
+  const forwards = policyNames.map(run);
+  expect(policyNames.toReversed().map(run)).toEqual(forwards.toReversed());
+  expect(forwards[0][0]).not.toEqual(forwards[0][1]);
+});
+
+test('timers of equal age fire in their order, each once, and only while the task waits', () => {
+  const fired = [];
+  const create = ({ cluster }) => ({
+    timers: [0, 0.5, 0.5, 1],
+    arrived: () => NONE,
+    finished: () => NONE,
+    timerFired(task, timer) {
+      fired.push([timer, cluster.now - cluster.arrivalTime(task)]);
+      return timer === 2 ? 0 : NONE;
+    },
+  });
+  runWith(create, { ...small, warmup: 0, tasks: 1 });
+  expect(fired).toEqual([0, 0.5, 0.5].map((age, timer) => [timer, expect.closeTo(age, 12)]));
+});
+
+test('a completion goes before a timer at the same instant', () => {
+  const given = { ...small, rackRate: 1, remoteRate: 1, serviceDistribution: 'deterministic', warmup: 0, tasks: 2 };
+  const [first, second] = observe({ ...given, policy: 'fifo' }).tasks;
+  const age = first.finish - second.arrival;
+  expect(second.arrival + age).toBe(first.finish);
+  const events = [];
+  const create = ({ cluster }) => ({
+    timers: [age],
+    arrived: () => (cluster.isIdle(0) ? 0 : NONE),
+    finished() {
+      events.push('completion');
+      return NONE;
+    },
+    timerFired() {
+      events.push('timer');
+      return 1;
+    },
+  });
+  runWith(create, given);
+  expect(events).toEqual(['completion', 'timer', 'completion']);
+});
+
+describe('a policy is shown', () => {
+  function shown(given) {
+    let seen = null;
+    runWith(
+      (context) => {
+        seen = context;
+        return POLICIES.fifo.create(context);
+      },
+      { ...small, ...given },
+    );
+    return seen;
+  }
+
+  test.each([
+    ['uniform', [1.2, 1.08, 0.6]],
+    ['non-local', [1, 1.08, 0.6]],
+    ['remote-only', [1, 0.9, 0.6]],
+  ])('the believed rates of the error mode %s', (errorMode, rates) => {
+    const { cluster } = shown({ errorMode, estimateError: 0.2 });
+    for (const level of range(3)) expect(cluster.believedRate(7, level)).toBeCloseTo(rates[level], 12);
+  });
+
+  test('independent random errors, uniform up to estimateError either way', () => {
+    const { cluster } = shown({ servers: 3000, errorMode: 'random', estimateError: 0.3 });
+    const errors = [1, 0.9, 0.5].map((rate, level) =>
+      range(3000).map((server) => cluster.believedRate(server, level) / rate - 1),
+    );
+    expectMean(errors.flat(), 0);
+    expectMean(
+      errors.flat().map((error) => error ** 2),
+      0.3 ** 2 / 3,
+    );
+    expectMean(
+      errors[0].map((error, server) => error * errors[1][server]),
+      0,
+    );
+  });
+
+  test('no parameter that gives away the true rates', () => {
+    const names = Object.keys(shown({}).params);
+    for (const name of ['localRate', 'rackRate', 'remoteRate', 'estimateError']) expect(names).not.toContain(name);
+  });
+});
+
+describe('a faulty policy is stopped, by name and time, when it', () => {
+  const never = () => NONE;
+  test.each([
+    ['chooses a server that does not exist', { arrived: () => 12 }, 'chose server 12, but .* from 0 to 11'],
+    ['chooses half a server', { arrived: () => 0.5 }, 'chose server 0.5'],
+    ['chooses a server by a string', { arrived: () => '0' }, 'chose server 0, but the answer must be a number'],
+    ['forgets to answer', { arrived() {} }, 'chose server undefined'],
+    ['chooses a busy server', { arrived: () => 3 }, 'chose server 3, which is busy'],
+    ['chooses a busy server on a timer', { timers: [1], timerFired: () => 3 }, 'chose server 3, which is busy'],
+    ['starts a task twice', { arrived: idleServer, finished: () => 0 }, 'gave server \\d+ task 0, but'],
+    [
+      'starts a task that does not exist',
+      { arrived: idleServer, finished: () => 1e6 },
+      'gave server \\d+ task 1000000',
+    ],
+    ['never starts a task', {}, 'never started 600 of the tasks'],
+    ['has timers out of order', { timers: [2, 1], timerFired: never }, 'has the timers 2, 1'],
+    ['has timers that nothing answers', { timers: [1] }, 'has timers but no timerFired'],
+  ])('%s', (_fault, methods, message) => {
+    const create = ({ cluster }) => ({ cluster, arrived: never, finished: never, ...methods });
+    expect(() => runWith(create, { ...small, load: 0.2 })).toThrow(
+      new RegExp(`^at time [\\d.]+, policy custom ${message}`),
+    );
+  });
+
+  function idleServer() {
+    return range(this.cluster.servers).find((server) => this.cluster.isIdle(server));
+  }
+
+  test('lets more tasks wait than fit in memory', () => {
+    const given = { servers: 1000, replicas: 1000, warmup: 0, tasks: 100_000 };
+    expect(() => runWith(() => ({ arrived: never, finished: never }), given)).toThrow(
+      `policy custom has ${backlogLimit(1000)} tasks waiting`,
+    );
+  });
+});
