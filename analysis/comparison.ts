@@ -1,7 +1,7 @@
 /** A point against its baseline, paired by replication: both met the same random numbers. */
 import type { IntervalSettings, MetricInfo, Outline, Sample } from './outline.ts';
 import { type Interval, meanInterval } from './statistics/mean-interval.ts';
-import { type Moments, momentsOf, replicationsForSkew } from './statistics/moments.ts';
+import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
 import { pairedProportionInterval } from './statistics/proportion-interval.ts';
 import { ratioInterval } from './statistics/ratio-interval.ts';
 import { type Estimate, type PointSummary, type Stability, type Status, usesWilson } from './summary.ts';
@@ -27,9 +27,6 @@ export interface Side {
 
 const NO_NUMBERS = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
 
-/** Differences that vary by less than this share of the values are rounding, whose skewness means nothing. */
-const ROUNDING = 1e-13;
-
 /** The values of the replications that both samples have. */
 function pairs(point: Sample, baseline: Sample, metric: number): [Float64Array, Float64Array] {
   const x = new Float64Array(point.replications.length);
@@ -46,8 +43,8 @@ function pairs(point: Sample, baseline: Sample, metric: number): [Float64Array, 
   return [x.subarray(0, n), y.subarray(0, n)];
 }
 
-function verdictOf(interval: Interval | undefined, { better }: MetricInfo): Verdict {
-  if (interval === undefined || (interval.low <= 0 && interval.high >= 0)) return 'unclear';
+function verdictOf(interval: Interval | undefined, rounding: number, { better }: MetricInfo): Verdict {
+  if (interval === undefined || (interval.low <= rounding && interval.high >= -rounding)) return 'unclear';
   const direction = interval.low > 0 ? 'higher' : 'lower';
   if (better === undefined || better === 'neither') return direction;
   return direction === better ? 'better' : 'worse';
@@ -70,12 +67,15 @@ function differenceInterval(
   return pairedProportionInterval(count(1), count(-1), moments.n, settings.confidence);
 }
 
+const roundingIn = (sides: readonly Estimate[]): number =>
+  ROUNDING * Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
+
 /** Whether the normal theory behind the intervals holds for these differences. */
 function closeToNormal(differences: Moments, sides: readonly Estimate[]): boolean {
-  const size = Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
-  if (differences.sd > ROUNDING * size) return differences.n >= replicationsForSkew(differences);
+  const rounding = roundingIn(sides);
+  if (differences.sd > rounding) return differences.n >= replicationsForSkew(differences);
   // Pairs that move together exactly are evidence only if they move.
-  return sides.every((side) => side.method === 'exact' || (side.sd ?? 0) > 0);
+  return sides.every((side) => side.method === 'exact' || (side.sd ?? 0) > rounding);
 }
 
 function compareValues(
@@ -105,7 +105,7 @@ function compareValues(
     ratio: Number.isFinite(ratio) ? ratio : null,
     ratioLow: ratioEnds?.low ?? null,
     ratioHigh: ratioEnds?.high ?? null,
-    verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOf(interval, metric),
+    verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOf(interval, roundingIn(sides), metric),
     reliable: n > 1 && (counted || normal),
   };
 }

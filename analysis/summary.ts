@@ -1,7 +1,7 @@
 /** The estimates of one point, and how far each can be trusted. */
 import type { IntervalSettings, MetricInfo, Outline, Point, Sample } from './outline.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
-import { type Moments, momentsOf, replicationsForSkew } from './statistics/moments.ts';
+import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
 import { wilsonInterval } from './statistics/proportion-interval.ts';
 
 export type Status = 'ok' | 'partial' | 'unreliable' | 'unstable' | 'failed';
@@ -45,7 +45,7 @@ function numbersOf(moments: Moments, metric: MetricInfo, settings: IntervalSetti
   const interval = meanInterval(moments, settings);
   if (!Number.isFinite(interval.low + interval.high)) return { ...WITHHELD, doubt: 'overflow' };
   const method = settings.intervalMethod === 't' ? 't' : 't-willink';
-  const doubt = sd === 0 ? 'no-spread' : n < replicationsForSkew(moments) ? 'skew' : undefined;
+  const doubt = sd <= ROUNDING * Math.abs(mean) ? 'no-spread' : n < replicationsForSkew(moments) ? 'skew' : undefined;
   return { mean, sd, ...interval, method, doubt };
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 /** The command. Each subcommand loads its machinery only when it runs, so that `--help` stays quick. */
+import { Console } from 'node:console';
 import { Command, CommanderError } from 'commander';
 import { codeOf, IncompleteError, InputError } from '../workers/errors.ts';
 import { VERSION } from '../workers/installation.ts';
@@ -25,6 +26,9 @@ const program = new Command('croupier')
   .addHelpText('after', '\nExample:\n  croupier init locality > study.yaml\n  croupier run study.yaml');
 
 for (const add of [addRun, addCheck, addInit, addScenarios, addReport, addExport, addWorker]) add(program);
+
+// What a scenario prints while it is loaded or checked is no result.
+globalThis.console = new Console(process.stderr);
 
 // A reader such as `head` may leave early. That is no failure, and no reason to stop a study.
 for (const stream of [process.stdout, process.stderr]) {

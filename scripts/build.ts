@@ -2,7 +2,7 @@
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
-import { BUNDLE_OPTIONS } from '../coordinator/scenario/bundler.ts';
+import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
 
 const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
@@ -46,6 +46,7 @@ const harness = await build({
     'redis-keeper': 'coordinator/executors/redis-keeper.ts',
   },
   external: Object.keys(dependencies),
+  banner: { js: REQUIRE },
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   outdir: 'dist',

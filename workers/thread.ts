@@ -1,5 +1,4 @@
 /** The task file of every piscina thread. */
-import { Console } from 'node:console';
 import type { Scenario } from '../scenarios/kernel/index.ts';
 import { importBundle } from './bundle.ts';
 import type { Shard, ShardResult } from './shard.ts';
@@ -12,7 +11,7 @@ export interface ThreadTask {
 }
 
 // Standard output is for results, so whatever a model prints goes to standard error.
-globalThis.console = new Console(process.stderr);
+process.stdout.write = process.stderr.write.bind(process.stderr);
 
 const runners = new Map<string, ShardRunner>();
 

@@ -4,7 +4,7 @@ import type { MetricInfo, Outline } from '../outline.ts';
 import { capitalised, listed, percent, printable, shownCell, withUnit } from '../wording.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import type { Mark } from './marks.ts';
-import { metricScale, parameterScale, type ScaleChoice } from './scales.ts';
+import { LINEAR, metricScale, parameterScale, type ScaleChoice } from './scales.ts';
 
 /** Okabe and Ito's colour-blind-safe set without its pale yellow, then three of Paul Tol's. Shapes serve in grey. */
 const COLOURS = [
@@ -32,6 +32,20 @@ const SHAPES = [
   'square',
 ];
 
+/** Dashes let a line show through another that lies on top of it. */
+const DASHES = [
+  [1, 0],
+  [7, 2],
+  [1, 0],
+  [4, 3],
+  [9, 2, 2, 2],
+  [2, 2],
+  [12, 4],
+  [4, 3],
+  [7, 2],
+  [2, 2],
+];
+
 /** Beyond this many values along a curve, only doubtful points get a symbol. */
 const MOST_SYMBOLS = 30;
 const GAP_ROW_PIXELS = 11;
@@ -48,10 +62,18 @@ const STYLE = {
     titlePadding: 8,
     gridColor: '#e9e9e9',
     labelLimit: 260,
-    labelOverlap: 'greedy',
+    labelOverlap: 'parity',
+    labelFlush: false,
     labelSeparation: 4,
   },
-  legend: { labelFontSize: 12, titleFontSize: 13, titleFontWeight: 'normal', labelLimit: 260, symbolSize: 70 },
+  legend: {
+    labelFontSize: 12,
+    titleFontSize: 13,
+    titleFontWeight: 'normal',
+    labelLimit: 260,
+    symbolSize: 70,
+    symbolOpacity: 1,
+  },
   header: { labelFontSize: 12, labelFontWeight: 'bold', labelLimit: 300 },
   title: {
     fontSize: 11,
@@ -114,6 +136,7 @@ function curves({ outline, layout, metric, marks, valueScale, panelled }: Chart)
   const [width, height] = panelled ? [270, 190 + top] : [420, 260 + top];
   const y = (field: string): Spec =>
     channel(field, withUnit(metric), { ...valueScale, scale: { ...valueScale.scale, range: [height, top] } });
+  const ofSeries = (name: string): Spec => ({ filter: `datum.seriesIndex === ${names.indexOf(name)}` });
   const interval = { y: y('low'), y2: { field: 'high' } };
   return {
     width,
@@ -122,10 +145,14 @@ function curves({ outline, layout, metric, marks, valueScale, panelled }: Chart)
     layer: [
       { mark: { type: 'area', opacity: 0.18 }, encoding: interval },
       ...(positions.length <= MOST_SYMBOLS ? [{ mark: { type: 'rule', opacity: 0.6 }, encoding: interval }] : []),
-      { mark: { type: 'line', strokeWidth: 1.5 }, encoding: { y: y('mean') } },
+      ...names.map((name, index) => ({
+        transform: [ofSeries(name)],
+        mark: { type: 'line', strokeWidth: 1.5, strokeDash: DASHES[index] },
+        encoding: { y: y('mean') },
+      })),
       ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, positions.length <= MOST_SYMBOLS),
       ...gapRows.map((name, row) => ({
-        transform: [{ filter: '!isValid(datum.mean)' }, { filter: `datum.seriesIndex === ${names.indexOf(name)}` }],
+        transform: [{ filter: '!isValid(datum.mean)' }, ofSeries(name)],
         mark: { type: 'text', fontSize: 14, fontWeight: 'bold', y: GAP_ROW_PIXELS * (row + 0.5) },
         encoding: { text: { field: 'gap' } },
       })),
@@ -191,9 +218,7 @@ export function chartOf(
   data: readonly Mark[],
   omission: string | undefined,
 ): TopLevelSpec {
-  const means = data.flatMap(({ mean }) => mean ?? []);
-  const ends = data.flatMap(({ low, high }) => (low === null || high === null ? [] : [low, high]));
-  const valueScale = metricScale(metric.kind === 'proportion' ? [] : means, ends);
+  const valueScale = metric.kind === 'proportion' ? LINEAR : metricScale(data);
   const marks = data.map((mark) => ({ ...mark, low: mark.low === null ? null : Math.max(mark.low, valueScale.floor) }));
   const panels = distinct(marks.map((mark) => mark.panel));
   const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0 };

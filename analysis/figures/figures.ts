@@ -1,4 +1,4 @@
-import { parse, View } from 'vega';
+import * as vega from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
 import type { Analysis } from '../analyse.ts';
 import type { MetricInfo } from '../outline.ts';
@@ -11,8 +11,18 @@ export interface Figure {
   readonly svg: string;
 }
 
+// With no canvas to measure text, Vega allows 0.8 em a character and leaves wide blank margins. Helvetica needs less.
+Object.assign((vega as unknown as { textMetrics: object }).textMetrics, {
+  width({ fontSize = 11 }: { fontSize?: number }, text: unknown): number {
+    const ems = [...String(text ?? '')].map((character) =>
+      /[ ,.()fijlrt-]/.test(character) ? 0.33 : /[a-z\d]/.test(character) ? 0.6 : 0.9,
+    );
+    return fontSize * ems.reduce((sum, em) => sum + em, 0);
+  },
+});
+
 async function render(chart: TopLevelSpec): Promise<string> {
-  const view = new View(parse(compile(chart).spec), { renderer: 'none' });
+  const view = new vega.View(vega.parse(compile(chart).spec), { renderer: 'none' });
   try {
     return await view.toSVG();
   } finally {

@@ -1,6 +1,7 @@
 /** Chooses linear or logarithmic scales, so that one large value does not flatten all the others. */
 import { max, min, quantile } from 'simple-statistics';
 import { decadeOf } from '../wording.ts';
+import type { Mark } from './marks.ts';
 
 export interface ScaleChoice {
   readonly scale: Record<string, unknown>;
@@ -12,10 +13,10 @@ export interface ScaleChoice {
 }
 
 /** A linear scale gives way when the largest value is this many times the lower quartile. */
-const DWARFING = 8;
+const DWARFING = 4;
 const MOST_TICKS = 9;
 
-const LINEAR: ScaleChoice = {
+export const LINEAR: ScaleChoice = {
   scale: { zero: false, nice: true },
   axis: { tickCount: 6 },
   suffix: '',
@@ -33,8 +34,13 @@ function logTicks(low: number, high: number): number[] {
     Array.from({ length: Math.ceil(decades / stride) }, (_, step) => first + step * stride)
       .flatMap((decade) => mantissas.map((mantissa) => Number(`${mantissa}e${decade}`)))
       .filter((tick) => tick >= low && tick <= high);
-  const fine = ticksOf([1, 2, 5], 1);
-  return fine.length <= MOST_TICKS ? fine : ticksOf([1], Math.ceil(decades / MOST_TICKS));
+  const fitting = [
+    [1, 1.5, 2, 3, 4, 6, 8],
+    [1, 2, 5],
+  ]
+    .map((mantissas) => ticksOf(mantissas, 1))
+    .find(({ length }) => length <= MOST_TICKS);
+  return fitting ?? ticksOf([1], Math.ceil(decades / MOST_TICKS));
 }
 
 function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {
@@ -46,20 +52,24 @@ function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {
   };
 }
 
-/** The scale of a metric. `ends` are the ends of the intervals around `means`. */
-export function metricScale(means: readonly number[], ends: readonly number[]): ScaleChoice {
-  const sizes = means.map(Math.abs).filter((size) => size > 0);
+export function metricScale(marks: readonly Mark[]): ScaleChoice {
+  const spans = marks.flatMap(({ mean, low, high }) => (mean === null ? [] : [[mean, low ?? mean, high ?? mean]]));
+  const means = spans.map(([mean]) => mean);
+  // Going by the intervals' far ends keeps noise around zero from looking like a wide range.
+  const sizes = spans.map((span) => max(span.map(Math.abs))).filter((size) => size > 0);
   if (sizes.length < 2) return LINEAR;
   const typical = sizes.length < 5 ? min(sizes) : quantile(sizes, 0.25);
-  if (max(sizes) < DWARFING * typical) return LINEAR;
-  const [least, most] = [min([...means, ...ends]), max([...means, ...ends])];
+  // A scale through zero is harder to read, so it takes a wider range to earn one.
+  if (max(sizes) < (min(means) > 0 ? 1 : 3) * DWARFING * typical) return LINEAR;
+  const [least, most] = [min(spans.flat()), max(spans.flat())];
   if (min(means) > 0) {
     const [low, high] = [Math.max(least, min(means) / 3) / 1.15, most * 1.15];
     return logarithmic(low, high, logTicks(low, high));
   }
   // Zeros and negative values have no logarithm: this scale is linear up to `constant` and logarithmic beyond.
   const constant = Number(`1e${Math.max(decadeOf(typical), decadeOf(max(sizes)) - 4)}`);
-  const beyond = (end: number): number[] => (end < constant ? [] : logTicks(constant, end));
+  const beyond = (end: number): number[] =>
+    end < constant ? [] : logTicks(constant, Math.max(-least, most)).filter((tick) => tick <= end);
   return {
     scale: { type: 'symlog', constant, domain: [Math.min(0, least * 1.15), Math.max(0, most * 1.15)], nice: false },
     axis: { values: [...beyond(-least).map((tick) => -tick), 0, ...beyond(most)], labelExpr: TICK_LABEL },
@@ -73,7 +83,7 @@ export function parameterScale(levels: readonly number[], integer: boolean): Sca
   const [low, high] = [min(levels), max(levels)];
   const median = quantile(levels, 0.5);
   const geometric = Math.sqrt(low * high);
-  if (low > 0 && high >= DWARFING * low && median < (geometric + (low + high) / 2) / 2) {
+  if (low > 0 && high >= 2 * DWARFING * low && median < (geometric + (low + high) / 2) / 2) {
     return logarithmic(low / 1.08, high * 1.08, levels.length <= 7 ? [...levels] : logTicks(low, high));
   }
   return {

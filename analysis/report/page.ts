@@ -32,7 +32,8 @@ function findings(analysis: Analysis): Fragment {
   return findingsOf(analysis).map(({ overall, details }) => {
     const list = details.map((detail) => html`<li>${detail}</li>`);
     if (overall === undefined) return details.map((detail) => html`<p>${detail}</p>`);
-    return html`<p><strong>${overall}</strong></p>${list.length > 0 && html`<ul>${list}</ul>`}`;
+    if (list.length === 0) return html`<p>${overall}</p>`;
+    return html`<details><summary>${overall}</summary><ul>${list}</ul></details>`;
   });
 }
 
@@ -48,6 +49,7 @@ function metricSection(analysis: Analysis, index: number, figures: readonly Figu
   return html`<section><h3>${withUnit(metric)}</h3>
 <p class="quiet"><code>${metric.name}</code>${metric.description && `: ${metric.description}`}</p>
 ${picture}
+${index === 0 && outline.compare && html`<div class="findings">${findings(analysis)}</div>`}
 <details${open}><summary>Estimates</summary>${table(estimatesDigest(analysis, index, MOST_ROWS), 'summary.csv')}</details>
 ${comparisons.rows.length > 0 && html`<details${open}><summary>Comparisons with ${shownCell(outline.compare?.baseline ?? null)}</summary>${table(comparisons, 'comparisons.csv')}</details>`}
 </section>\n`;
@@ -80,12 +82,11 @@ export function reportPage(analysis: Analysis, figures: readonly Figure[], prove
 <body>
 <h1>${outline.name}</h1>
 <p class="quiet">${counted(results.length, 'point')}${varied}. ${counted(outline.points[0].replications, 'replication')} at each.</p>
-<nav>${outline.compare && html`<a href="#findings">Findings</a>`}${outline.metrics.length > 1 && html`<a href="#metrics">Other metrics</a>`}<a href="#method">Method</a><a href="#provenance">Provenance</a></nav>
+<nav>${outline.metrics.length > 1 && html`<a href="#metrics">Other metrics</a>`}<a href="#method">Method</a><a href="#provenance">Provenance</a></nav>
 ${!isComplete(analysis) && html`<p class="alert">This is not a complete answer: replications are missing or have failed.</p>`}
 ${notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`}
 ${results.length === 1 && table(headlineDigest(analysis, MOST_ROWS), 'summary.csv')}
 ${metricSection(analysis, 0, figures)}
-${outline.compare && html`<h2 id="findings">Findings</h2>${findings(analysis)}`}
 ${outline.metrics.length > 1 && html`<h2 id="metrics">Other metrics</h2>`}
 ${outline.metrics.slice(1).map((_, index) => metricSection(analysis, index + 1, figures))}
 <h2 id="method">Method</h2>

@@ -79,7 +79,7 @@ function sentence(pairing: Pairing, otherAxes: readonly number[]): string {
 function overall(pairings: readonly Pairing[]): string {
   const [{ outline, names }] = pairings;
   const tally = [...groupBy(pairings, ({ comparison }) => comparison.verdict)].map(
-    ([verdict, { length }]) => `${PHRASES[verdict]} at ${length === pairings.length ? 'all' : wholeNumber(length)}`,
+    ([verdict, { length }]) => `${PHRASES[verdict]} at ${wholeNumber(length)}`,
   );
   const doubtful = pairings.filter(({ comparison }) => !['ok', 'unstable'].includes(comparison.status)).length;
   const caution = doubtful === 0 ? '' : ` (${wholeNumber(doubtful)} unreliable, unfinished or failed)`;

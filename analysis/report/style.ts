@@ -12,6 +12,7 @@ nav a { margin-right: 1rem; }
 .alert { background: #fdeee4; border-left: 4px solid #d55e00; padding: 0.75rem 1rem; font-weight: 600; }
 figure { margin: 1rem 0; break-inside: avoid; }
 figure svg { max-width: 100%; height: auto; }
+.findings { border-left: 4px solid #0072b2; padding-left: 1rem; margin: 1rem 0; }
 details { margin: 0.4rem 0; }
 summary { cursor: pointer; }
 .scroll { overflow-x: auto; margin: 0.5rem 0; }

@@ -9,6 +9,9 @@ export interface Moments {
   readonly skewness: number;
 }
 
+/** Values that differ by less than this share of their size differ by rounding, which is no evidence of anything. */
+export const ROUNDING = 1e-14;
+
 /** simple-statistics only indexes its argument, so it takes a typed array although its types do not say so. */
 export const asList = (values: Float64Array): number[] => values as unknown as number[];
 

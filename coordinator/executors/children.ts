@@ -1,4 +1,6 @@
 /** The processes that `--workers` starts. Each ends when its standard input closes, as it does when we die. */
+import { rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa, type Options, type ResultPromise } from 'execa';
 import { within } from '../../workers/deadline.ts';
@@ -37,15 +39,31 @@ export class Child {
   }
 }
 
-/** Resolves to the server's URL once it is ready. */
-export async function startPrivateRedis(): Promise<{ url: string; keeper: Child }> {
+export interface PrivateRedis {
+  readonly url: string;
+  readonly keeper: Child;
+  stop(): Promise<void>;
+}
+
+/** Resolves once the server is ready. */
+export async function startPrivateRedis(): Promise<PrivateRedis> {
   const keeper = new Child('redis-keeper.js', [], {});
-  const firstLine = new Promise<string>((resolve, reject) => {
-    keeper.process.stdout?.once('data', (data) => resolve(String(data).trim()));
+  const announced = new Promise<string>((resolve, reject) => {
+    keeper.process.stdout?.on('data', (data) => {
+      // Anything that NODE_OPTIONS preloads may print too, and this path's folder will be removed.
+      const socket = /^\/.*\/croupier-\w{6}\/redis\.sock$/m.exec(String(data));
+      if (socket !== null) resolve(socket[0]);
+    });
     void keeper.process.then(({ stderr }) => reject(new IncompleteError(String(stderr))));
   });
   try {
-    return { url: `unix://${pathToFileURL(await within(START_MS, firstLine)).pathname}`, keeper };
+    const socket = await within(START_MS, announced);
+    const stop = async (): Promise<void> => {
+      await keeper.stop();
+      // A keeper that was killed has left its folder.
+      await rm(dirname(socket), { recursive: true, force: true });
+    };
+    return { url: `unix://${pathToFileURL(socket).pathname}`, keeper, stop };
   } catch (error) {
     await keeper.stop();
     throw error instanceof IncompleteError

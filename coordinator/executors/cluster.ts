@@ -1,7 +1,7 @@
 import { counted } from '../../analysis/wording.ts';
 import { IncompleteError } from '../../workers/errors.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
-import { type Child, startPrivateRedis, startWorker } from './children.ts';
+import { type PrivateRedis, startPrivateRedis, startWorker } from './children.ts';
 import type { Executor } from './executor.ts';
 import { QueueExecutor, type QueueSetting } from './queue.ts';
 
@@ -15,13 +15,13 @@ export interface ClusterSetting extends Pick<QueueSetting, 'inputs' | 'say'> {
 
 /** A queue executor, together with the server and workers that it needs started and ended. */
 export async function openCluster({ url, workers, threadsEach, inputs, say }: ClusterSetting): Promise<Executor> {
-  const server: { url: string; keeper?: Child } = url === undefined ? await startPrivateRedis() : { url };
+  const server: Partial<PrivateRedis> & { url: string } = url === undefined ? await startPrivateRedis() : { url };
   const started =
     workers === 0 ? 'workers elsewhere' : `${counted(workers, 'worker')} of ${counted(threadsEach, 'thread')}`;
   const description = `BullMQ on ${server.keeper ? 'a private' : 'a shared'} Redis, ${started}`;
   const queue = await QueueExecutor.open({ address: parseRedisUrl(server.url), inputs, description, say }).catch(
     async (error) => {
-      await server.keeper?.stop();
+      await server.stop?.();
       throw error;
     },
   );
@@ -43,7 +43,7 @@ export async function openCluster({ url, workers, threadsEach, inputs, say }: Cl
     async close() {
       await queue.close();
       await Promise.all(children.map((child) => child.stop()));
-      await server.keeper?.stop();
+      await server.stop?.();
     },
   };
 }

@@ -5,7 +5,7 @@
  */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { codeOf, messageOf } from '../../workers/errors.ts';
 
@@ -56,8 +56,9 @@ async function keep(folder: string): Promise<void> {
 
 let folder: string | undefined;
 try {
+  const parent = resolve(tmpdir());
   // mkdtemp makes a folder that only this user can enter.
-  folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_PARENT_BYTES ? '/tmp' : tmpdir(), 'croupier-'));
+  folder = mkdtempSync(join(Buffer.byteLength(parent) > LONGEST_PARENT_BYTES ? '/tmp' : parent, 'croupier-'));
   await keep(folder);
 } catch (error) {
   process.stderr.on('error', () => {}).write(messageOf(error));

@@ -7,7 +7,7 @@ import { builtFile } from '../../workers/installation.ts';
 import { shownPath } from '../paths.ts';
 
 /** A bundle has no file of its own, yet the CommonJS packages inside it may require Node's modules. */
-const REQUIRE =
+export const REQUIRE =
   "import{createRequire as __croupierRequire}from'node:module';var require=__croupierRequire(process.execPath);";
 
 /** What every bundle has in common, built-in or not. Dropping white space drops comments and their paths too. */
@@ -19,7 +19,6 @@ export const BUNDLE_OPTIONS = {
   minifyWhitespace: true,
   legalComments: 'none',
   logLevel: 'silent',
-  banner: { js: REQUIRE },
 } as const satisfies BuildOptions;
 
 /** Bundles a user's scenario with its imports and the kernel. The text does not depend on where the folder lies. */
@@ -31,6 +30,7 @@ export async function bundleOwnScenario(path: string): Promise<Content> {
       absWorkingDir: folder,
       entryPoints: [`./${basename(path)}`],
       write: false,
+      banner: { js: REQUIRE },
       plugins: [
         {
           name: 'croupier',

@@ -12,12 +12,26 @@ const works = async () => (await execa('redis-server', ['--version'], { reject: 
 async function unpackWithApt() {
   const [lists, archives, root] = ['lists', 'archives', 'root'].map((name) => join(home, name));
   rmSync(home, { recursive: true, force: true });
-  for (const folder of [join(lists, 'partial'), join(archives, 'partial'), root, bin]) mkdirSync(folder, { recursive: true });
-  const settings = [`Dir::State::Lists=${lists}`, `Dir::Cache=${home}`, `Dir::Cache::Archives=${archives}`, 'Debug::NoLocking=1'];
+  for (const folder of [join(lists, 'partial'), join(archives, 'partial'), root, bin])
+    mkdirSync(folder, { recursive: true });
+  const settings = [
+    `Dir::State::Lists=${lists}`,
+    `Dir::Cache=${home}`,
+    `Dir::Cache::Archives=${archives}`,
+    'Debug::NoLocking=1',
+  ];
   const apt = (...words) => execa('apt-get', [...settings.flatMap((setting) => ['-o', setting]), ...words]);
   // One broken source fails the update, although the others may well have the package.
   await apt('update').catch(() => {});
-  await apt('install', '--download-only', '--reinstall', '--no-install-recommends', '--yes', 'redis-server', 'redis-tools');
+  await apt(
+    'install',
+    '--download-only',
+    '--reinstall',
+    '--no-install-recommends',
+    '--yes',
+    'redis-server',
+    'redis-tools',
+  );
   for (const name of readdirSync(archives).filter((file) => file.endsWith('.deb'))) {
     await execa('dpkg', ['-x', join(archives, name), root]);
   }

@@ -1,0 +1,59 @@
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
+import { parquetReadObjects } from 'hyparquet';
+import { expect, test } from 'vitest';
+import { parquetOf } from '../../analysis/export/parquet.ts';
+import { csvOf, jsonOf } from '../../analysis/export/text.ts';
+import { series } from './support.ts';
+
+const tableOf = (types, rows) => ({
+  columns: Object.entries(types).map(([name, type]) => ({ name, type })),
+  rows: () => rows,
+});
+
+async function throughParquet(table) {
+  const pieces = [];
+  for await (const piece of parquetOf(table)) pieces.push(piece);
+  return parquetReadObjects({ file: new Uint8Array(Buffer.concat(pieces)).buffer });
+}
+
+test('every double reads back exactly from every format', async () => {
+  const values = fc
+    .sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 5000 })
+    .map((x) => x + 0);
+  const table = tableOf(
+    { x: 'number' },
+    values.map((x) => [x]),
+  );
+  expect(parse([...csvOf(table)].join(''), { columns: true }).map(({ x }) => Number(x))).toEqual(values);
+  expect(JSON.parse([...jsonOf(table)].join('')).map(({ x }) => x)).toEqual(values);
+  expect((await throughParquet(table)).map(({ x }) => x)).toEqual(values);
+});
+
+test('CSV tells false from empty, quotes text and disarms formulas', () => {
+  const table = tableOf({ a: 'boolean', b: 'text', c: 'number' }, [
+    [false, 'x,"y"', -1.5],
+    [null, '=1+1', null],
+  ]);
+  expect([...csvOf(table)].join('')).toBe(`a,b,c\nfalse,"x,""y""",-1.5\n,'=1+1,\n`);
+});
+
+test('Parquet keeps types and nulls across row groups', async () => {
+  const rows = series(250_001, (at) => [at, at % 2 === 0, at % 3 === 0 ? null : 'é', null]);
+  const read = await throughParquet(tableOf({ n: 'integer', even: 'boolean', text: 'text', none: 'number' }, rows));
+  expect(read).toHaveLength(rows.length);
+  expect([read[0], read[100_000], read[250_000]]).toEqual([
+    { n: 0n, even: true, text: null, none: null },
+    { n: 100_000n, even: true, text: 'é', none: null },
+    { n: 250_000n, even: true, text: 'é', none: null },
+  ]);
+});
+
+test('an empty table is still a whole file', async () => {
+  const table = tableOf({ x: 'number' }, []);
+  expect([[...csvOf(table)].join(''), JSON.parse([...jsonOf(table)].join('')), await throughParquet(table)]).toEqual([
+    'x\n',
+    [],
+    [],
+  ]);
+});

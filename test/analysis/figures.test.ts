@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { layoutOf } from '../../analysis/figures/layout.ts';
+import { metricScale, parameterScale } from '../../analysis/figures/scales.ts';
+import { shownEstimate } from '../../analysis/wording.ts';
+
+const layout = (rows, compared) =>
+  layoutOf({
+    axes: rows[0].map(() => ({})),
+    points: rows.map((values) => ({ values })),
+    compare: compared === undefined ? undefined : { axis: compared },
+  });
+const cross = (...axes) =>
+  axes.reduce((rows, axis) => rows.flatMap((row) => axis.map((value) => [...row, value].flat())), [[]]);
+
+test('the longest numeric axis runs along, policies are lines, and further axes are panels', () => {
+  expect(layout(cross([0, 1], ['a', 'b'], [1, 2, 3]), 1)).toEqual({
+    along: 2,
+    numeric: true,
+    series: 1,
+    panels: [0],
+    riders: [],
+  });
+});
+
+test('values that move together share one axis', () => {
+  expect(
+    layout(
+      cross(
+        ['a', 'b'],
+        [
+          [100, 2],
+          [500, 10],
+        ],
+      ),
+      0,
+    ),
+  ).toEqual({ along: 1, numeric: true, series: 0, panels: [], riders: [2] });
+});
+
+test('with no numeric axis, each policy is a row', () => {
+  expect(layout(cross(['x', 'y'], ['a', 'b']), 1)).toMatchObject({
+    along: 1,
+    numeric: false,
+    series: undefined,
+    panels: [0],
+  });
+});
+
+test.each([
+  ['close values', [10, 11, 12, 15], 0.1, undefined],
+  ['one value far above the rest', [10, 11, 12, 900], 0.1, 'log'],
+  ['a zero among widely spread values', [0, 1, 2, 900], 0.1, 'symlog'],
+  ['noise around zero', [-0.001, 0.05, 0.0001, -0.02], 0.1, undefined],
+])('the scale suits %s', (_, means, halfWidth, type) => {
+  expect(metricScale(means.map((mean) => ({ mean, low: mean - halfWidth, high: mean + halfWidth }))).scale.type).toBe(
+    type,
+  );
+});
+
+test('a parameter swept by factors gets a log scale, and one swept by steps does not', () => {
+  expect(parameterScale([1, 10, 100, 1000], false).scale.type).toBe('log');
+  expect(parameterScale([1, 250, 500, 750, 1000], false).scale.type).toBeUndefined();
+});
+
+test.each([
+  [[3.15278, 3.1, 3.19], '3.153', '3.100 to 3.190'],
+  [[628627.3, 628294.1, 628964.9], '628,627', '628,294 to 628,965'],
+  [[-0.25, null, null], '−0.25', ''],
+  [[190, 190, 190], '190', '190 to 190'],
+  [[1234567.89, null, null], '1,234,568', ''],
+  [[1.5e-12, 1e-12, 2e-12], '1.50e-12', '1.00e-12 to 2.00e-12'],
+])('%j is shown to the digits that its interval supports', (numbers, value, interval) => {
+  expect(shownEstimate(...numbers)).toEqual({ value, interval });
+});

@@ -1,0 +1,43 @@
+import { analyse } from '../../analysis/analyse.ts';
+import { comparisonsTable, recordsOf, summaryTable } from '../../analysis/tables.ts';
+
+/**
+ * Analyses points given as `{ metric: values }`, each against the first. NaN is a failed replication, null an absent
+ * value and undefined a replication that has not run.
+ */
+export function analysed(points, { metrics = { x: {} }, unstable = [], ...settings } = {}) {
+  const names = Object.keys(metrics);
+  const outline = {
+    name: 'test',
+    confidence: 0.95,
+    intervalMethod: 'auto',
+    metrics: names.map((name) => ({ name, label: name, ...metrics[name] })),
+    axes: [{ name: 'policy', label: 'policy' }],
+    compare: { axis: 0, baseline: 'p0' },
+    warnings: [],
+    points: points.map((point, index) => ({
+      id: `id${index}`,
+      values: [`p${index}`],
+      replications: point[names[0]].length,
+      unstable: unstable.includes(index),
+      baseline: index === 0 ? undefined : 0,
+    })),
+    ...settings,
+  };
+  const analysis = analyse(outline, (index) => {
+    const headline = points[index][names[0]];
+    const stored = [...headline.keys()].filter((at) => headline[at] !== undefined);
+    return {
+      replications: Uint32Array.from(stored),
+      columns: names.map((name) => Float64Array.from(stored, (at) => points[index][name][at] ?? Number.NaN)),
+      errors: new Map(stored.filter((at) => Number.isNaN(headline[at])).map((at) => [at, 'boom'])),
+    };
+  });
+  return {
+    analysis,
+    summary: [...recordsOf(summaryTable(analysis))],
+    comparisons: [...recordsOf(comparisonsTable(analysis))],
+  };
+}
+
+export const series = (n, value) => Array.from({ length: n }, (_, at) => value(at));

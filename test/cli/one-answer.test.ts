@@ -1,0 +1,133 @@
+// One study gives one answer, however it was run, and nothing is computed twice.
+import { appendFileSync, existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { SLOW_STUDY, sandbox, until } from '../support/croupier.ts';
+
+const TABLES = ['replications', 'summary', 'comparisons'];
+const tablesOf = (box, run) => Promise.all(TABLES.map((table) => box.csv(run, table)));
+
+const QUICK = 'scenario: checkpoint\nsweep: { policy: [daly, mirrored], mtbf: [20000, 40000] }\nreplications: 30\n';
+
+test('threads, workers, a kill, an interrupt, an extension and a cut all give the same bytes', {
+  timeout: 300_000,
+}, async () => {
+  const box = sandbox({ 's.yaml': SLOW_STUDY });
+  const run = (out, options = '') => `run s.yaml --out ${out} ${options}`.trim();
+  await box.ok(run('one', '--threads 1'));
+  const expected = await tablesOf(box, 'one');
+  expect(expected[0].trim().split('\n')).toHaveLength(1 + 180);
+
+  await box.ok(run('two', '--threads 2'));
+  await box.ok(run('workers', '--workers 2'));
+
+  for (const [signal, status] of [
+    ['SIGKILL', undefined],
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ]) {
+    const before = box.computed('stopped');
+    const child = box.start(run('stopped', '--threads 1'));
+    await until(() => box.computed('stopped') > before, 'more is stored');
+    child.kill(signal);
+    expect((await child).exitCode).toBe(status);
+  }
+  expect(box.computed('stopped')).toBeLessThan(180);
+  await box.ok(run('stopped'));
+
+  await box.ok(run('extended', '--replications 10'));
+  expect((await box.ok(run('extended'))).stderr).toContain('60 stored, 120 to run');
+
+  await box.ok(run('cut', '--replications 50'));
+  expect((await box.ok(run('cut'))).stderr).toContain('all stored already');
+
+  for (const out of ['two', 'workers', 'stopped', 'extended', 'cut']) {
+    expect(await tablesOf(box, out), out).toEqual(expected);
+    expect(
+      TABLES.map((table) => box.read(`${out}/${table}.csv`)),
+      out,
+    ).toEqual(expected);
+    expect(box.computed(out), out).toBe(out === 'cut' ? 300 : 180);
+  }
+});
+
+test('added sweep values compute only their own points', async () => {
+  const box = sandbox({ 's.yaml': QUICK.replace('20000, ', '') });
+  await box.ok('run s.yaml');
+  box.write('s.yaml', QUICK);
+  await box.ok('run s.yaml');
+  await box.ok('run s.yaml --out fresh');
+  expect(box.computed('runs/s')).toBe(120);
+  expect(await tablesOf(box, 'runs/s')).toEqual(await tablesOf(box, 'fresh'));
+});
+
+test('a changed seed is named and never mixed with the old rows, which are there when it changes back', async () => {
+  const box = sandbox({ 's.yaml': QUICK });
+  await box.ok('run s.yaml');
+  const first = await tablesOf(box, 'runs/s');
+  expect((await box.ok('run s.yaml --seed 2')).stderr).toContain('the seed (1 to 2). 120 replications will run again');
+  await box.ok('run s.yaml --seed 2 --out fresh');
+  const second = await tablesOf(box, 'runs/s');
+  expect(second).toEqual(await tablesOf(box, 'fresh'));
+  expect(second[0]).not.toBe(first[0]);
+  await box.ok('run s.yaml');
+  expect([await tablesOf(box, 'runs/s'), box.computed('runs/s')]).toEqual([first, 240]);
+});
+
+test('an edited input reruns its own points only', async () => {
+  const csv = (runtime) => `id,runtime,parents\na,${runtime},\n`;
+  const box = sandbox({
+    's.yaml':
+      'scenario: workflow\nparams: { policy: none, failureDistribution: none }\nsweep: { workflow: [a.csv, b.csv] }\nreplications: 2',
+    'a.csv': csv(10),
+    'b.csv': csv(20),
+  });
+  await box.ok('run s.yaml');
+  box.write('b.csv', csv(30));
+  expect((await box.ok('run s.yaml')).stderr).toContain('the contents of b.csv. 2 replications will run again');
+  const rows = await box.table('runs/s', 'replications');
+  expect(rows.map(({ workflow, makespan }) => `${workflow} ${makespan}`)).toEqual([
+    'a.csv 10',
+    'a.csv 10',
+    'b.csv 30',
+    'b.csv 30',
+  ]);
+});
+
+test('a torn last line, a damaged line and a repeated line change nothing in the end', async () => {
+  const box = sandbox({ 's.yaml': QUICK });
+  await box.ok('run s.yaml');
+  const expected = await tablesOf(box, 'runs/s');
+  const lines = box.read('runs/s/results.jsonl').split('\n');
+  const [damaged, repeated] = [...lines.keys()].filter((at) => lines[at].includes('"slice"'));
+  lines[damaged] = lines[damaged].replace(/"makespan":\[\d/, '"makespan":[1');
+  box.write('runs/s/results.jsonl', lines.join('\n'));
+  appendFileSync(box.path('runs/s/results.jsonl'), `${lines[repeated]}\n${lines[repeated].slice(0, 90)}`);
+
+  expect((await box.table('runs/s', 'summary'))[0].status).toBe('partial');
+  expect((await box.ok('run s.yaml')).stderr).toContain('1 damaged line');
+  expect(await tablesOf(box, 'runs/s')).toEqual(expected);
+});
+
+test('a running study can be reported on, refuses a second coordinator, and shows no tables of the study before', async () => {
+  const box = sandbox({ 's.yaml': QUICK });
+  await box.ok('run s.yaml');
+  box.write('s.yaml', SLOW_STUDY);
+  const first = box.start('run s.yaml --threads 1 --replications 100000');
+  await until(() => box.computed('runs/s') > 120, 'the new study has results');
+  expect(['summary.csv', 'figures/makespan.svg'].filter((name) => existsSync(box.path(`runs/s/${name}`)))).toEqual([]);
+
+  const second = await box.start('run s.yaml');
+  expect([second.exitCode, second.stderr]).toEqual([2, expect.stringContaining(`process ${first.pid}`)]);
+  await box.ok('report runs/s');
+  expect(box.read('runs/s/report.html')).toContain('not a complete answer');
+  expect(new Set((await box.table('runs/s', 'summary')).map(({ status }) => status))).toEqual(new Set(['partial']));
+
+  let progress = '';
+  first.stderr.on('data', (data) => {
+    progress += data;
+  });
+  await until(
+    () => /^\d+%, [\d,]+ of 600,000 replications, about .+ left$/m.test(progress),
+    'a plain line gives the time left',
+  );
+});

@@ -1,0 +1,166 @@
+import { renameSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { model, sandbox } from '../support/croupier.ts';
+
+const STUDY = 'scenario: ./m.ts\nreplications: 4\n';
+const column = async (box, name, run = 'runs/s') => (await box.table(run, 'replications')).map((row) => row[name]);
+
+test('a scenario runs with its own imports; an edit reruns it, while a move or a comment does not', async () => {
+  const box = sandbox({
+    'a/s.yaml': STUDY,
+    'a/m.ts': `import { factor } from './lib/factor.ts';\nimport offset from 'offset';\n${model('metrics: { x: {} }, run: ({ replication }) => ({ x: factor * replication + offset })')}`,
+    'a/lib/factor.ts': 'export const factor: number = 2;',
+    'a/node_modules/offset/index.js': "module.exports = require('node:path').sep.length;",
+  });
+  await box.ok('run a/s.yaml');
+  expect(await column(box, 'x')).toEqual([1, 3, 5, 7]);
+
+  renameSync(box.path('a'), box.path('é b'));
+  box.write('é b/lib/factor.ts', '// Twice.\nexport const factor: number = 2;');
+  expect((await box.ok(['run', 'é b/s.yaml'])).stderr).toContain('all stored already');
+
+  box.write('é b/lib/factor.ts', 'export const factor: number = 3;');
+  expect((await box.ok(['run', 'é b/s.yaml'])).stderr).toContain("the scenario's code. 4 replications will run again");
+  rmSync(box.path('é b'), { recursive: true });
+  await box.ok('report runs/s');
+  expect(await column(box, 'x')).toEqual([1, 4, 7, 10]);
+});
+
+test('a .js scenario may be asynchronous and may print, which stays out of the results', async () => {
+  const box = sandbox({
+    's.yaml': STUDY.replace('.ts', '.js'),
+    'm.js': `console.log('chatter');\n${model("metrics: { hit: { kind: 'proportion' } }, async run({ replication }) { console.log('chatter'); process.stdout.write('chatter'); return { hit: replication > 0 }; }")}`,
+  });
+  const { stdout, stderr } = await box.ok('run s.yaml');
+  expect(stderr).toContain('chatter');
+  expect(stdout).not.toContain('chatter');
+  expect(await box.table('runs/s', 'summary')).toMatchObject([{ mean: 0.75, method: 'wilson' }]);
+});
+
+test('every point meets the same random numbers', async () => {
+  const box = sandbox({
+    's.yaml': `${STUDY}sweep: { scale: [1, 4] }\ncompare: { by: scale }`,
+    'm.ts': model(
+      "params: z.object({ scale: z.number() }), metrics: { x: {} }, run: ({ params, stream }) => ({ x: stream('x').exponential(params.scale) })",
+    ),
+  });
+  await box.ok('run s.yaml');
+  const x = await column(box, 'x');
+  expect(x.slice(4)).toEqual(x.slice(0, 4).map((value) => 4 * value));
+  expect(await box.table('runs/s', 'comparisons')).toMatchObject([{ scale: 4, baseline: 1, ratio: 4 }]);
+});
+
+test('failed replications are recorded, withhold the mean, and alone are tried again', async () => {
+  const box = sandbox({
+    's.yaml': STUDY,
+    'm.ts': model(`metrics: { x: {} }, run({ replication }) {
+      if (process.env.BROKEN && replication === 1) throw new Error('no licence\\nsecond line');
+      return { x: process.env.BROKEN && replication === 2 ? NaN : replication };
+    }`),
+  });
+  const { exitCode, stderr } = await box.start('run s.yaml', { env: { BROKEN: '1' } });
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 1: no licence')]);
+  expect(await column(box, 'error')).toEqual([null, 'no licence', 'the metric x is NaN', null]);
+  expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 2, failed: 2, mean: null, status: 'failed' }]);
+
+  await box.ok('run s.yaml');
+  expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 4, failed: 0, mean: 1.5, status: 'ok' }]);
+  expect(box.computed('runs/s')).toBe(6);
+});
+
+test.each([
+  ['leaves out a metric', 'run: () => ({ y: 1 })', 'no value for the metric x'],
+  ['returns a bare number', 'run: () => 1', 'must return an object'],
+  [
+    'changes its parameters',
+    'params: z.object({ list: z.array(z.number()).default([1]) }), run: ({ params }) => ({ x: params.list.pop() })',
+    'Cannot delete',
+  ],
+  ['fails to prepare', "prepare() { throw new Error('no plan'); }, run: () => ({ x: 1 })", 'no plan'],
+  ['exits its thread', 'run: () => process.exit(1)', 'took its thread down'],
+])('a model that %s ends with status 3', async (_, members, message) => {
+  const { exitCode, stderr } = await sandbox({
+    's.yaml': STUDY,
+    'm.ts': model(`metrics: { x: {} }, ${members}`),
+  }).start('run s.yaml');
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining(message)]);
+});
+
+test('read, check, prepare, shared, explain and instability all take part', async () => {
+  const box = sandbox({
+    's.yaml': 'scenario: ./m.ts\nreplications: 2\nparams: { sizes: sizes.txt }\nsweep: { load: [0.5, 2] }',
+    'sizes.txt': '1\n2\n3\n',
+    'm.ts': `let builds = 0;\n${model(`
+      params: z.object({
+        load: z.number(),
+        count: z.number().default(0),
+        sizes: file({ async read(input) {
+          let text = '';
+          for await (const piece of input.stream()) text += piece;
+          const sizes = text.trim().split('\\n').map(Number);
+          input.warn('only three sizes');
+          input.supplyDefaults({ count: sizes.length });
+          return sizes;
+        } }).describe('a size on each line'),
+      }),
+      metrics: { x: { steadyState: true }, builds: { kind: 'constant' }, extra: { optional: true } },
+      instability: { when: ({ load }) => load >= 1 },
+      check({ params, warn, refuse }) {
+        if (params.load > 5) refuse('far too much', 'load');
+        if (params.load > 1) warn('overloaded');
+      },
+      prepare: ({ params, shared }) => params.load * shared('total', ['sizes'], ({ sizes }) => { builds++; return sizes.reduce((a, b) => a + b); }),
+      explain: ({ prepared }) => 'work ' + prepared,
+      run: ({ params, prepared }) => ({ x: prepared + params.count, builds }),`)}`,
+  });
+  const { stderr } = await box.ok('run s.yaml --threads 1');
+  expect(stderr).toContain('sizes.txt: only three sizes');
+  expect(stderr).toContain('At 1 of 2 points: overloaded');
+  expect([await column(box, 'x'), await column(box, 'builds')]).toEqual([
+    [6, 6, 15, 15],
+    [1, 1, 1, 1],
+  ]);
+  expect((await box.table('runs/s', 'summary')).map(({ metric, mean }) => `${metric} ${mean}`)).toEqual([
+    'x 6',
+    'builds 1',
+    'x null',
+    'builds 1',
+  ]);
+  expect(box.read('runs/s/report.html')).toContain('overloaded');
+  expect((await box.ok('check s.yaml --explain')).stdout).toMatch(/work 3\n[\s\S]*work 12\n/);
+  expect(await box.start('check s.yaml --set load=9')).toMatchObject({
+    exitCode: 2,
+    stderr: '--set load: far too much\n',
+  });
+});
+
+test('a finished study that cannot repeat runs afresh', async () => {
+  const box = sandbox({
+    's.yaml': STUDY,
+    'm.ts': model('deterministic: false, metrics: { x: {} }, run: () => ({ x: Number(process.env.X) })'),
+  });
+  for (const x of [1, 2]) {
+    await box.ok('run s.yaml', { env: { X: String(x) } });
+    expect(await column(box, 'x')).toEqual([x, x, x, x]);
+  }
+});
+
+test("names that are taken get a prefix, and users' text stays text", async () => {
+  const hostile = '=<script>alert("1")</script>\u001b[31m';
+  const box = sandbox({
+    's.yaml': JSON.stringify({ scenario: './m.ts', replications: 2, sweep: { n: [1, 2], policy: ['a', hostile] } }),
+    'm.ts': model(
+      "params: z.object({ n: z.number(), policy: z.string() }), metrics: { error: {}, '../n': { unit: '<b>' } }, run: ({ params, replication }) => ({ error: replication, '../n': params.n })",
+    ),
+  });
+  const { stdout } = await box.ok('run s.yaml');
+  const header = async (table) => (await box.csv('runs/s', table)).split('\n')[0];
+  expect(await header('replications')).toBe('point,n,policy,replication,metric.error,../n,error');
+  expect(await header('summary')).toBe('point,param.n,policy,metric,n,failed,mean,sd,low,high,method,status');
+  expect(await column(box, 'policy')).toContain(hostile);
+  expect(box.read('runs/s/summary.csv')).toContain(`"'=<script>`);
+  for (const text of [box.read('runs/s/report.html'), box.read('runs/s/figures/error.svg')])
+    expect(text).not.toMatch(/<script|<b>/);
+  expect(stdout + box.read('runs/s/figures/error.svg')).not.toContain('\u001b');
+  expect(() => box.read('runs/s/n.svg')).toThrow();
+});

@@ -1,0 +1,81 @@
+// Drives the built command, as a user would.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+
+const COMMAND = resolve('dist/croupier.js');
+
+export async function until(condition, what) {
+  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(20)) {
+    if (Date.now() > deadline) throw new Error(`gave up waiting until ${what}`);
+  }
+}
+
+/** A folder outside the checkout that lasts as long as the test, and the command run inside it. */
+export function sandbox(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'ct-'));
+  const started = [];
+  onTestFinished(async () => {
+    for (const child of started) child.kill('SIGKILL');
+    await Promise.all(started);
+    rmSync(folder, { recursive: true, force: true });
+  });
+  const box = {
+    folder,
+    path: (name) => join(folder, name),
+    read: (name) => readFileSync(box.path(name), 'utf8'),
+    write(name, text) {
+      mkdirSync(dirname(box.path(name)), { recursive: true });
+      writeFileSync(box.path(name), text);
+    },
+    spawn(file, words, options = {}) {
+      const env = { CROUPIER_REDIS_URL: undefined, ...options.env };
+      const child = execa(file, words, { cwd: folder, reject: false, stripFinalNewline: false, ...options, env });
+      started.push(child);
+      return child;
+    },
+    /** `words` is a list, or a line with no spaces inside its words. */
+    start: (words, options) =>
+      box.spawn(process.execPath, [COMMAND, ...(Array.isArray(words) ? words : words.split(' '))], options),
+    async ok(words, options) {
+      const result = await box.start(words, options);
+      expect(result.exitCode, result.stderr).toBe(0);
+      return result;
+    },
+    csv: async (run, table) => (await box.ok(['export', run, '--table', table])).stdout,
+    table: async (run, table) =>
+      JSON.parse((await box.ok(['export', run, '--table', table, '--format', 'json'])).stdout),
+    /** The whole records of a run's log, as far as it has been written. */
+    records(run, type) {
+      let text = '';
+      try {
+        text = box.read(`${run}/results.jsonl`);
+      } catch {
+        return [];
+      }
+      const records = text
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line).record);
+      return records.filter((record) => record.type === type);
+    },
+    /** How many replications the log holds, repeats included. */
+    computed: (run) => box.records(run, 'slice').reduce((sum, { count }) => sum + count, 0),
+  };
+  for (const [name, text] of Object.entries(files)) box.write(name, text);
+  return box;
+}
+
+/** A scenario file whose definition has these members. */
+export const model = (members) =>
+  `import { defineScenario, file, z } from 'croupier';\nexport default defineScenario({ name: 'model', ${members} });\n`;
+
+/** A few seconds of work in many shards. */
+export const SLOW_STUDY = `scenario: locality
+params: { servers: 20, racks: 2, tasks: 60000 }
+sweep: { policy: [balanced-pandas, priority, delay-scheduling], load: [0.6, 0.8] }
+replications: 30
+`;
