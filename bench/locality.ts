@@ -1,18 +1,18 @@
 /**
- * The speed of the `locality` scenario against the C++ yardstick: `npx tsx bench/locality.ts [ROUNDS]`.
+ * The speed of the `locality` scenario against the C++ yardstick: `npm run bench [-- ROUNDS]`.
  *
- * The scenario runs as one minified bundle, as it does in a study, and all cases share this thread, as the points of a
+ * The scenario runs from its built bundle, as it does in a study, and all cases share this thread, as the points of a
  * sweep do. Each round times every case in both programs back to back, so that a busy machine slows both alike.
  */
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
+import { fileURLToPath } from 'node:url';
 import { geometricMean, max, median, min } from 'simple-statistics';
 import type locality from '../scenarios/locality/index.ts';
 import { planOf } from '../scenarios/locality/plan.ts';
+import { builtInBundle, importBundle } from '../workers/bundle.ts';
 
 type Case = Readonly<Record<string, string | number>>;
 
@@ -43,13 +43,6 @@ function compileYardstick(folder: string): string {
   return program;
 }
 
-async function bundleScenario(folder: string): Promise<typeof locality> {
-  const outfile = join(folder, 'locality.mjs');
-  const entryPoints = [inRepository('scenarios/locality/index.ts')];
-  await build({ entryPoints, outfile, bundle: true, minify: true, format: 'esm', platform: 'node', target: 'node20' });
-  return (await import(pathToFileURL(outfile).href)).default;
-}
-
 /** Tasks per CPU-second, warm-up included. */
 function timeYardstick(program: string, values: Case, seed: number): number {
   const output = execFileSync(program, argumentsOf({ ...values, ...LENGTH, reps: REPLICATIONS, seed }));
@@ -70,7 +63,7 @@ async function timeScenario(scenario: typeof locality, values: Case, seed: numbe
 
 async function compare(folder: string, rounds: number): Promise<void> {
   const program = compileYardstick(folder);
-  const scenario = await bundleScenario(folder);
+  const scenario = (await importBundle(builtInBundle('locality').text)) as unknown as typeof locality;
   // An untimed pass lets the compiler see every policy first.
   for (const values of CASES) await timeScenario(scenario, values, 0);
 

@@ -17,7 +17,7 @@ function parameterItem({ name, accepts, unit, required, description, default: va
         ? 'required'
         : 'optional'
       : `default ${typeof value === 'string' ? value : JSON.stringify(value)}`;
-  return item(name, [accepts, unit && `in ${unit}`, fallback], description);
+  return item(name, [accepts, unit && `unit: ${unit}`, fallback], description);
 }
 
 function metricItem(
@@ -29,7 +29,7 @@ function metricItem(
     name,
     [
       index === 0 && 'the headline',
-      unit && `in ${unit}`,
+      unit && `unit: ${unit}`,
       direction,
       kind,
       steadyState && 'needs a steady state',

@@ -9,7 +9,7 @@ const inline = (value: unknown): string =>
 const comment = (text: string, indent: string): string => text.replace(/^/gm, `${indent}# `);
 
 function entry({ name, description, accepts, unit }: Parameter, value: unknown, active: boolean): string {
-  const about = `${description ? `${description.replace(/\.$/, '')}. ` : ''}Takes ${accepts}${unit ? `, in ${unit}` : ''}.`;
+  const about = `${description ?? name} (${accepts}${unit ? `; unit: ${unit}` : ''})`;
   return `${comment(about, '  ')}\n  ${active ? '' : '# '}${name}:${value === undefined ? '' : ` ${inline(value)}`}`;
 }
 

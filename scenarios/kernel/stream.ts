@@ -61,6 +61,17 @@ export class Stream extends Generator {
     return mean * (x < exponentialEdge[layer + 1] ? x : this.exponentialOutsideCore(layer, x));
   }
 
+  /** Fills `into` as calls of `exponential()` would. A call that V8 does not inline puts its result on the heap. */
+  exponentials(into: Float64Array): void {
+    for (let at = 0; at < into.length; at++) {
+      const high = this.next();
+      const low = this.next();
+      const layer = low & 0xff;
+      into[at] = unit(high, low) * exponentialEdge[layer];
+      if (into[at] >= exponentialEdge[layer + 1]) into[at] = this.exponentialOutsideCore(layer, into[at]);
+    }
+  }
+
   private exponentialOutsideCore(layer: number, x: number): number {
     if (layer === 0) return exponentialEdge[1] - ln(this.uniform());
     return this.uniform(exponentialHeight[layer], exponentialHeight[layer + 1]) < exp(-x) ? x : this.exponential();

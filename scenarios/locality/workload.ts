@@ -9,7 +9,7 @@ type SizeSampler = (sizes: Float64Array, stream: Stream, params: Params) => void
 /** Each fills `sizes` with draws of mean 1. */
 const SIZE_SAMPLERS: Record<Params['serviceDistribution'], SizeSampler> = {
   exponential(sizes, stream) {
-    for (let at = 0; at < sizes.length; at++) sizes[at] = stream.exponential();
+    stream.exponentials(sizes);
   },
   deterministic(sizes) {
     sizes.fill(1);
@@ -61,8 +61,9 @@ export class Workload {
   private drawArrivalTimes(): void {
     const { arrivalTimes, arrivalStream, meanGap } = this;
     let time = arrivalTimes[BATCH - 1];
+    arrivalStream.exponentials(arrivalTimes);
     for (let at = 0; at < BATCH; at++) {
-      time += meanGap * arrivalStream.exponential();
+      time += meanGap * arrivalTimes[at];
       arrivalTimes[at] = time;
     }
   }

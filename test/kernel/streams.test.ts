@@ -85,6 +85,12 @@ describe('each sampler has its exact distribution', () => {
     }
   });
 
+  test('exponentials in bulk are those drawn one by one', () => {
+    const bulk = new Float64Array(5000);
+    seededStreams(7)(0)('test').exponentials(bulk);
+    expect([...bulk]).toEqual(draws((s) => s.exponential(), bulk.length));
+  });
+
   test('a senseless argument is an error, not a number', () => {
     const stream = seededStreams(1)(0)('test');
     expect(() => stream.exponential(-1)).toThrow('exponential(mean) needs a mean of 0 or more, not -1');
