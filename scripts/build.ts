@@ -1,7 +1,9 @@
-/** Writes dist/: the command, the library, the thread's task file, and one bundle for each built-in scenario. */
+/** Writes dist/: the command, the library and its types, the thread's task file, and one bundle for each built-in scenario. */
+import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
+import { execa } from 'execa';
 import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
 
@@ -20,6 +22,10 @@ async function licences(metafiles: Metafile[]): Promise<string> {
   }
   return [...packagesByText].map(([text, names]) => `===== ${names.join(', ')}\n\n${text}\n`).join('\n');
 }
+
+// npm 10 prepares a checkout again for every `npx croupier`, which would pull the files from under a running study.
+const { npm_command: command, npm_lifecycle_event: script } = process.env;
+if (command === 'exec' && script === 'prepare' && existsSync('dist/croupier.js')) process.exit();
 
 await rm('dist', { recursive: true, force: true });
 
@@ -53,5 +59,6 @@ const harness = await build({
   metafile: true,
 });
 
+await execa('tsc', ['-p', 'tsconfig.types.json'], { preferLocal: true, stdio: 'inherit' });
 await chmod('dist/croupier.js', 0o755);
 await writeFile('dist/THIRD-PARTY-LICENCES.txt', await licences([bundles.metafile, harness.metafile]));

@@ -37,6 +37,7 @@ function logTicks(low: number, high: number): number[] {
   const fitting = [
     [1, 1.5, 2, 3, 4, 6, 8],
     [1, 2, 5],
+    [1, 3],
   ]
     .map((mantissas) => ticksOf(mantissas, 1))
     .find(({ length }) => length <= MOST_TICKS);
@@ -57,6 +58,9 @@ export function metricScale(marks: readonly Mark[]): ScaleChoice {
   const means = spans.map(([mean]) => mean);
   // Going by the intervals' far ends keeps noise around zero from looking like a wide range.
   const sizes = spans.map((span) => max(span.map(Math.abs))).filter((size) => size > 0);
+  // A single value has no range to draw an axis from.
+  if (new Set(spans.flat()).size === 1)
+    return { ...LINEAR, scale: { domain: [Math.min(0, 1.2 * means[0]), Math.max(0, 1.2 * means[0] || 1)] } };
   if (sizes.length < 2) return LINEAR;
   const typical = sizes.length < 5 ? min(sizes) : quantile(sizes, 0.25);
   // A scale through zero is harder to read, so it takes a wider range to earn one.
