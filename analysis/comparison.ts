@@ -70,12 +70,13 @@ function differenceInterval(
 const roundingIn = (sides: readonly Estimate[]): number =>
   ROUNDING * Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
 
-/** Whether the normal theory behind the intervals holds for these differences. */
+const moves = (side: Estimate): boolean => side.method === 'exact' || (side.sd ?? 0) > roundingIn([side]);
+
+/** Whether the normal theory behind an interval holds for these differences, or for a ratio's residuals. */
 function closeToNormal(differences: Moments, sides: readonly Estimate[]): boolean {
-  const rounding = roundingIn(sides);
-  if (differences.sd > rounding) return differences.n >= replicationsForSkew(differences);
+  if (differences.sd > roundingIn(sides)) return differences.n >= replicationsForSkew(differences);
   // Pairs that move together exactly are evidence only if they move.
-  return sides.every((side) => side.method === 'exact' || (side.sd ?? 0) > rounding);
+  return sides.every(moves);
 }
 
 function compareValues(
@@ -91,12 +92,16 @@ function compareValues(
   if (!Number.isFinite(moments.mean + (interval ? interval.low + interval.high : 0))) {
     return { n, ...NO_NUMBERS, verdict: 'unclear', reliable: false };
   }
-  const normal = n > 1 && closeToNormal(moments, sides);
   const counted = usesWilson(metric, settings);
+  const reliable = n > 1 && (counted || closeToNormal(moments, sides));
   const ratio = momentsOf(x).mean / momentsOf(y).mean + 0;
-  // A ratio of proportions has no small-sample interval here, so it gets one only where normal theory holds.
-  const ratioHolds = n > 1 && Number.isFinite(ratio) && (!counted || (normal && moments.sd > 0));
-  const ratioEnds = ratioHolds ? ratioInterval(x, y, ratio, settings) : undefined;
+  // A sound difference does not make a sound ratio: that also needs each side's own spread, and residuals close to
+  // normal. The row has one status, so an interval that would not deserve an `ok` there is left out.
+  const candidate =
+    n > 1 && Number.isFinite(ratio) && sides.every(moves) ? ratioInterval(x, y, ratio, settings) : undefined;
+  const sound =
+    candidate !== undefined && closeToNormal(candidate.residual, sides) && !(counted && candidate.residual.sd === 0);
+  const ratioEnds = sound || !reliable ? candidate : undefined;
   return {
     n,
     difference: moments.mean,
@@ -106,7 +111,7 @@ function compareValues(
     ratioLow: ratioEnds?.low ?? null,
     ratioHigh: ratioEnds?.high ?? null,
     verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOf(interval, roundingIn(sides), metric),
-    reliable: n > 1 && (counted || normal),
+    reliable,
   };
 }
 

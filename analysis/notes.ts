@@ -12,7 +12,7 @@ const DOUBTS: Record<Doubt, string> = {
   single: 'one replication gives no interval. Ask for more replications.',
   skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
   'no-spread':
-    'every replication gave the same value, so the interval has no width. A rare event may have been missed.',
+    'every replication gave the same value, so the interval has no width. That is exact if the model fixes the value, and otherwise a rare event was missed.',
   drift: 'a growing backlog can be neither shown nor ruled out. Ask for more or longer replications.',
   overflow: 'the values are too large to square. Report the metric in a larger unit.',
 };
@@ -55,10 +55,19 @@ function statusNotes(analysis: Analysis): string[] {
   const add = (
     results: readonly PointResult[],
     test: (estimate: PointResult['estimates'][number]) => boolean,
-    sentence: (place: string, metrics: string) => string,
+    sentence: (place: string, metrics: string, example?: string) => string,
   ): void => {
     const affected = results.filter(({ estimates }) => estimates.some(test));
-    if (affected.length > 0) notes.push(sentence(where(analysis, affected), metricsWhere(analysis, affected, test)));
+    if (affected.length === 0) return;
+    const metrics = metricsWhere(analysis, affected, test);
+    const first = affected.slice(0, 1);
+    const ofFirst = metricsWhere(analysis, first, test);
+    // Where the points differ in which metrics are affected, an example must name its own.
+    const example =
+      ofFirst === metrics
+        ? undefined
+        : ` at ${counted(affected.length, 'point')}, for some of ${metrics} (such as ${ofFirst}${where(analysis, first)})`;
+    notes.push(sentence(where(analysis, affected), metrics, example));
   };
   add(
     analysis.results.filter(({ failure }) => !failure),
@@ -80,7 +89,7 @@ function statusNotes(analysis: Analysis): string[] {
     add(
       analysis.results,
       (estimate) => estimate?.status === 'unreliable' && estimate.doubt === doubt,
-      (place, metrics) => `Unreliable${place}, for ${metrics}: ${reason}`,
+      (place, metrics, example) => `Unreliable${example ?? `${place}, for ${metrics}`}: ${reason}`,
     );
   }
   return notes;
@@ -102,6 +111,16 @@ function idleAxisNotes({ outline, results }: Analysis): string[] {
   });
 }
 
+function unpairedNotes(analysis: Analysis): string[] {
+  const { compare } = analysis.outline;
+  const unpaired = analysis.results.filter(
+    ({ point }) => compare && point.baseline === undefined && point.values[compare.axis] !== compare.baseline,
+  );
+  return unpaired.length === 0
+    ? []
+    : [`No comparison${where(analysis, unpaired)}: no point has the baseline with the same other values.`];
+}
+
 /** The rule of three: an event of chance 3 / n is missed by n replications 5% of the time. */
 export function rareEventNote({ outline }: Analysis): string[] {
   const n = outline.points.reduce((least, point) => Math.min(least, point.replications), Infinity);
@@ -111,5 +130,5 @@ export function rareEventNote({ outline }: Analysis): string[] {
 }
 
 export function notesOf(analysis: Analysis): string[] {
-  return [...failureNotes(analysis), ...statusNotes(analysis), ...idleAxisNotes(analysis)];
+  return [...failureNotes(analysis), ...statusNotes(analysis), ...unpairedNotes(analysis), ...idleAxisNotes(analysis)];
 }

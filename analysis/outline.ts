@@ -27,6 +27,8 @@ export interface Point {
   readonly id: string;
   /** One for each axis. */
   readonly values: readonly Cell[];
+  /** The indexes of the axes that the study leaves at their defaults here. */
+  readonly defaulted: readonly number[];
   /** How many replications the study asks for. */
   readonly replications: number;
   /** The scenario declared it unstable from its parameters. */

@@ -37,7 +37,7 @@ export const usesWilson = (metric: MetricInfo, settings: IntervalSettings): bool
 
 function numbersOf(moments: Moments, metric: MetricInfo, settings: IntervalSettings): Numbers {
   const { n, mean, sd } = moments;
-  if (n === 1) return { ...WITHHELD, mean, doubt: metric.kind === 'constant' ? undefined : 'single' };
+  if (n === 1) return { ...WITHHELD, mean, doubt: 'single' };
   if (metric.kind === 'constant' && sd === 0) return { mean, sd, low: mean, high: mean, method: 'exact' };
   if (usesWilson(metric, settings)) {
     return { mean, sd, ...wilsonInterval(mean, n, settings.confidence), method: 'wilson' };
@@ -56,7 +56,7 @@ function estimateOf(point: Point, sample: Sample, index: number, outline: Outlin
   const n = values.length;
   // An optional metric that only some replications give is a biased sample, just as the survivors of failures are.
   const failed = column.length - n;
-  if (n === 0 && failed > 0 && sample.errors.size === 0) return undefined;
+  if (n === 0 && failed > sample.errors.size) return undefined;
   if (failed > 0) return { n, failed, ...WITHHELD, status: 'failed' };
   const numbers = n === 0 ? WITHHELD : numbersOf(momentsOf(values), outline.metrics[index], outline);
   return { n, failed, ...numbers, status: n < point.replications ? 'partial' : numbers.doubt ? 'unreliable' : 'ok' };

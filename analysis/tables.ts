@@ -15,6 +15,9 @@ export interface Table {
   rows(): Iterable<readonly Cell[]>;
 }
 
+/** The folders of an absolute path. They differ between machines, so an error keeps them only in the log and the notes. */
+const FOLDERS = /(?<=^|[\s'"(]|file:\/\/)\/(?:[^\s'"/]+\/)+/g;
+
 const columnsOf = (types: Record<string, ColumnType>): Column[] =>
   Object.entries(types).map(([name, type]) => ({ name, type }));
 
@@ -55,7 +58,7 @@ export function replicationsTable(outline: Outline, read: SampleReader): Table {
         for (let at = 0; at < replications.length; at++) {
           const row: Cell[] = [point.id, ...point.values, replications[at]];
           for (const column of columns) row.push(Number.isNaN(column[at]) ? null : column[at]);
-          row.push(errors.get(replications[at]) ?? null);
+          row.push(errors.get(replications[at])?.replace(FOLDERS, '') ?? null);
           yield row;
         }
       }

@@ -33,7 +33,7 @@ export interface ShownEstimate {
 /** Rounds an estimate and its interval at the second digit of the interval's half-width, or else to six digits. */
 export function shownEstimate(value: number | null, low: number | null, high: number | null): ShownEstimate {
   if (value === null) return { value: '', interval: '' };
-  if (low === null || high === null || low === high) {
+  if (low === null || high === null || high - low <= 1e-13 * Math.abs(value)) {
     const short = Number(value.toPrecision(6));
     const place = decadeOf(short) - Math.max(0, Math.abs(short).toExponential().indexOf('e') - 2);
     const shown = roundedAt(Math.abs(value) >= 1e6 ? value : short, place);

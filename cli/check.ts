@@ -24,6 +24,10 @@ async function check(file: string, options: StudyOverrides & { explain?: boolean
     `${counted(points.length, 'point')} × ${counted(study.replications, 'replication')} = ${wholeNumber(points.length * study.replications)} in all.`,
   );
 
+  const unstable = points.filter((point) => point.unstable).length;
+  if (unstable > 0)
+    say(`Warning: the parameters make ${counted(unstable, 'point')} unstable, with no steady state to estimate.`);
+
   if (options.explain) {
     for (const { point, text } of explanations(loaded, MOST_EXPLAINED))
       print(`\nPoint ${point}\n${text.trimEnd().replace(/^(?=.)/gm, '  ')}`);

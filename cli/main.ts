@@ -21,8 +21,7 @@ const program = new Command('croupier')
   .version(VERSION)
   .exitOverride()
   .showHelpAfterError('(add --help for usage)')
-  // A mistyped option is quoted back, and may hold a Redis URL.
-  .configureOutput({ outputError: (text) => say(text.trimEnd().replace(/\b(rediss?|unix):\/\/[^\s']*/g, '$1://...')) })
+  .configureOutput({ outputError: (text) => say(text.trimEnd()) })
   .addHelpText('after', '\nExample:\n  croupier init locality > study.yaml\n  croupier run study.yaml');
 
 for (const add of [addRun, addCheck, addInit, addScenarios, addReport, addExport, addWorker]) add(program);
@@ -44,10 +43,13 @@ function statusOf(error: unknown): number {
     return error instanceof InputError ? EXIT.badInput : EXIT.incomplete;
   }
   say(
-    `Croupier met a fault of its own. Please report it with this trace:\n${error instanceof Error ? error.stack : error}`,
+    `An unexpected error, in Croupier or in code that the scenario left running:\n${error instanceof Error ? error.stack : error}`,
   );
   return EXIT.incomplete;
 }
+
+// Node's own status for this would be 1, which means a failed gate.
+process.on('uncaughtException', (error) => process.exit(statusOf(error)));
 
 try {
   await program.parseAsync();

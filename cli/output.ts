@@ -1,9 +1,10 @@
 /** Results go to standard output; progress and messages go to standard error. */
 import type { Digest } from '../analysis/digest.ts';
 import { printable } from '../analysis/wording.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export function say(message: string): void {
-  process.stderr.write(`${printable(message)}\n`);
+  process.stderr.write(`${printable(withoutSecrets(message))}\n`);
 }
 
 export function print(text: string): void {

@@ -6,10 +6,10 @@ import { duration, say } from './output.ts';
 const FIRST_LINE_MS = 2000;
 const LONGEST_SILENCE_MS = 60_000;
 
-function statusOf({ done, failed, total, remainingSeconds }: Progress): string {
+function statusOf({ done, failed, total, remainingSeconds }: Progress, narrow: boolean): string {
   const parts = [
     `${Math.floor((100 * done) / total)}%`,
-    `${wholeNumber(done)} of ${wholeNumber(total)} replications`,
+    !narrow && `${wholeNumber(done)} of ${wholeNumber(total)} replications`,
     failed > 0 && `${wholeNumber(failed)} failed`,
     done < total && remainingSeconds !== undefined && `about ${duration(remainingSeconds)} left`,
   ];
@@ -25,7 +25,7 @@ export class ProgressDisplay {
 
   update(progress: Progress): void {
     const finished = progress.done === progress.total;
-    const status = statusOf(progress);
+    const status = statusOf(progress, this.onTerminal && !finished && process.stderr.columns < 64);
     const elapsed = performance.now() - this.began;
     if (finished) {
       this.say(`${status}, in ${duration(elapsed / 1000)}.`);
@@ -33,7 +33,7 @@ export class ProgressDisplay {
       // With `linewrap`, the library cuts a long line itself, and leaves the terminal's settings alone.
       this.bar ??= new SingleBar({
         format: '{bar} {status}',
-        barsize: 20,
+        barsize: Math.max(4, Math.min(20, process.stderr.columns - 60)),
         barCompleteChar: '█',
         barIncompleteChar: '░',
         clearOnComplete: true,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { csvOf } from '../analysis/export/text.ts';
 import { reportPage } from '../analysis/report/page.ts';
 import { hashOf } from '../workers/content.ts';
-import type { Run, TableName } from './open-run.ts';
+import { openRun, type Run, type TableName } from './open-run.ts';
 import { replaceFile, writeFailure } from './store/replace-file.ts';
 
 export const REPORT_FILE = 'report.html';
@@ -28,7 +28,7 @@ export async function removeDerivedFiles(directory: string, metrics: readonly st
   for (const file of files) await rm(join(directory, file), { force: true });
 }
 
-export async function writeDerivedFiles(run: Run): Promise<void> {
+async function writeOnce(run: Run): Promise<void> {
   const { directory, outline, analysis } = run;
   for (const table of TABLES) {
     if (table !== 'comparisons' || outline.compare)
@@ -46,4 +46,15 @@ export async function writeDerivedFiles(run: Run): Promise<void> {
     await (figure ? replaceFile(path, [figure.svg]) : rm(path, { force: true }));
   }
   await replaceFile(join(directory, REPORT_FILE), [reportPage(analysis, figures, run.provenance)]);
+}
+
+/** `report` takes no lock, so a `run` may overtake it. Whichever finishes last leaves the files of the latest state. */
+export async function writeDerivedFiles(run: Run): Promise<void> {
+  await writeOnce(run);
+  if (!(await run.superseded())) return;
+  await removeDerivedFiles(
+    run.directory,
+    run.outline.metrics.map(({ name }) => name),
+  );
+  await writeDerivedFiles(await openRun(run.directory));
 }

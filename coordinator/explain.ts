@@ -10,7 +10,7 @@ export function explanations(
   most: number,
 ): { point: string; text: string }[] {
   const { definition } = scenario;
-  const contexts = new PointContexts();
+  const contexts = new PointContexts(definition);
   const axes = axisNames(study);
   return points.slice(0, most).map(({ id, given, params, inputs }) => {
     const settings = axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { type Analysis, analyse, isComplete } from '../analysis/analyse.ts';
 import type { Outline, Sample } from '../analysis/outline.ts';
 import type { Provenance } from '../analysis/report/page.ts';
@@ -7,11 +7,13 @@ import { IncompleteError, InputError } from '../workers/errors.ts';
 import { outlineOf, type StoredPoint } from './outline.ts';
 import { type Demand, plannerOf } from './planner.ts';
 import { provenanceOf } from './provenance.ts';
+import { isLocked } from './store/lock.ts';
 import { indexLog, LOG_FILE, type LogIndex } from './store/log-index.ts';
 import { circumstancesOf, MANIFEST_FILE, type Manifest, readManifest } from './store/manifest.ts';
 import { readSample } from './store/read-sample.ts';
 import { defaultsOf, pointsOf } from './study/grid.ts';
 import { requestId } from './study/identity.ts';
+import { canonicalJson } from './study/plain-data.ts';
 
 export type TableName = 'summary' | 'replications' | 'comparisons';
 
@@ -66,6 +68,15 @@ export class Run {
       this.index,
       this.demands.map(({ point }) => point),
     );
+  }
+
+  /** Whether the directory has since been given another study, or a coordinator has stored more and left. */
+  async superseded(): Promise<boolean> {
+    const [now, then] = [await readManifest(this.directory), this.manifest].map(canonicalJson);
+    if (now !== then) return true;
+    if (isLocked(this.directory) || statSync(this.index.path).size === this.index.end) return false;
+    // The log may be longer only by a line that a crash cut short.
+    return (await indexLog(this.directory)).end > this.index.end;
   }
 
   table(name: TableName): Table {

@@ -1,10 +1,10 @@
 /** Describes a stored run to the analysis. */
-import { groupBy } from '../analysis/group.ts';
 import type { Cell, Outline } from '../analysis/outline.ts';
+import { baselinesOf } from './baselines.ts';
 import type { Demand } from './planner.ts';
 import type { Manifest } from './store/manifest.ts';
 import type { PointRecord } from './store/records.ts';
-import { axisNames } from './study/grid.ts';
+import { axisNames, defaultsOf } from './study/grid.ts';
 import { canonicalJson } from './study/plain-data.ts';
 import type { Values } from './study/study.ts';
 import { pointWarnings } from './study/warnings.ts';
@@ -19,30 +19,6 @@ function cellOf(value: unknown): Cell {
   return typeof value === 'object' ? canonicalJson(value) : (value as Cell);
 }
 
-/**
- * A point's baseline has the baseline value and is otherwise the same. Where `points` gives each compared value
- * settings of its own, no such point exists, and the baseline is the only one with the same swept values.
- */
-function baselinesOf(
-  rows: readonly Cell[][],
-  axis: number,
-  baseline: Cell,
-  swept: readonly boolean[],
-): (number | undefined)[] {
-  const candidates = [...rows.keys()].filter((index) => rows[index][axis] === baseline);
-  const finder = (counts: (other: number) => boolean): ((row: Cell[]) => number | undefined) => {
-    const keyOf = (row: Cell[]): string => JSON.stringify(row.filter((_, other) => other !== axis && counts(other)));
-    const groups = groupBy(candidates, (index) => keyOf(rows[index]));
-    return (row) => {
-      const group = groups.get(keyOf(row));
-      return group?.length === 1 ? group[0] : undefined;
-    };
-  };
-  const alike = finder(() => true);
-  const alikeInSweep = finder((other) => swept[other] || swept[axis]);
-  return rows.map((row) => (row[axis] === baseline ? undefined : (alike(row) ?? alikeInSweep(row))));
-}
-
 export function outlineOf({ study, scenario, warnings }: Manifest, demands: readonly Demand<StoredPoint>[]): Outline {
   const points = demands.map(({ point }) => point);
   const valueAt = ({ given, params }: StoredPoint, name: string): Cell =>
@@ -50,12 +26,18 @@ export function outlineOf({ study, scenario, warnings }: Manifest, demands: read
   const names = axisNames(study).filter((name) =>
     points.some((point) => valueAt(point, name) !== valueAt(points[0], name)),
   );
-  const rows = points.map((point) => names.map((name) => valueAt(point, name)));
+  const places = points.map((point) => ({
+    values: names.map((name) => valueAt(point, name)),
+    defaulted: [...names.keys()].filter((at) => !Object.hasOwn(point.given, names[at])),
+  }));
 
   const axis = study.compare === null ? -1 : names.indexOf(study.compare.by);
   const compare = axis < 0 ? undefined : { axis, baseline: cellOf(study.compare?.baseline) };
   const swept = names.map((name) => study.sweep.some((candidate) => candidate.name === name));
-  const baselines = compare && baselinesOf(rows, axis, compare.baseline, swept);
+  const fixed = { ...defaultsOf(scenario.parameters), ...study.params };
+  const baselineRows = study.points.filter((row) => cellOf({ ...fixed, ...row }[names[axis]]) === compare?.baseline);
+  const baselines =
+    compare && baselinesOf(places, compare, !swept[axis] && baselineRows.length === 1 ? swept : undefined);
   return {
     name: study.name,
     confidence: study.confidence,
@@ -66,7 +48,7 @@ export function outlineOf({ study, scenario, warnings }: Manifest, demands: read
     compare,
     points: demands.map(({ point: { id, unstable }, count }, index) => ({
       id,
-      values: rows[index],
+      ...places[index],
       replications: count,
       unstable,
       baseline: baselines?.[index],

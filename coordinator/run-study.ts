@@ -104,7 +104,7 @@ async function compute(
   options: RunOptions,
 ): Promise<Manifest> {
   const { index } = claim;
-  const manifest = manifestOf(loaded, loaded.scenario.definition.deterministic === false ? index.finishes.length : 0);
+  const manifest = manifestOf(loaded, loaded.scenario.definition.deterministic === false ? index.nextAttempt : 0);
   const records = pointRecords(loaded, manifest);
   const points = records.map(({ key, params, inputs }): PointInputs => ({ key, params, inputs }));
   const plan = (): Demand<PointInputs>[] => plannerOf(manifest.study)(points, resultReader(manifest, index));
@@ -118,21 +118,19 @@ async function compute(
   try {
     options.signal?.throwIfAborted();
     log = await adopt(directory, claim, manifest, records);
-    if (executor === undefined) return manifest;
-    await log.append([
-      { type: 'start', at: new Date().toISOString(), version: VERSION, executor: executor.description },
-    ]);
-    const { signal, onProgress } = options;
-    const { failed } = await drive({
-      ...circumstancesOf(manifest),
-      plan,
-      executor,
-      log,
-      clock: () => performance.now(),
-      signal,
-      onProgress,
-    });
-    if (failed === 0) await log.append([{ type: 'finish', at: new Date().toISOString() }]);
+    let failed = 0;
+    if (executor !== undefined) {
+      await log.append([
+        { type: 'start', at: new Date().toISOString(), version: VERSION, executor: executor.description },
+      ]);
+      const { signal, onProgress } = options;
+      const clock = (): number => performance.now();
+      ({ failed } = await drive({ ...circumstancesOf(manifest), plan, executor, log, clock, signal, onProgress }));
+    }
+    const { attempt } = manifest;
+    if (failed === 0 && (executor !== undefined || attempt === index.nextAttempt)) {
+      await log.append([{ type: 'finish', attempt, at: new Date().toISOString() }]);
+    }
     return manifest;
   } finally {
     await Promise.all([executor?.close(), log?.close()]);
@@ -142,7 +140,7 @@ async function compute(
 /** Runs, resumes or extends a study, and writes its tables, figures and report. It computes only what is missing. */
 export async function runStudy(file: string, options: RunOptions = {}): Promise<Run> {
   const say = options.onMessage ?? ((): void => {});
-  const loaded = await loadStudy(file, options);
+  const loaded = await loadStudy(file, options, options.signal);
   const startExecutor = chooseExecutor(options, loaded, say);
   const directory = options.out ?? join('runs', loaded.study.name);
   options.signal?.throwIfAborted();

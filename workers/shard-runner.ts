@@ -15,11 +15,12 @@ const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;
 /** Runs the shards of one scenario in this thread. Both executors end here. */
 export class ShardRunner {
   private readonly scenario: Scenario;
-  private readonly contexts = new PointContexts();
+  private readonly contexts: PointContexts;
   private readonly preparedPoints = new Recent<PreparedPoint>(PREPARED_POINTS_KEPT);
 
   constructor(scenario: Scenario) {
     this.scenario = scenario;
+    this.contexts = new PointContexts(scenario);
   }
 
   async run(shard: Shard, textOf: (hash: string) => string): Promise<ShardResult> {

@@ -4,87 +4,12 @@ import type { MetricInfo, Outline } from '../outline.ts';
 import { capitalised, listed, percent, printable, shownCell, withUnit } from '../wording.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import type { Mark } from './marks.ts';
-import { LINEAR, metricScale, parameterScale, type ScaleChoice } from './scales.ts';
-
-/** Okabe and Ito's colour-blind-safe set without its pale yellow, then three of Paul Tol's. Shapes serve in grey. */
-const COLOURS = [
-  '#0072B2',
-  '#D55E00',
-  '#009E73',
-  '#CC79A7',
-  '#E69F00',
-  '#000000',
-  '#56B4E9',
-  '#882255',
-  '#332288',
-  '#999933',
-];
-const SHAPES = [
-  'circle',
-  'square',
-  'triangle-up',
-  'diamond',
-  'triangle-down',
-  'cross',
-  'triangle-right',
-  'triangle-left',
-  'circle',
-  'square',
-];
-
-/** Dashes let a line show through another that lies on top of it. */
-const DASHES = [
-  [1, 0],
-  [7, 2],
-  [1, 0],
-  [4, 3],
-  [9, 2, 2, 2],
-  [2, 2],
-  [12, 4],
-  [4, 3],
-  [7, 2],
-  [2, 2],
-];
+import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
+import { COLOURS, DASHES, SHAPES, STYLE } from './style.ts';
 
 /** Beyond this many values along a curve, only doubtful points get a symbol. */
 const MOST_SYMBOLS = 30;
 const GAP_ROW_PIXELS = 11;
-
-const STYLE = {
-  font: 'Helvetica, Arial, sans-serif',
-  background: 'white',
-  aria: false,
-  view: { stroke: null },
-  axis: {
-    labelFontSize: 12,
-    titleFontSize: 13,
-    titleFontWeight: 'normal',
-    titlePadding: 8,
-    gridColor: '#e9e9e9',
-    labelLimit: 260,
-    labelOverlap: 'parity',
-    labelFlush: false,
-    labelSeparation: 4,
-  },
-  legend: {
-    labelFontSize: 12,
-    titleFontSize: 13,
-    titleFontWeight: 'normal',
-    labelLimit: 260,
-    symbolSize: 70,
-    symbolOpacity: 1,
-  },
-  header: { labelFontSize: 12, labelFontWeight: 'bold', labelLimit: 300 },
-  title: {
-    fontSize: 11,
-    fontWeight: 'normal',
-    color: '#555',
-    orient: 'bottom',
-    anchor: 'start',
-    offset: 10,
-    lineHeight: 15,
-  },
-};
 
 const TRUSTED = "datum.status === 'ok'";
 
@@ -132,10 +57,8 @@ function curves({ outline, layout, metric, marks, valueScale, panelled }: Chart)
   });
   // Points with no mean are marked above the data, in a row for each series.
   const gapRows = names.filter((name) => marks.some((mark) => mark.series === name && mark.mean === null));
-  const top = gapRows.length === 0 ? 0 : GAP_ROW_PIXELS * (gapRows.length + 1);
-  const [width, height] = panelled ? [270, 190 + top] : [420, 260 + top];
-  const y = (field: string): Spec =>
-    channel(field, withUnit(metric), { ...valueScale, scale: { ...valueScale.scale, range: [height, top] } });
+  const [width, height] = panelled ? [270, 190] : [420, 260];
+  const y = (field: string): Spec => channel(field, withUnit(metric), valueScale);
   const ofSeries = (name: string): Spec => ({ filter: `datum.seriesIndex === ${names.indexOf(name)}` });
   const interval = { y: y('low'), y2: { field: 'high' } };
   return {
@@ -153,7 +76,7 @@ function curves({ outline, layout, metric, marks, valueScale, panelled }: Chart)
       ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, positions.length <= MOST_SYMBOLS),
       ...gapRows.map((name, row) => ({
         transform: [{ filter: '!isValid(datum.mean)' }, ofSeries(name)],
-        mark: { type: 'text', fontSize: 14, fontWeight: 'bold', y: GAP_ROW_PIXELS * (row + 0.5) },
+        mark: { type: 'text', fontSize: 14, fontWeight: 'bold', y: GAP_ROW_PIXELS * (row - gapRows.length) },
         encoding: { text: { field: 'gap' } },
       })),
     ],
@@ -194,7 +117,7 @@ function rows({ outline, layout, metric, marks, valueScale, panelled }: Chart): 
 }
 
 /** The key under the figure, so that the file can be read without the report. */
-function key({ outline, layout, metric, marks }: Chart, omission: string | undefined): string[] {
+function key({ outline, layout, metric, marks, valueScale }: Chart, omission: string | undefined): string[] {
   const any = (test: (mark: Mark) => boolean): boolean => marks.some(test);
   const direction =
     metric.better === 'lower' || metric.better === 'higher' ? ` ${capitalised(metric.better)} is better.` : '';
@@ -206,6 +129,7 @@ function key({ outline, layout, metric, marks }: Chart, omission: string | undef
     layout.numeric &&
       any(({ mean, status }) => mean === null && status !== 'unstable') &&
       '? above the data: failed or not yet run.',
+    valueScale.perPanel && 'Each panel has its own scale.',
     riders.length > 0 && printable(`Also changing from point to point: ${listed(riders)}.`),
     omission,
   ].filter((line) => typeof line === 'string');
@@ -218,7 +142,7 @@ export function chartOf(
   data: readonly Mark[],
   omission: string | undefined,
 ): TopLevelSpec {
-  const valueScale = metric.kind === 'proportion' ? LINEAR : metricScale(data);
+  const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(data) ?? metricScale(data));
   const marks = data.map((mark) => ({ ...mark, low: mark.low === null ? null : Math.max(mark.low, valueScale.floor) }));
   const panels = distinct(marks.map((mark) => mark.panel));
   const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0 };
@@ -226,7 +150,10 @@ export function chartOf(
   const facets = {
     facet: { field: 'panel', type: 'nominal', sort: panels, header: { title: null } },
     columns: panels.length === 4 ? 2 : 3,
-    resolve: { axis: { x: 'independent' } },
+    resolve: {
+      axis: { x: 'independent' },
+      scale: valueScale.perPanel ? { [layout.numeric ? 'y' : 'x']: 'independent' } : {},
+    },
     spec: view,
   };
   const spec: Spec = {

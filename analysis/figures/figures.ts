@@ -5,6 +5,7 @@ import type { MetricInfo } from '../outline.ts';
 import { chartOf } from './chart.ts';
 import { layoutOf } from './layout.ts';
 import { marksOf, select } from './marks.ts';
+import { withVariantsNamed } from './variants.ts';
 
 export interface Figure {
   readonly metric: MetricInfo;
@@ -31,7 +32,8 @@ async function render(chart: TopLevelSpec): Promise<string> {
 }
 
 /** A figure for each metric that has a mean at some point. */
-export async function figuresOf(analysis: Analysis): Promise<Figure[]> {
+export async function figuresOf(study: Analysis): Promise<Figure[]> {
+  const analysis = withVariantsNamed(study);
   const layout = layoutOf(analysis.outline);
   const selection = select(analysis, layout);
   const figures: Figure[] = [];

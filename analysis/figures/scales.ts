@@ -1,5 +1,6 @@
 /** Chooses linear or logarithmic scales, so that one large value does not flatten all the others. */
 import { max, min, quantile } from 'simple-statistics';
+import { groupBy } from '../group.ts';
 import { decadeOf } from '../wording.ts';
 import type { Mark } from './marks.ts';
 
@@ -10,6 +11,8 @@ export interface ScaleChoice {
   readonly suffix: string;
   /** The lowest value that the scale can show. */
   readonly floor: number;
+  /** The panels do not share the scale. */
+  readonly perPanel?: boolean;
 }
 
 /** A linear scale gives way when the largest value is this many times the lower quartile. */
@@ -79,6 +82,24 @@ export function metricScale(marks: readonly Mark[]): ScaleChoice {
     axis: { values: [...beyond(-least).map((tick) => -tick), 0, ...beyond(most)], labelExpr: TICK_LABEL },
     suffix: ', symmetric log scale',
     floor: -Infinity,
+  };
+}
+
+/** Panels share a scale, which makes them easy to compare, unless they differ so much in size that it would flatten some. */
+export function scaleOfEachPanel(marks: readonly Mark[]): ScaleChoice | undefined {
+  const drawn = marks.filter(({ mean }) => mean !== null);
+  const panels = [...groupBy(drawn, ({ panel }) => panel).values()];
+  const sizes = panels.map((panel) => max(panel.map(({ mean }) => Math.abs(mean ?? 0))));
+  if (sizes.length < 2 || max(sizes) <= DWARFING * min(sizes)) return undefined;
+  if (panels.every((panel) => metricScale(panel).scale.type === undefined))
+    return { ...LINEAR, axis: { ...LINEAR.axis, format: ',.12~r' }, perPanel: true };
+  if (!drawn.every(({ mean, low }) => (low ?? mean ?? 0) > 0)) return undefined;
+  return {
+    scale: { type: 'log', nice: false, padding: 8 },
+    axis: { labelExpr: TICK_LABEL },
+    suffix: ', log scale',
+    floor: 0,
+    perPanel: true,
   };
 }
 

@@ -68,21 +68,30 @@ function claim(pairing: Pairing): string {
   return `${own} ${relation} ${other}: its ${label} is ${size} ${evidence}`;
 }
 
-function sentence(pairing: Pairing, otherAxes: readonly number[]): string {
-  const place = placeOf(pairing.outline, pairing.result.point, otherAxes);
+function sentence(pairing: Pairing): string {
+  const { outline, result, baseline } = pairing;
+  const shared = [...outline.axes.keys()].filter((axis) => result.point.values[axis] === baseline.point.values[axis]);
+  const place = placeOf(outline, result.point, shared);
   const { status } = pairing.comparison;
   const caution =
     status === 'unreliable' ? ' This is marked unreliable.' : status === 'partial' ? ' This is unfinished.' : '';
   return `${place ? `At ${place}, ` : ''}${claim(pairing)}.${caution}`;
 }
 
+function phraseOf({ comparison, result, names }: Pairing): string {
+  if (comparison.difference !== null) return PHRASES[comparison.verdict];
+  if (comparison.status !== 'unstable') return 'without a result';
+  if (result.stability === 'unstable') return 'unstable';
+  return result.stability === 'stable' ? `stable where ${names[1]} is not` : `in doubt where ${names[1]} is unstable`;
+}
+
 function overall(pairings: readonly Pairing[]): string {
   const [{ outline, names }] = pairings;
-  const tally = [...groupBy(pairings, ({ comparison }) => comparison.verdict)].map(
-    ([verdict, { length }]) => `${PHRASES[verdict]} at ${wholeNumber(length)}`,
-  );
-  const doubtful = pairings.filter(({ comparison }) => !['ok', 'unstable'].includes(comparison.status)).length;
-  const caution = doubtful === 0 ? '' : ` (${wholeNumber(doubtful)} unreliable, unfinished or failed)`;
+  const tally = [...groupBy(pairings, phraseOf)].map(([phrase, { length }]) => `${phrase} at ${wholeNumber(length)}`);
+  const doubtful = pairings.filter(
+    ({ comparison }) => comparison.difference !== null && comparison.status !== 'ok',
+  ).length;
+  const caution = doubtful === 0 ? '' : ` (${wholeNumber(doubtful)} unreliable or unfinished)`;
   const subject = capitalised(`against ${names[1]} in ${outline.metrics[0].label}`);
   return `${subject}, ${names[0]} is ${listed(tally)} of ${counted(pairings.length, 'point')}${caution}.`;
 }
@@ -90,20 +99,30 @@ function overall(pairings: readonly Pairing[]): string {
 export function findingsOf({ outline, results }: Analysis): Finding[] {
   if (outline.compare === undefined) return [];
   const { axis } = outline.compare;
-  const nameOf = ({ point }: PointResult): string =>
-    outline.axes[axis].name === 'policy' ? shownCell(point.values[axis]) : placeOf(outline, point, [axis]);
-  const otherAxes = [...outline.axes.keys()].filter((index) => index !== axis);
+  // A side's name has the settings that it does not share with the other side.
+  const nameOf = ({ point }: PointResult, other: PointResult): string => {
+    const differing = [...outline.axes.keys()].filter(
+      (at) => at !== axis && point.values[at] !== other.point.values[at],
+    );
+    const own = placeOf(
+      outline,
+      point,
+      differing.filter((at) => !point.defaulted.includes(at)),
+    );
+    const name = outline.axes[axis].name === 'policy' ? shownCell(point.values[axis]) : placeOf(outline, point, [axis]);
+    return own ? `${name} (${own})` : name;
+  };
   const pairings = results.flatMap((result): Pairing[] => {
     const comparison = result.comparisons?.[0];
     if (comparison === undefined) return [];
     const baseline = results[result.point.baseline as number];
-    return [{ outline, result, baseline, comparison, names: [nameOf(result), nameOf(baseline)] }];
+    return [{ outline, result, baseline, comparison, names: [nameOf(result, baseline), nameOf(baseline, result)] }];
   });
-  const contenders = [...groupBy(pairings, ({ names }) => names[0]).values()];
+  const contenders = [...groupBy(pairings, ({ names }) => names.join()).values()];
   const findings = contenders.slice(0, MOST_CONTENDERS).map(
     (group): Finding => ({
       overall: group.length > 1 ? overall(group) : undefined,
-      details: group.length > MOST_DETAILS ? [] : group.map((pairing) => sentence(pairing, otherAxes)),
+      details: group.length > MOST_DETAILS ? [] : group.map(sentence),
     }),
   );
   const more = contenders.length - findings.length;

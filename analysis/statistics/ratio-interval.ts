@@ -1,7 +1,7 @@
 import { sampleCovariance } from 'simple-statistics';
 import type { IntervalSettings } from '../outline.ts';
 import { type Interval, reachOf } from './mean-interval.ts';
-import { asList, momentsOf } from './moments.ts';
+import { asList, type Moments, momentsOf } from './moments.ts';
 
 /**
  * Fieller's (1954) interval for mean(x) / mean(y) from pairs: the ratios r for which the mean of x - r·y cannot be
@@ -16,7 +16,7 @@ export function ratioInterval(
   y: Float64Array,
   ratio: number,
   settings: IntervalSettings,
-): Interval | undefined {
+): (Interval & { readonly residual: Moments }) | undefined {
   const residuals = x.map((value, at) => value - ratio * y[at]);
   const residual = momentsOf(residuals);
   const denominator = momentsOf(y);
@@ -31,6 +31,6 @@ export function ratioInterval(
   };
   const { below, above } = reachOf(residual, settings);
   const [down, up] = denominator.mean > 0 ? [below, above] : [above, below];
-  const interval = { low: end(down, -1), high: end(up, 1) };
+  const interval = { low: end(down, -1), high: end(up, 1), residual };
   return Number.isFinite(interval.low) && Number.isFinite(interval.high) ? interval : undefined;
 }

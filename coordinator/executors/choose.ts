@@ -26,7 +26,7 @@ export function chooseExecutor(
   if (redis !== undefined) parseRedisUrl(redis);
   if (!scenario.builtIn) {
     throw new InputError(
-      `Workers run only built-in scenarios, and ${scenario.definition.name} is your own. Run it on threads, with --threads N in place of --workers and --redis.`,
+      `Workers run only built-in scenarios, and ${scenario.definition.name} is your own. Run it on threads, with --threads N in place of --workers, --redis or CROUPIER_REDIS_URL.`,
     );
   }
   if (workers === undefined && threads !== undefined) {

@@ -96,7 +96,8 @@ export class QueueExecutor implements Executor {
           `Redis at ${address.shown} has been out of use for ${LONGEST_OUTAGE_SECONDS} s: ${messageOf(error)}.`,
         );
       }
-      this.complain(`Lost Redis at ${address.shown}. Trying again for ${LONGEST_OUTAGE_SECONDS} s.`);
+      const trouble = this.redis.status === 'ready' ? `answers "${messageOf(error)}"` : 'is out of reach';
+      this.complain(`Redis at ${address.shown} ${trouble}. Trying again for ${LONGEST_OUTAGE_SECONDS} s.`);
       await sleep(COLLECT_MS);
       return { results: [], lost: [] };
     }

@@ -49,7 +49,8 @@ export async function bundleOwnScenario(path: string): Promise<Content> {
     if (errors === undefined) throw error;
     const lines = errors.slice(0, 5).map(({ location, text }) => {
       const place = location ? `${shownPath(resolve(folder, location.file))}:${location.line}` : shownPath(path);
-      return `${place}: ${text}${location ? `\n    ${location.lineText.trim().slice(0, 120)}` : ''}`;
+      const advice = text === 'Could not resolve "zod"' ? ". Import z from 'croupier', which needs no install." : '';
+      return `${place}: ${text}${advice}${location ? `\n    ${location.lineText.trim().slice(0, 120)}` : ''}`;
     });
     throw new InputError(lines.join('\n'));
   }

@@ -23,6 +23,12 @@ export interface LoadedScenario {
 }
 
 const code = z.custom((value) => typeof value === 'function', 'must be a function');
+const hook = code
+  .refine(
+    (value) => (value as object).constructor.name !== 'AsyncFunction',
+    'must not be async; only run and read may be',
+  )
+  .optional();
 
 /** Bundling checks no types, so a misspelt `steadyState` would otherwise be ignored and a wrong number printed. */
 const definitionSchema = z
@@ -38,15 +44,15 @@ const definitionSchema = z
       .refine((metrics) => Object.keys(metrics).length > 0, 'must name a metric'),
     instability: z
       .strictObject({
-        when: code.optional(),
+        when: hook,
         drift: z.strictObject({ metric: z.string(), threshold: z.number() }).optional(),
       })
       .optional(),
     deterministic: z.boolean().optional(),
     starter: z.looseObject({}).optional(),
-    check: code.optional(),
-    prepare: code.optional(),
-    explain: code.optional(),
+    check: hook,
+    prepare: hook,
+    explain: hook,
     run: code,
     seededStreams: code,
   })

@@ -5,7 +5,8 @@ import { codeOf, InputError } from '../../workers/errors.ts';
 import { lockRun } from './lock.ts';
 import { indexLog, type LogIndex } from './log-index.ts';
 import { type Manifest, readManifest } from './manifest.ts';
-import { isUnfinishedFile, writeFailure } from './replace-file.ts';
+import { identityOf } from './process-identity.ts';
+import { writeFailure, writerOf } from './replace-file.ts';
 
 /** A run directory that this process alone may write to. */
 export interface Claim {
@@ -17,7 +18,7 @@ export interface Claim {
 
 async function refuseIfForeign(directory: string, names: readonly string[]): Promise<void> {
   // The lock is hidden, and so is what a file manager leaves in any folder that it has shown.
-  const others = names.filter((name) => !isUnfinishedFile(name) && !name.startsWith('.'));
+  const others = names.filter((name) => !writerOf(name) && !name.startsWith('.'));
   if (others.length === 0 || (await readManifest(directory)) !== undefined) return;
   if ((await indexLog(directory)).points.size > 0) return;
   throw new InputError(
@@ -36,7 +37,8 @@ export async function claimRun(directory: string): Promise<Claim> {
   await refuseIfForeign(directory, names);
   const release = await lockRun(directory);
   try {
-    for (const name of names.filter(isUnfinishedFile)) await rm(join(directory, name), { force: true });
+    const abandoned = names.filter((name) => writerOf(name) && identityOf(writerOf(name)) === undefined);
+    for (const name of abandoned) await rm(join(directory, name), { force: true });
     return { previous: await readManifest(directory), index: await indexLog(directory), release };
   } catch (error) {
     await release();

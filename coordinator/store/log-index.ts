@@ -2,14 +2,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, reasonOf } from '../../workers/errors.ts';
 import { RangeSet, type Span } from './range-set.ts';
-import {
-  decodeLine,
-  type FinishRecord,
-  type LogRecord,
-  type MachineRecord,
-  type PointRecord,
-  type StartRecord,
-} from './records.ts';
+import { decodeLine, type LogRecord, type MachineRecord, type PointRecord, type StartRecord } from './records.ts';
 
 export const LOG_FILE = 'results.jsonl';
 const NEWLINE = 0x0a;
@@ -28,7 +21,8 @@ export class LogIndex {
   readonly points = new Map<string, PointRecord>();
   readonly machines = new Map<string, MachineRecord>();
   readonly starts: StartRecord[] = [];
-  readonly finishes: FinishRecord[] = [];
+  /** The number after that of the last attempt that finished. */
+  nextAttempt = 0;
   /** The length of the whole lines. Anything beyond is a write that was cut short. */
   end = 0;
   damagedLines = 0;
@@ -55,7 +49,7 @@ export class LogIndex {
     else if (record.type === 'point') this.points.set(record.request, record);
     else if (record.type === 'machine') this.machines.set(record.id, record);
     else if (record.type === 'start') this.starts.push(record);
-    else if (record.type === 'finish') this.finishes.push(record);
+    else if (record.type === 'finish') this.nextAttempt = Math.max(this.nextAttempt, record.attempt + 1);
     else {
       const { key, from, count, cpuMs, machine, errors } = record;
       const stored = this.byKey.get(key) ?? { slices: [], succeeded: new RangeSet() };

@@ -36,6 +36,7 @@ export interface StartRecord {
 /** A `run` command saw every replication of its study succeed. */
 export interface FinishRecord {
   readonly type: 'finish';
+  readonly attempt: number;
   readonly at: string;
 }
 

@@ -11,7 +11,8 @@ export function writeFailure(path: string, error: unknown): Error {
     : new InputError(`${message} Choose a place that you can write to.`);
 }
 
-export const isUnfinishedFile = (name: string): boolean => /\.\d+\.unfinished$/.test(name);
+/** The process that is writing, or was writing, a file of this name; NaN for any finished file. */
+export const writerOf = (name: string): number => Number(/\.(\d+)\.unfinished$/.exec(name)?.[1]);
 
 /** Readers see the old file or the whole new one, whenever this process dies. */
 export async function replaceFile(

@@ -1,6 +1,6 @@
 import { InputError } from '../../workers/errors.ts';
 import { quoted } from './plain-data.ts';
-import { asNumber, numberAdvice, spelled, suggestion } from './spelling.ts';
+import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
 
@@ -32,17 +32,23 @@ export class Entry {
   /** Refuses the value for not being `wanted`. */
   expected(wanted: string): never {
     const name = this.path.filter((step) => typeof step === 'string').join('.') || 'the study';
-    return this.fail(`${name} is ${quoted(this.value)}, but it must be ${wanted}.${numberAdvice(this.value)}`);
+    return this.fail(`${name} is ${quoted(this.value)}, but it must be ${wanted}.${typingAdvice(this.value)}`);
   }
 
   /** A map's entries in order, under the spelling that `known` has. An empty section is an empty map. */
-  fields(known: readonly string[], kind: string, example: string): Map<string, Entry> {
+  fields(
+    known: readonly string[],
+    kind: string,
+    example: string,
+    misplaced?: (key: string) => string | undefined,
+  ): Map<string, Entry> {
     if (this.value !== null && !this.isMap) this.expected(`a map, such as ${example}`);
     const fields = new Map<string, Entry>();
     for (const [key, value] of Object.entries(this.value ?? {})) {
       const field = new Entry(value, [...this.path, key], this.locate);
       const name =
-        spelled(key, known) ?? field.fail(`unknown ${kind} ${quoted(key)}. ${unknownKeyAdvice(key, value, known)}`);
+        spelled(key, known) ??
+        field.fail(`unknown ${kind} ${quoted(key)}. ${misplaced?.(key) ?? unknownKeyAdvice(key, value, known)}`);
       const earlier = fields.get(name);
       if (earlier !== undefined) field.fail(`${name} is already given at ${earlier.place}. Keep one of the two.`);
       fields.set(name, field);

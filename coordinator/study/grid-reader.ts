@@ -53,7 +53,7 @@ function sweptValues({ reader, folder }: GridSource, { name, items }: PendingAxi
     const value = reader.take(name, item, folder);
     const key = canonicalJson(value);
     if (seen.has(key)) {
-      const advice = value === 0 ? ' If the commas are decimal commas, write points.' : '';
+      const advice = value === 0 ? ' If you mean a half, write 0.5 and not 0,5.' : '';
       item.fail(`the sweep of ${name} has ${quoted(item.value)} twice. Keep one.${advice}`);
     }
     seen.add(key);

@@ -20,13 +20,13 @@ export function pointId(params: Values): string {
     .padStart(11, '0')}`;
 }
 
-/** Results are stored under this. Points with the same key have the same results. */
+/** Results are stored under this. Points with the same key have the same results, so the order within a map counts. */
 export function pointKey({ code, seed, attempt }: Circumstances, { params, inputs }: Omit<PointInputs, 'key'>): string {
-  return hashOf(canonicalJson([code, seed, attempt, params, inputs]));
+  return hashOf(JSON.stringify([code, seed, attempt, params, inputs]));
 }
 
 /** Names a point by what the study gives, before the scenario fills in the rest: it finds the key with no scenario code. */
 export function requestId({ code, seed, attempt }: Circumstances, given: Values, files: Study['files']): string {
   const contents = Object.entries(files).map(([name, hashes]) => hashes[given[name] as string]);
-  return hashOf(canonicalJson([code, seed, attempt, given, contents]));
+  return hashOf(JSON.stringify([code, seed, attempt, given, contents]));
 }

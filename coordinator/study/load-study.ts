@@ -1,5 +1,6 @@
 /** From a study file to a checked study. Whatever is wrong with it is found here, before any work. */
 import { dirname, parse, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type LoadedScenario, loadScenario } from '../scenario/load.ts';
 import { readCompare } from './compare-reader.ts';
 import { Entry } from './entry.ts';
@@ -7,7 +8,8 @@ import { axisNames, defaultsOf, pointsOf } from './grid.ts';
 import { type GridSource, readGrid } from './grid-reader.ts';
 import { allLabelled, type Inputs, labelled, readInputs } from './input-files.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
-import type { Grid, Study } from './study.ts';
+import { suggestion } from './spelling.ts';
+import type { Grid, Study, Values } from './study.ts';
 import { ValueReader } from './value-reader.ts';
 import { readYamlFile } from './yaml-file.ts';
 
@@ -83,11 +85,35 @@ function withoutPaths(grid: Grid, compare: Study['compare'], inputs: Inputs): Gr
   };
 }
 
-export async function loadStudy(file: string, overrides: StudyOverrides = {}): Promise<LoadedStudy> {
+/** Checking thousands of points takes a while, so this pauses between them to hear Ctrl-C. */
+async function resolveAll(
+  rawPoints: readonly Values[],
+  resolver: PointResolver,
+  signal?: AbortSignal,
+): Promise<ResolvedPoint[]> {
+  const points: ResolvedPoint[] = [];
+  for (const raw of rawPoints) {
+    points.push(resolver.resolve(raw));
+    await setImmediate();
+    signal?.throwIfAborted();
+  }
+  return points;
+}
+
+export async function loadStudy(
+  file: string,
+  overrides: StudyOverrides = {},
+  signal?: AbortSignal,
+): Promise<LoadedStudy> {
   const path = resolve(file);
   const folder = dirname(path);
   const root = await readYamlFile(path);
-  const sections = root.fields(SECTIONS, 'key', '"scenario: locality"');
+  const sections = root.fields(
+    SECTIONS,
+    'key',
+    '"scenario: locality"',
+    (key) => `${suggestion(key, SECTIONS)} A scenario's parameters go under params or sweep.`,
+  );
   const scenarioEntry =
     sections.get('scenario') ?? root.fail('the study names no scenario. Add a line such as "scenario: locality".');
   const scenario = await loadScenario(scenarioEntry, folder);
@@ -122,7 +148,7 @@ export async function loadStudy(file: string, overrides: StudyOverrides = {}): P
   return {
     study: { name: parse(path).name, ...settings, ...withoutPaths(grid, compare, inputs) },
     scenario,
-    points: rawPoints.map((raw) => resolver.resolve(raw)),
+    points: await resolveAll(rawPoints, resolver, signal),
     contents,
     remarks,
     inputWarnings,

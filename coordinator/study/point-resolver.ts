@@ -7,7 +7,7 @@ import type { Entry } from './entry.ts';
 import { pointId } from './identity.ts';
 import { allLabelled, type Inputs } from './input-files.ts';
 import { notPlain, quoted } from './plain-data.ts';
-import { numberAdvice, suggestion } from './spelling.ts';
+import { suggestion, typingAdvice } from './spelling.ts';
 import type { Values } from './study.ts';
 import type { ValueReader } from './value-reader.ts';
 
@@ -34,11 +34,12 @@ export interface ResolverSetting {
 /** Fills in each point's defaults and lets the scenario judge it, before any work. */
 export class PointResolver {
   private readonly setting: ResolverSetting;
-  private readonly contexts = new PointContexts();
+  private readonly contexts: PointContexts;
   private readonly seen = new Set<string>();
 
   constructor(setting: ResolverSetting) {
     this.setting = setting;
+    this.contexts = new PointContexts(setting.scenario.definition);
   }
 
   /** `raw` holds the values as the reader took them, with paths for files. */
@@ -117,7 +118,7 @@ export class PointResolver {
     const { reader, axes, fallback } = this.setting;
     const parameter = reader.parameters.get(String(issue.path[0]));
     if (parameter === undefined) return this.refuse(raw, axes, issue.message);
-    const { name, accepts, words, types, required } = parameter;
+    const { name, accepts, words, types, required, unit } = parameter;
     const origin = reader.originOf(name, raw[name]);
     if (origin === undefined) {
       if (!required) return this.refuse(raw, axes, `${name}: ${issue.message}`);
@@ -125,7 +126,7 @@ export class PointResolver {
     }
     const { value } = origin;
     if (types.length === 0 && typeof value === 'string')
-      origin.fail(`unknown ${name} ${quoted(value)}. ${suggestion(value, words)}`);
+      origin.fail(`unknown ${name} ${quoted(value)}. ${suggestion(value, words)}${typingAdvice(value)}`);
     const described =
       issue.path.length === 1 &&
       issue.code !== 'custom' &&
@@ -140,7 +141,7 @@ export class PointResolver {
     const advice =
       typeof value === 'object' && value !== null
         ? ' To try several values, put them under sweep.'
-        : numberAdvice(value);
+        : typingAdvice(value, unit);
     return origin.fail(`${name} is ${quoted(value)}, but it must be ${accepts}.${advice}`);
   }
 }

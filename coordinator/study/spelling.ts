@@ -17,7 +17,9 @@ export function suggestion(word: string, known: readonly string[]): string {
   const nearest = closest(typed, known.map(bare));
   const near = distance(typed, nearest) <= Math.max(2, nearest.length / 3);
   const guess = known.find((candidate) =>
-    near ? bare(candidate) === nearest : typed.length > 2 && bare(candidate).includes(typed),
+    near
+      ? bare(candidate) === nearest
+      : typed.length > 2 && (bare(candidate).includes(typed) || bare(candidate).startsWith(typed.slice(0, 5))),
   );
   return `${guess === undefined ? '' : `Did you mean "${guess}"? `}Choose from: ${known.join(', ')}.`;
 }
@@ -28,10 +30,15 @@ export function asNumber(value: unknown): unknown {
   return typeof value === 'string' && numeral.test(value) ? Number(value.replaceAll('_', '')) : value;
 }
 
-/** Advice for text that was meant as a number but cannot be read as just one. */
-export function numberAdvice(value: unknown): string {
+/** Advice for text that was meant as a value or a list, but cannot be read as just one. */
+export function typingAdvice(value: unknown, unit?: string): string {
   if (typeof value !== 'string') return '';
-  if (/^[-+]?\d[\d.]*,\d/.test(value)) return ' Write a decimal point, and no thousands separator.';
+  const several = 'several values go under sweep, in brackets: [a, b].';
+  if (/^[-+]?\d[\d.]*,\d/.test(value))
+    return ` One number takes a decimal point and no thousands separator, and ${several}`;
+  if (value.includes(',')) return ` This is one value: ${several}`;
+  if (/^\w+[:=]\S/.test(value))
+    return ` Write it as ${value.replace(/[:=]/, ': ').split(/\s+\w+[:=]/)[0]}, with a colon and a space.`;
   if (/^[\d.]+\s*%$/.test(value)) return ` Write a share, such as ${Number.parseFloat(value) / 100}.`;
-  return /^[-+]?[\d.]+\s*[a-z]+$/i.test(value) ? ' Leave out the unit.' : '';
+  return /^[-+]?[\d.]+\s*[a-z]+$/i.test(value) ? ` Give a plain number${unit ? `, converted to ${unit}` : ''}.` : '';
 }

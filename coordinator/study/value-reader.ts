@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import type { Parameter } from '../scenario/parameters.ts';
@@ -40,7 +41,9 @@ export class ValueReader {
 
   /** A map whose keys are parameters. */
   fields(entry: Entry, example: string): Map<string, Entry> {
-    return entry.fields([...this.parameters.keys()], 'parameter', example);
+    return entry.fields([...this.parameters.keys()], 'parameter', example, (key) =>
+      ['seed', 'replications'].includes(key) ? `Give it at the top of the study, or as --${key}.` : undefined,
+    );
   }
 
   /** A value that refers to one given elsewhere, as in `exclude`. */
@@ -48,7 +51,7 @@ export class ValueReader {
     const parameter = this.parameters.get(name) as Parameter;
     if (parameter.read === undefined) return tidied(entry.value, parameter);
     return typeof entry.value === 'string' && entry.value !== ''
-      ? resolve(folder, entry.value)
+      ? resolve(folder, entry.value.replace(/^~(?=\/)/, homedir))
       : entry.expected(parameter.accepts);
   }
 

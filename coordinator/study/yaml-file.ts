@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from 'yaml';
 import { InputError, messageOf } from '../../workers/errors.ts';
 import { shownPath } from '../paths.ts';
 import { Entry, type KeyPath } from './entry.ts';
@@ -29,8 +29,18 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-/** Refuses what YAML would let through with a loss: a repeated key, or a whole number that a double cannot hold. */
-function refuseLosses(document: Document, placeAt: (offset?: number) => string): void {
+/** Finds 43,200 in `[43,200, 86,400]`. A list with no spaces at all, as programs write them, is taken at its word. */
+function splitNumber(text: string, { items }: YAMLSeq): string | undefined {
+  const spans = items.flatMap((item) => (isScalar(item) && item.range ? [item.range] : []));
+  const joints = spans
+    .slice(1)
+    .map((right, at) => ({ gap: text.slice(spans[at][1], right[0]), pair: text.slice(spans[at][0], right[1]) }));
+  const spaced = joints.some(({ gap }) => /^, +$/.test(gap));
+  return joints.find(({ pair }) => (spaced ? /^[-+]?\d+,\d/ : /^[-+]?\d+,0\d/).test(pair))?.pair;
+}
+
+/** Refuses what YAML would let through with a loss: a repeated key, a split number, or one that a double cannot hold. */
+function refuseLosses(document: Document, text: string, placeAt: (offset?: number) => string): void {
   const fail = (node: unknown, message: string): never => {
     throw new InputError(`${placeAt(startOf(node))}: ${message}`);
   };
@@ -55,6 +65,14 @@ function refuseLosses(document: Document, placeAt: (offset?: number) => string):
         if (first) fail(key, `the key "${key}" is given twice; the first is at ${placeAt(startOf(first))}. Keep one.`);
         seen.set(String(key), key);
       }
+    },
+    Seq(_, list) {
+      const split = list.flow ? splitNumber(text, list) : undefined;
+      if (split === undefined) return;
+      fail(
+        list,
+        `${split} would be read as two numbers. If it is one, write it with a decimal point and no thousands separator. If it is two, put a space after the comma.`,
+      );
     },
     Scalar(_, scalar) {
       const { value, source = '' } = scalar;
@@ -82,7 +100,13 @@ async function textOf(path: string): Promise<string> {
 export async function readYamlFile(path: string): Promise<Entry> {
   const lineCounter = new LineCounter();
   const placeAt = (offset = 0): string => `${shownPath(path)}:${lineCounter.linePos(offset).line}`;
-  const document = parseDocument(await textOf(path), {
+  if (/\.[cm]?[jt]s$/i.test(path)) {
+    throw new InputError(
+      `${shownPath(path)} is a scenario, not a study. "croupier init ${shownPath(path)} > study.yaml" writes a study of it.`,
+    );
+  }
+  const text = (await textOf(path)).replace(/\r\n?/g, '\n');
+  const document = parseDocument(text, {
     lineCounter,
     merge: true,
     uniqueKeys: false,
@@ -92,10 +116,10 @@ export async function readYamlFile(path: string): Promise<Entry> {
   if (problem !== undefined) {
     const advice =
       SYNTAX_ADVICE[problem.code] ??
-      `this is not valid YAML: ${problem.message}. Check the brackets, quotes and indentation at and above this line.`;
+      `this is not valid ${/\.json$/i.test(path) ? 'JSON' : 'YAML'}: ${problem.message}. ${text.includes('\u00a0') ? 'The file has no-break spaces: retype them as ordinary ones.' : 'Check the brackets, quotes and indentation at and above this line.'}`;
     throw new InputError(`${placeAt(problem.pos[0])}: ${advice}`);
   }
-  refuseLosses(document, placeAt);
+  refuseLosses(document, text, placeAt);
   try {
     const value = document.toJS({ maxAliasCount: MOST_ALIAS_COPIES });
     return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)));

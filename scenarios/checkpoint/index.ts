@@ -5,7 +5,7 @@ import { type Baseline, executionMetrics, measure, Tally } from './metrics.ts';
 import { MirroredPair } from './mirrored-pair.ts';
 import { OneCopy } from './one-copy.ts';
 import { type Overheads, overheadsOf } from './overheads.ts';
-import { faultToleranceParameters, LONGEST_TIME } from './parameters.ts';
+import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from './parameters.ts';
 import { policies } from './policies/index.ts';
 import { none } from './policies/none.ts';
 import { cutIntoSegments, type Segments } from './segments.ts';
@@ -65,6 +65,7 @@ export default defineScenario({
     checkAttempts(estimateAttempts(segments, mirrored, law, overheads), params, (message, ...names) =>
       refuse(message, ...names, 'work'),
     );
+    warnOfUnusedShape(params, warn);
     if (segments.marks === 0 && policies[params.policy].rule !== none.rule) {
       warn(
         `a task of ${formatSeconds(params.work)} is not long enough to take a checkpoint, so the choice of ` +

@@ -3,6 +3,17 @@ import { z } from '../kernel/index.ts';
 /** In seconds. It lies beyond any study, and keeps every sum of times finite. */
 export const LONGEST_TIME = 1e15;
 
+const DEFAULT_SHAPE = 0.7;
+
+/** A shape alone does not switch Weibull failures on, and the results could be published as if it had. */
+export function warnOfUnusedShape(
+  { failureDistribution, weibullShape }: FaultToleranceParameters,
+  warn: (message: string) => void,
+): void {
+  if (failureDistribution === 'weibull' || weibullShape === DEFAULT_SHAPE) return;
+  warn(`weibullShape has no effect while failureDistribution is ${failureDistribution}. Set that to weibull`);
+}
+
 /** The parameters that `checkpoint` and `workflow` have in common. */
 export const faultToleranceParameters = {
   mtbf: z
@@ -20,7 +31,7 @@ export const faultToleranceParameters = {
     .number()
     .min(0.2)
     .max(10)
-    .default(0.7)
+    .default(DEFAULT_SHAPE)
     .describe('shape of the weibull distribution; below 1, failures come in bursts')
     .meta({ title: 'Weibull shape' }),
   checkpointCost: z

@@ -27,7 +27,8 @@ export class Stream extends Generator {
   }
 
   /** One of 0, 1, ..., n - 1, each exactly as likely (Lemire 2019). */
-  integer(n: number): number {
+  integer(n: number, upperBound?: never): number {
+    if (upperBound !== undefined) refuse('integer(n), which gives 0 to n - 1,', 'no second argument', upperBound);
     if (n > SMALL_RANGE || n < 1 || (n | 0) !== n) return this.largeInteger(n);
     for (;;) {
       const word = this.next();

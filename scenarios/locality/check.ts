@@ -1,6 +1,6 @@
 import type { CheckContext } from '../kernel/index.ts';
 import { backlogLimit, LIMITS } from './limits.ts';
-import type { Params } from './parameters.ts';
+import { type Params, parameters } from './parameters.ts';
 import { automaticWarmup, type Plan, planOf } from './plan.ts';
 
 type Context = CheckContext<Params>;
@@ -133,10 +133,24 @@ function warnOfDoubtfulResults({ params, warn }: Context, { warmup }: Plan): voi
   }
 }
 
+const DEFAULTS = parameters.parse({});
+const SHAPES = { geometric: 'geometricP', lognormal: 'lognormalSigma', pareto: 'paretoShape' } as const;
+
+/** A shape alone does not switch its distribution on, and the results could be published as if it had. */
+function warnOfUnusedShapes({ params, warn }: Context): void {
+  for (const [distribution, shape] of Object.entries(SHAPES)) {
+    if (params.serviceDistribution === distribution || params[shape] === DEFAULTS[shape]) continue;
+    warn(
+      `${shape} has no effect while serviceDistribution is ${params.serviceDistribution}; set that to ${distribution}`,
+    );
+  }
+}
+
 export function check(context: Context): void {
   checkCluster(context);
   if (context.params.hotFraction > 0) checkHotSet(context);
   const plan = planOf(context.params);
   checkLength(context, plan);
   warnOfDoubtfulResults(context, plan);
+  warnOfUnusedShapes(context);
 }

@@ -1,6 +1,7 @@
 import { checkAttempts, estimateAttempts } from '../checkpoint/attempts.ts';
 import { failureLaw } from '../checkpoint/failures.ts';
 import { overheadsOf } from '../checkpoint/overheads.ts';
+import { warnOfUnusedShape } from '../checkpoint/parameters.ts';
 import { none } from '../checkpoint/policies/none.ts';
 import { formatSeconds, toSeconds } from '../checkpoint/time.ts';
 import type { CheckContext } from '../kernel/index.ts';
@@ -42,6 +43,7 @@ export function check(context: CheckContext<WorkflowParameters>): void {
   );
   checkAttempts(attempts, params, (message, ...names) => refuse(message, ...names, 'workflow'));
 
+  warnOfUnusedShape(params, warn);
   if (policies[params.policy].rule !== none.rule && segments.every(({ marks }) => marks === 0)) {
     const longest = segments.reduce((most, { work }) => Math.max(most, work), 0);
     warn(

@@ -122,6 +122,21 @@ test.each([
   expect(misses('ratioLow', 'ratioHigh', ratio)).toBeLessThan(allowed);
 });
 
+test.each([
+  ['no event at the point', { kind: 'proportion' }, (at) => at % 2, () => 0],
+  ['no spread at the baseline', {}, () => 1, (at) => at % 7],
+  ['a few rare events at the point', { kind: 'proportion' }, (at) => at % 2, (at) => Number(at === 1)],
+])('with %s, a sound difference has no interval for its ratio', (_, metric, baseline, point) => {
+  const row = against(series(100, baseline), series(100, point), { metrics: { x: metric } });
+  expect(row).toMatchObject({
+    status: 'ok',
+    low: expect.any(Number),
+    ratio: expect.any(Number),
+    ratioLow: null,
+    ratioHigh: null,
+  });
+});
+
 test('pairs are the replications that both points have', () => {
   expect(against([1, undefined, 30, 400], [2, 20, undefined, 403])).toMatchObject({
     n: 2,

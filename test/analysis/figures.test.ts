@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { layoutOf } from '../../analysis/figures/layout.ts';
-import { metricScale, parameterScale } from '../../analysis/figures/scales.ts';
+import { metricScale, parameterScale, scaleOfEachPanel } from '../../analysis/figures/scales.ts';
 import { shownEstimate } from '../../analysis/wording.ts';
 
 const layout = (rows, compared) =>
@@ -57,6 +57,15 @@ test.each([
   );
 });
 
+test('panels get scales of their own only when they differ widely', () => {
+  const panels = (factor) =>
+    [10, 11].flatMap((mean) => [
+      { panel: 'a', mean },
+      { panel: 'b', mean: factor * mean },
+    ]);
+  expect([scaleOfEachPanel(panels(2)), scaleOfEachPanel(panels(50))?.perPanel]).toEqual([undefined, true]);
+});
+
 test('a parameter swept by factors gets a log scale, and one swept by steps does not', () => {
   expect(parameterScale([1, 10, 100, 1000], false).scale.type).toBe('log');
   expect(parameterScale([1, 250, 500, 750, 1000], false).scale.type).toBeUndefined();
@@ -66,6 +75,7 @@ test.each([
   [[3.15278, 3.1, 3.19], '3.153', '3.100 to 3.190'],
   [[628627.3, 628294.1, 628964.9], '628,627', '628,294 to 628,965'],
   [[-0.25, null, null], '−0.25', ''],
+  [[1, 1 - 1e-15, 1 + 2e-15], '1', '1 to 1'],
   [[190, 190, 190], '190', '190 to 190'],
   [[1234567.89, null, null], '1,234,568', ''],
   [[1.5e-12, 1e-12, 2e-12], '1.50e-12', '1.00e-12 to 2.00e-12'],

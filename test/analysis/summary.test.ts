@@ -167,6 +167,19 @@ describe('status', () => {
   });
 });
 
+test("a note's example names a point and a metric that go together", () => {
+  const { analysis } = analysed(
+    [
+      { x: [1, 2, 3], y: [5, 5, 5] },
+      { x: [4, 4, 4], y: [1, 2, 3] },
+    ],
+    { metrics: { x: {}, y: {} } },
+  );
+  expect(notesOf(analysis)).toEqual([
+    expect.stringContaining('2 points, for some of x and y (such as y at policy = p0)'),
+  ]);
+});
+
 test('an axis that changed no result is pointed out, and only then', () => {
   const notes = (other) => notesOf(analysed([{ x: [1, 2, 3] }, { x: other }]).analysis);
   expect(notes([1, 2, 3])).toEqual([expect.stringContaining('policy changed no result')]);

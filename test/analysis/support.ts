@@ -18,6 +18,7 @@ export function analysed(points, { metrics = { x: {} }, unstable = [], ...settin
     points: points.map((point, index) => ({
       id: `id${index}`,
       values: [`p${index}`],
+      defaulted: [],
       replications: point[names[0]].length,
       unstable: unstable.includes(index),
       baseline: index === 0 ? undefined : 0,

@@ -65,6 +65,27 @@ test.each([
   ],
   ['a zero step', locality('sweep:', '  load: { from: 0.5, to: 0.9, step: 0 }'), 's.yaml:3', 'step is 0'],
   ['a backward step', locality('sweep:', '  load: { from: 0.9, to: 0.5, step: 0.1 }'), 's.yaml:3', 'Swap from and to'],
+  [
+    'thousands separators in a list',
+    'scenario: checkpoint\nsweep: { mtbf: [43,200, 86,400] }',
+    's.yaml:2',
+    '43,200 would be read as two',
+  ],
+  [
+    'decimal commas in a list',
+    'scenario: checkpoint\nsweep: { checkpointCost: [1,5, 2,25] }',
+    '1,5 would be read as two',
+  ],
+  [
+    'a thousands separator in a list of one',
+    'scenario: checkpoint\nsweep: { restartCost: [10,000] }',
+    '10,000 would be read as two',
+  ],
+  ['a list without brackets', locality('sweep:', '  policy: fifo, priority'), 's.yaml:3', 'in brackets'],
+  ['a unit', 'scenario: checkpoint\nparams: { mtbf: 6h }', '"6h"', 'converted to s'],
+  ['a parameter at the top', locality('load: 0.5'), 's.yaml:2', 'under params'],
+  ['a longer word for params', locality('parameters: { load: 0.5 }'), 'Did you mean "params"?'],
+  ['a colon without its space', locality('params:', '  load:0.5'), 'load: 0.5, with a colon and a space'],
   ['an empty axis', locality('sweep: { load: [] }'), 'no values'],
   ['a seed that would be rounded', locality('seed: 9007199254740993'), 's.yaml:2', '9007199254740993 would be rounded'],
   ['a fractional seed', locality('seed: 1.5'), 'seed is 1.5', 'whole number'],
@@ -121,6 +142,8 @@ test.each([
   ['run s.yaml --out s.yaml', 's.yaml is a file'],
   ['run s.yaml --out s.yaml/inside', 'Cannot write to s.yaml/inside'],
   ['run s.yaml --redis http://localhost', 'redis://'],
+  ['run s.yaml --set replications=5', '--replications'],
+  ['run model.ts', 'croupier init model.ts'],
   ['report .', 'is not a run', 'no run.json'],
   ['export nowhere', 'is not a run', 'no such folder'],
   ['export . --table rows', 'summary, replications, comparisons'],
@@ -141,6 +164,12 @@ test('a malformed workflow is named with its line and its place in the study', (
 
 test.each([
   ['a syntax error', 'const a = 1;\nconst b = ;', 'm.ts:2'],
+  [
+    'an async check',
+    model('metrics: { x: {} }, async check() {}, run: () => ({ x: 1 })'),
+    'check',
+    'must not be async',
+  ],
   ['no default export', 'export const a = 1;', 'export default defineScenario'],
   ['a throw while loading', "throw new Error('no licence');", 'no licence'],
   [

@@ -80,6 +80,25 @@ test('policies with settings of their own are compared with the one baseline', a
     '40000 600 worse',
     '40000 9000 worse',
   ]);
+  const figure = box.read('runs/s/figures/makespan.svg');
+  expect(figure).toContain('fixed (interval = 600)');
+  expect(figure).not.toContain('Checkpoint interval');
+  expect(box.read('runs/s/report.html')).toContain('At mtbf = 20000, fixed (interval = 600) is worse than daly:');
+});
+
+test.each([
+  [
+    'is excluded',
+    '{ policy: daly }, { policy: daly, work: 9000 }, { policy: young }',
+    '[{ policy: daly, work: 9000 }]',
+  ],
+  ['was never there', '{ policy: daly, work: 604800 }, { policy: young, work: 604800 }', '[]'],
+])('a point whose baseline %s is compared with no other', async (_, rows, exclude) => {
+  const box = sandbox({
+    's.yaml': `scenario: checkpoint\nreplications: 5\npoints: [${rows}, { policy: young, work: 9000 }]\nexclude: ${exclude}`,
+  });
+  expect((await box.ok('run s.yaml')).stderr).toContain('No comparison at policy = young, work = 9000');
+  expect(new Set((await box.table('runs/s', 'comparisons')).map(({ work }) => work))).toEqual(new Set([604800]));
 });
 
 test('report rebuilds everything from run.json and the log, as one page that needs no network', async () => {

@@ -1,6 +1,8 @@
 // One study gives one answer, however it was run, and nothing is computed twice.
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync, existsSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { writeDerivedFiles } from '../../coordinator/derived-files.ts';
+import { openRun } from '../../coordinator/open-run.ts';
 import { SLOW_STUDY, sandbox, until } from '../support/croupier.ts';
 
 const TABLES = ['replications', 'summary', 'comparisons'];
@@ -116,7 +118,11 @@ test('a running study can be reported on, refuses a second coordinator, and show
   await until(() => box.computed('runs/s') > 120, 'the new study has results');
   expect(['summary.csv', 'figures/makespan.svg'].filter((name) => existsSync(box.path(`runs/s/${name}`)))).toEqual([]);
 
+  // A suspended coordinator no longer touches its lock, but it still holds it.
+  first.kill('SIGSTOP');
+  utimesSync(box.path('runs/s/.lock'), 0, 0);
   const second = await box.start('run s.yaml');
+  first.kill('SIGCONT');
   expect([second.exitCode, second.stderr]).toEqual([2, expect.stringContaining(`process ${first.pid}`)]);
   await box.ok('report runs/s');
   expect(box.read('runs/s/report.html')).toContain('not a complete answer');
@@ -130,4 +136,14 @@ test('a running study can be reported on, refuses a second coordinator, and show
     () => /^\d+%, [\d,]+ of 600,000 replications, about .+ left$/m.test(progress),
     'a plain line gives the time left',
   );
+});
+
+test('a report that a run has overtaken leaves the files of the newer study', async () => {
+  const box = sandbox({ 's.yaml': QUICK });
+  await box.ok('run s.yaml');
+  const overtaken = await openRun(box.path('runs/s'));
+  await box.ok('run s.yaml --seed 2');
+  await writeDerivedFiles(overtaken);
+  expect(TABLES.map((table) => box.read(`runs/s/${table}.csv`))).toEqual(await tablesOf(box, 'runs/s'));
+  expect(box.read('runs/s/report.html')).toContain('<dt>Seed</dt><dd>2</dd>');
 });

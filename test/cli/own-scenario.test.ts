@@ -54,13 +54,13 @@ test('failed replications are recorded, withhold the mean, and alone are tried a
   const box = sandbox({
     's.yaml': STUDY,
     'm.ts': model(`metrics: { x: {} }, run({ replication }) {
-      if (process.env.BROKEN && replication === 1) throw new Error('no licence\\nsecond line');
+      if (process.env.BROKEN && replication === 1) throw new Error('no licence in /opt/keys/a.txt\\nsecond line');
       return { x: process.env.BROKEN && replication === 2 ? NaN : replication };
     }`),
   });
   const { exitCode, stderr } = await box.start('run s.yaml', { env: { BROKEN: '1' } });
-  expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 1: no licence')]);
-  expect(await column(box, 'error')).toEqual([null, 'no licence', 'the metric x is NaN', null]);
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 1: no licence in /opt/keys/a.txt')]);
+  expect(await column(box, 'error')).toEqual([null, 'no licence in a.txt', 'the metric x is NaN', null]);
   expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 2, failed: 2, mean: null, status: 'failed' }]);
 
   await box.ok('run s.yaml');
@@ -70,6 +70,16 @@ test('failed replications are recorded, withhold the mean, and alone are tried a
 
 test.each([
   ['leaves out a metric', 'run: () => ({ y: 1 })', 'no value for the metric x'],
+  [
+    'misspells a parameter',
+    "params: z.object({ mean: z.number().default(50) }), run: ({ params, stream }) => ({ x: stream('x').exponential(params.maen) })",
+    'no parameter maen here, only: mean',
+  ],
+  [
+    'shares work by too few parameters',
+    "params: z.object({ a: z.number().default(1) }), prepare: ({ shared }) => shared('s', [], ({ a = 0 }) => a), run: () => ({ x: 1 })",
+    'no parameter a here',
+  ],
   ['returns a bare number', 'run: () => 1', 'must return an object'],
   [
     'changes its parameters',
@@ -143,6 +153,40 @@ test('a finished study that cannot repeat runs afresh', async () => {
     await box.ok('run s.yaml', { env: { X: String(x) } });
     expect(await column(box, 'x')).toEqual([x, x, x, x]);
   }
+  // As if killed just before it could note the end: the next command ends that attempt, and the one after runs afresh.
+  box.write('runs/s/results.jsonl', box.read('runs/s/results.jsonl').replace(/.*\n$/, ''));
+  for (const x of [2, 3]) {
+    await box.ok('run s.yaml', { env: { X: '3' } });
+    expect(await column(box, 'x')).toEqual([x, x, x, x]);
+  }
+});
+
+test('a map in another order is another point, since the model can tell', async () => {
+  const box = sandbox({
+    'm.ts': model(
+      'params: z.object({ w: z.record(z.string(), z.number()) }), metrics: { x: {} }, run: ({ params }) => ({ x: Object.values(params.w)[0] })',
+    ),
+  });
+  for (const [map, x] of [
+    ['{ a: 1, b: 2 }', 1],
+    ['{ b: 2, a: 1 }', 2],
+  ]) {
+    box.write('s.yaml', `${STUDY}params: { w: ${map} }`);
+    await box.ok('run s.yaml');
+    expect(await column(box, 'x')).toEqual([x, x, x, x]);
+  }
+});
+
+test('Ctrl-C is heard while the points are being checked', async () => {
+  const box = sandbox({
+    's.yaml': `${STUDY}sweep: { k: { from: 1, to: 1000, step: 1 } }`,
+    'm.ts': model(`params: z.object({ k: z.number() }), metrics: { x: {} }, run: () => ({ x: 1 }), check({ params }) {
+      if (params.k === 1) process.kill(process.pid, 'SIGINT');
+      if (params.k === 1000) console.log('checked them all');
+    }`),
+  });
+  const { exitCode, stderr } = await box.start('run s.yaml');
+  expect([exitCode, stderr]).toEqual([130, expect.not.stringContaining('checked them all')]);
 });
 
 test("names that are taken get a prefix, and users' text stays text", async () => {

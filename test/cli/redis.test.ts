@@ -136,6 +136,18 @@ describe('--redis', () => {
     await expectOutOfReach(box, `redis://:another@127.0.0.1:${port}/99`, 'DB index');
   });
 
+  test('a Redis that is full is status 3, with its reason', async () => {
+    const box = sandbox(WORKFLOW);
+    const { url, client } = await startRedis(box);
+    await client.config('SET', 'maxmemory', '1');
+    await expectOutOfReach(box, url, 'OOM');
+  });
+
+  test('a URL in the place of the study is not printed whole', async () => {
+    const { exitCode, stderr } = await sandbox(WORKFLOW).start(`run --redis s.yaml REDIS://:${PASSWORD}'@127.0.0.1`);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining(':***@127.0.0.1')]);
+  });
+
   test('a closed port, a missing socket and a server that never answers are status 3', async () => {
     const box = sandbox(WORKFLOW);
     await expectOutOfReach(box, `redis://:${PASSWORD}@127.0.0.1:${await freePort()}`, 'ECONNREFUSED');

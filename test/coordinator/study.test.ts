@@ -104,6 +104,24 @@ test('a study as people type it is the clean study', async () => {
   expect((await load(typed)).study).toEqual((await load(clean)).study);
 });
 
+test('lists without spaces, and old line ends, are read as written', async () => {
+  const { study } = await load('scenario: checkpoint\rsweep: { restartCost: [0,100,200], checkpointCost: [0.5,1, 2] }');
+  expect(study.sweep.map(({ values }) => values)).toEqual([
+    [0, 100, 200],
+    [0.5, 1, 2],
+  ]);
+});
+
+test.each([
+  ['checkpoint', 'weibullShape: 0.5', 'failureDistribution: weibull'],
+  ['workflow', 'weibullShape: 0.5', 'failureDistribution: weibull'],
+  ['locality', 'paretoShape: 4', 'serviceDistribution: pareto'],
+])('%s warns of "%s" unless it has "%s"', async (scenario, shape, distribution) => {
+  const warnings = async (params) => (await load(`scenario: ${scenario}\nparams: { ${params} }`)).points[0].warnings;
+  expect(await warnings(shape)).toEqual([expect.stringContaining('has no effect')]);
+  expect(await warnings(`${shape}, ${distribution}`)).toEqual([]);
+});
+
 test('files with one name get labels that tell them apart, and no path is kept', async () => {
   const csv = (runtime) => `id,runtime,parents\na,${runtime},\n`;
   const box = sandbox({

@@ -95,6 +95,7 @@ describe('each sampler has its exact distribution', () => {
     const stream = seededStreams(1)(0)('test');
     expect(() => stream.exponential(-1)).toThrow('exponential(mean) needs a mean of 0 or more, not -1');
     for (const n of [0, 2.5, Number.NaN, undefined]) expect(() => stream.integer(n)).toThrow('whole number');
+    expect(() => stream.integer(1, 6)).toThrow('no second argument');
     expect(() => stream.normal(0, Number.NaN)).toThrow('standard deviation');
   });
 });

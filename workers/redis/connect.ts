@@ -2,13 +2,16 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { within } from '../deadline.ts';
 import { IncompleteError, messageOf } from '../errors.ts';
 import type { RedisAddress } from './address.ts';
+import { PREFIX } from './protocol.ts';
 
 const FIRST_CONTACT_MS = 5000;
 const RECONNECT_MS = 250;
 
 function advice(reason: string): string {
   if (/WRONGPASS|invalid password/.test(reason)) return 'the password is wrong. Check it in the Redis URL.';
-  if (/NOAUTH/.test(reason)) return 'it needs a password. Give it as redis://:PASSWORD@HOST.';
+  if (/NOAUTH/.test(reason))
+    return 'it needs a password. Give it as redis://:PASSWORD@HOST or unix:///PATH?password=PASSWORD.';
+  if (/^(OOM|READONLY|NOPERM|MISCONF)/.test(reason)) return `it refuses to store anything. It says: ${reason}`;
   return `${reason}. Check the URL, and that the server is running.`;
 }
 
@@ -32,7 +35,8 @@ export async function connect(address: RedisAddress, options: RedisOptions = {})
   try {
     await within(
       FIRST_CONTACT_MS,
-      redis.connect().then(() => redis.ping()),
+      // A write also finds a server that is full, read-only or closed to this user.
+      redis.connect().then(() => redis.set(`${PREFIX}:probe`, '', 'PX', 1)),
     );
     // A database number that the server lacks shows only as an event, and the client would go on in database 0.
     if (firstError) throw firstError;
