@@ -91,12 +91,10 @@ export class QueueExecutor implements Executor {
       return { results, lost: vanished.filter((id) => this.unanswered.delete(id)) };
     } catch (error) {
       if (error instanceof IncompleteError) throw error;
+      const trouble = this.redis.status === 'ready' ? `fails with "${messageOf(error)}"` : 'is out of reach';
       if (performance.now() - this.lastContact > 1000 * LONGEST_OUTAGE_SECONDS) {
-        throw new IncompleteError(
-          `Redis at ${address.shown} has been out of use for ${LONGEST_OUTAGE_SECONDS} s: ${messageOf(error)}.`,
-        );
+        throw new IncompleteError(`Redis at ${address.shown} ${trouble}. Gave up after ${LONGEST_OUTAGE_SECONDS} s.`);
       }
-      const trouble = this.redis.status === 'ready' ? `answers "${messageOf(error)}"` : 'is out of reach';
       this.complain(`Redis at ${address.shown} ${trouble}. Trying again for ${LONGEST_OUTAGE_SECONDS} s.`);
       await sleep(COLLECT_MS);
       return { results: [], lost: [] };

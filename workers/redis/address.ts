@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { RedisOptions } from 'ioredis';
 import { InputError } from '../errors.ts';
 
@@ -27,13 +28,15 @@ function parse(text: string): RedisAddress | undefined {
   }
   if (!['redis:', 'rediss:'].includes(url.protocol) || !url.hostname) return undefined;
   if (!/^(\/\d*)?$/.test(url.pathname) || url.search.includes('@')) return undefined;
+  const host = url.hostname.replace(/^\[|\]$/g, '');
   return {
     options: {
-      host: url.hostname.replace(/^\[|\]$/g, ''),
+      host,
       port: Number(url.port || 6379),
       db: Number(url.pathname.slice(1) || query.get('db') || 0),
       ...credentials,
-      ...(url.protocol === 'rediss:' && { tls: {} }),
+      // Hosted servers pick their certificate by the name, which Node does not send unless it is told to.
+      ...(url.protocol === 'rediss:' && { tls: isIP(host) ? {} : { servername: host } }),
     },
     shown: `${url.protocol}//${url.host}${url.pathname}`,
   };

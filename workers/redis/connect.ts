@@ -12,6 +12,8 @@ function advice(reason: string): string {
   if (/NOAUTH/.test(reason))
     return 'it needs a password. Give it as redis://:PASSWORD@HOST or unix:///PATH?password=PASSWORD.';
   if (/^(OOM|READONLY|NOPERM|MISCONF)/.test(reason)) return `it refuses to store anything. It says: ${reason}`;
+  if (/certificate/.test(reason))
+    return `${reason}. To trust a private authority, name its file in NODE_EXTRA_CA_CERTS.`;
   return `${reason}. Check the URL, and that the server is running.`;
 }
 
