@@ -94,11 +94,14 @@ function compareValues(
   }
   const counted = usesWilson(metric, settings);
   const reliable = n > 1 && (counted || closeToNormal(moments, sides));
-  const ratio = momentsOf(x).mean / momentsOf(y).mean + 0;
+  const denominator = momentsOf(y);
+  const ratio = momentsOf(x).mean / denominator.mean + 0;
   // A sound difference does not make a sound ratio: that also needs each side's own spread, and residuals close to
   // normal. The row has one status, so an interval that would not deserve an `ok` there is left out.
   const candidate =
-    n > 1 && Number.isFinite(ratio) && sides.every(moves) ? ratioInterval(x, y, ratio, settings) : undefined;
+    n > 1 && Number.isFinite(ratio) && sides.every(moves)
+      ? ratioInterval(x, y, denominator, ratio, settings)
+      : undefined;
   const sound =
     candidate !== undefined && closeToNormal(candidate.residual, sides) && !(counted && candidate.residual.sd === 0);
   const ratioEnds = sound || !reliable ? candidate : undefined;

@@ -1,5 +1,5 @@
 /** What a reader must know before trusting the numbers, in sentences. */
-import type { Analysis, PointResult } from './analyse.ts';
+import { type Analysis, isComplete, type PointResult } from './analyse.ts';
 import { groupBy } from './group.ts';
 import type { Doubt } from './summary.ts';
 import { counted, listed, placeOf, wholeNumber } from './wording.ts';
@@ -96,11 +96,9 @@ function statusNotes(analysis: Analysis): string[] {
 }
 
 /** An axis changed no result if, whatever the other axes hold, all its values gave the very same replications. */
-function idleAxisNotes({ outline, results }: Analysis): string[] {
-  const finished = results.filter(
-    ({ estimates }) => !estimates.some((estimate) => estimate?.status === 'partial' || estimate?.status === 'failed'),
-  );
-  if (finished.length < results.length) return [];
+function idleAxisNotes(analysis: Analysis): string[] {
+  if (!isComplete(analysis)) return [];
+  const { outline, results } = analysis;
   const allAlike = (group: readonly PointResult[]): boolean =>
     group.every(({ fingerprint }) => fingerprint === group[0].fingerprint);
   return outline.axes.flatMap(({ name }, axis) => {

@@ -2,6 +2,9 @@
 import type { Analysis } from './analyse.ts';
 import type { Axis, Cell, Outline, Point, SampleReader } from './outline.ts';
 
+export const TABLE_NAMES = ['summary', 'replications', 'comparisons'] as const;
+export type TableName = (typeof TABLE_NAMES)[number];
+
 export type ColumnType = 'integer' | 'number' | 'boolean' | 'text';
 
 export interface Column {

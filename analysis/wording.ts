@@ -1,5 +1,5 @@
 /** Numbers and points as people read them. Tables keep every digit; nothing here feeds them. */
-import type { Axis, Cell, Outline, Point } from './outline.ts';
+import type { Axis, Cell, MetricInfo, Outline, Point } from './outline.ts';
 
 /** The power of ten of a number's first digit. */
 export const decadeOf = (value: number): number => Number(value.toExponential().split('e')[1]);
@@ -54,6 +54,20 @@ export const withUnit = ({ label, unit }: Pick<Axis, 'label' | 'unit'>): string 
 export function placeOf({ axes }: Outline, point: Point, indexes: readonly number[] = [...axes.keys()]): string {
   return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
 }
+
+/** 'fixed (interval = 600)': a name, with what the study sets for this point among the given axes. */
+export function withSettings(name: string, outline: Outline, point: Point, axes: readonly number[]): string {
+  const settings = placeOf(
+    outline,
+    point,
+    axes.filter((axis) => !point.defaulted.includes(axis)),
+  );
+  return settings ? `${name} (${settings})` : name;
+}
+
+/** 'lower is better', or undefined for a metric with no direction. */
+export const directionOf = ({ better }: MetricInfo): string | undefined =>
+  better === 'lower' || better === 'higher' ? `${better} is better` : undefined;
 
 /** 'a, b and c', cut short after `most` items. */
 export function listed(items: readonly string[], most = 6): string {

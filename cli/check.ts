@@ -9,7 +9,7 @@ import { duration, print, say } from './output.ts';
 const MOST_EXPLAINED = 12;
 
 async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
-  const [{ loadStudy }, { pointWarnings }, { runPilot }, { explanations }] = await Promise.all([
+  const [{ loadStudy }, { warningsOf }, { runPilot }, { explanations }] = await Promise.all([
     import('../coordinator/study/load-study.ts'),
     import('../coordinator/study/warnings.ts'),
     import('../coordinator/pilot.ts'),
@@ -17,8 +17,7 @@ async function check(file: string, options: StudyOverrides & { explain?: boolean
   ]);
   const loaded = await loadStudy(file, options);
   const { study, scenario, points } = loaded;
-  for (const warning of [...loaded.remarks, ...loaded.inputWarnings, ...pointWarnings(points)])
-    say(`Warning: ${warning}`);
+  for (const warning of warningsOf(loaded)) say(warning);
   print(`${study.name} is a valid study of ${scenario.definition.name}.`);
   print(
     `${counted(points.length, 'point')} × ${counted(study.replications, 'replication')} = ${wholeNumber(points.length * study.replications)} in all.`,

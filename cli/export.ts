@@ -3,14 +3,12 @@ import { writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import type { Table } from '../analysis/tables.ts';
-import type { TableName } from '../coordinator/open-run.ts';
+import { TABLE_NAMES, type Table, type TableName } from '../analysis/tables.ts';
 import { replaceFile, writeFailure } from '../coordinator/store/replace-file.ts';
 import { codeOf, InputError } from '../workers/errors.ts';
 import { example } from './options.ts';
 import { say } from './output.ts';
 
-const TABLES: readonly TableName[] = ['summary', 'replications', 'comparisons'];
 const FORMATS = ['csv', 'json', 'parquet'] as const;
 
 type Format = (typeof FORMATS)[number];
@@ -79,7 +77,7 @@ export function addExport(program: Command): void {
     .summary('write a table as CSV, JSON or Parquet')
     .description("Writes one of a run's tables, with every digit of every number.")
     .argument('<dir>', 'the run directory')
-    .addOption(new Option('--table <name>', 'the table').choices(TABLES).default('summary'))
+    .addOption(new Option('--table <name>', 'the table').choices(TABLE_NAMES).default('summary'))
     .addOption(
       new Option('--format <name>', "the format (default: the --output file's ending, or csv)").choices(FORMATS),
     )

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-/** The command. Each subcommand loads its machinery only when it runs, so that `--help` stays quick. */
 import { Console } from 'node:console';
 import { Command, CommanderError } from 'commander';
 import { codeOf, IncompleteError, InputError } from '../workers/errors.ts';
@@ -8,6 +7,8 @@ import { addCheck } from './check.ts';
 import { EXIT } from './exit-status.ts';
 import { addExport } from './export.ts';
 import { addInit } from './init.ts';
+/** The command. Each subcommand loads its machinery only when it runs, so that `--help` stays quick. */
+import { example } from './options.ts';
 import { say } from './output.ts';
 import { addReport } from './report.ts';
 import { addRun } from './run.ts';
@@ -22,7 +23,7 @@ const program = new Command('croupier')
   .exitOverride()
   .showHelpAfterError('(add --help for usage)')
   .configureOutput({ outputError: (text) => say(text.trimEnd()) })
-  .addHelpText('after', '\nExample:\n  croupier init locality > study.yaml\n  croupier run study.yaml');
+  .addHelpText('after', example('croupier init locality > study.yaml', 'croupier run study.yaml'));
 
 for (const add of [addRun, addCheck, addInit, addScenarios, addReport, addExport, addWorker]) add(program);
 

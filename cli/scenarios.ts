@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { MetricInfo } from '../analysis/outline.ts';
+import { directionOf } from '../analysis/wording.ts';
 import type { LoadedScenario } from '../coordinator/scenario/load.ts';
 import type { Parameter } from '../coordinator/scenario/parameters.ts';
 import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
@@ -20,17 +21,14 @@ function parameterItem({ name, accepts, unit, required, description, default: va
   return item(name, [accepts, unit && `unit: ${unit}`, fallback], description);
 }
 
-function metricItem(
-  { name, unit, better, kind, steadyState, optional, description }: MetricInfo,
-  index: number,
-): string {
-  const direction = (better === 'lower' || better === 'higher') && `${better} is better`;
+function metricItem(metric: MetricInfo, index: number): string {
+  const { name, unit, kind, steadyState, optional, description } = metric;
   return item(
     name,
     [
       index === 0 && 'the headline',
       unit && `unit: ${unit}`,
-      direction,
+      directionOf(metric),
       kind,
       steadyState && 'needs a steady state',
       optional && 'optional',

@@ -1,15 +1,16 @@
 /** The files of a run directory that follow from run.json and the log: tables, figures and the report. */
+
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { csvOf } from '../analysis/export/text.ts';
 import { reportPage } from '../analysis/report/page.ts';
+import { TABLE_NAMES } from '../analysis/tables.ts';
 import { hashOf } from '../workers/content.ts';
-import { openRun, type Run, type TableName } from './open-run.ts';
+import { openRun, type Run } from './open-run.ts';
 import { replaceFile, writeFailure } from './store/replace-file.ts';
 
 export const REPORT_FILE = 'report.html';
 const FIGURES = 'figures';
-const TABLES: readonly TableName[] = ['summary', 'comparisons', 'replications'];
 
 /** A metric's name if it is safe as a file's on every system; otherwise its safe part and a hash. */
 function figureFile(metric: string, metrics: readonly string[]): string {
@@ -22,7 +23,7 @@ function figureFile(metric: string, metrics: readonly string[]): string {
 export async function removeDerivedFiles(directory: string, metrics: readonly string[]): Promise<void> {
   const files = [
     REPORT_FILE,
-    ...TABLES.map((table) => `${table}.csv`),
+    ...TABLE_NAMES.map((table) => `${table}.csv`),
     ...metrics.map((metric) => join(FIGURES, figureFile(metric, metrics))),
   ];
   for (const file of files) await rm(join(directory, file), { force: true });
@@ -30,7 +31,7 @@ export async function removeDerivedFiles(directory: string, metrics: readonly st
 
 async function writeOnce(run: Run): Promise<void> {
   const { directory, outline, analysis } = run;
-  for (const table of TABLES) {
+  for (const table of TABLE_NAMES) {
     if (table !== 'comparisons' || outline.compare)
       await replaceFile(join(directory, `${table}.csv`), csvOf(run.table(table)));
   }

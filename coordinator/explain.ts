@@ -1,8 +1,7 @@
 import { InputError, messageOf } from '../workers/errors.ts';
 import { PointContexts } from '../workers/point-context.ts';
-import { axisNames } from './study/grid.ts';
+import { axisNames, settingsAt } from './study/grid.ts';
 import type { LoadedStudy } from './study/load-study.ts';
-import { quoted } from './study/plain-data.ts';
 
 /** What the scenario prepares at each of the first `most` points, in its own words. */
 export function explanations(
@@ -13,9 +12,8 @@ export function explanations(
   const contexts = new PointContexts(definition);
   const axes = axisNames(study);
   return points.slice(0, most).map(({ id, given, params, inputs }) => {
-    const settings = axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);
-    const point = [id, ...settings].join(', ');
-    const context = contexts.of({ key: id, params, inputs }, (hash) => contents.get(hash) as string);
+    const point = [id, ...settingsAt(given, axes)].join(', ');
+    const context = contexts.of({ params, inputs }, (hash) => contents.get(hash) as string);
     try {
       const text = definition.explain?.({ params: context.params, prepared: definition.prepare?.(context) });
       return { point, text: String(text ?? `The scenario has no explain. Its parameters: ${JSON.stringify(params)}`) };

@@ -1,7 +1,7 @@
 /** The one loop that drives every study. It is handed its planner, executor, log and clock. */
 import type { PointInputs, Shard, ShardResult, Slice } from '../workers/shard.ts';
 import { Backlog, SHARD_MS } from './backlog.ts';
-import type { Executor } from './executors/executor.ts';
+import type { Collected, Executor } from './executors/executor.ts';
 import type { Demand } from './planner.ts';
 import { RangeSet, type Span } from './store/range-set.ts';
 
@@ -120,7 +120,7 @@ class Dealer {
   }
 
   /** Drops whatever was not asked for, which includes a second answer to a shard, and takes back unfinished work. */
-  private settle({ results, lost }: Awaited<ReturnType<Executor['collect']>>): ShardResult[] {
+  private settle({ results, lost }: Collected): ShardResult[] {
     const accepted = results.filter((result) => {
       const shard = this.inFlight.get(result.id);
       if (shard === undefined) return false;

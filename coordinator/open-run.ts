@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { type Analysis, analyse, isComplete } from '../analysis/analyse.ts';
 import type { Outline, Sample } from '../analysis/outline.ts';
 import type { Provenance } from '../analysis/report/page.ts';
-import { comparisonsTable, replicationsTable, summaryTable, type Table } from '../analysis/tables.ts';
+import { comparisonsTable, replicationsTable, summaryTable, type Table, type TableName } from '../analysis/tables.ts';
 import { IncompleteError, InputError } from '../workers/errors.ts';
 import { outlineOf, type StoredPoint } from './outline.ts';
 import { type Demand, plannerOf } from './planner.ts';
@@ -14,8 +14,6 @@ import { readSample } from './store/read-sample.ts';
 import { defaultsOf, pointsOf } from './study/grid.ts';
 import { requestId } from './study/identity.ts';
 import { canonicalJson } from './study/plain-data.ts';
-
-export type TableName = 'summary' | 'replications' | 'comparisons';
 
 /** Reads a point's results by its key. */
 export function resultReader({ scenario }: Manifest, index: LogIndex): (key: string, count: number) => Sample {

@@ -5,3 +5,5 @@ export function shownPath(path: string): string {
   const short = relative(process.cwd(), path) || '.';
   return short.startsWith('..') ? resolve(path) : short;
 }
+
+export const isScenarioFile = (path: string): boolean => /\.[cm]?[jt]s$/i.test(path);

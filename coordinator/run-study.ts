@@ -15,7 +15,7 @@ import { circumstancesOf, type Manifest, manifestOf, writeManifest } from './sto
 import type { PointRecord } from './store/records.ts';
 import { pointKey, requestId } from './study/identity.ts';
 import { type LoadedStudy, loadStudy, type StudyOverrides } from './study/load-study.ts';
-import { pointWarnings } from './study/warnings.ts';
+import { warningsOf } from './study/warnings.ts';
 
 export interface RunOptions extends StudyOverrides, ExecutorOptions {
   /** The run directory; `runs/<study name>` by default. */
@@ -146,8 +146,7 @@ export async function runStudy(file: string, options: RunOptions = {}): Promise<
   options.signal?.throwIfAborted();
   const claim = await claimRun(directory);
   try {
-    for (const warning of [...loaded.remarks, ...loaded.inputWarnings, ...pointWarnings(loaded.points)])
-      say(`Warning: ${warning}`);
+    for (const warning of warningsOf(loaded)) say(warning);
     const run = new Run(directory, await compute(directory, claim, loaded, startExecutor, options), claim.index);
     await writeDerivedFiles(run);
     return run;

@@ -7,8 +7,8 @@ export interface Content {
 }
 
 /** The first 128 bits of SHA-256, in hexadecimal. */
-export function hashOf(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex').slice(0, 32);
+export function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }
 
 export function contentOf(text: string): Content {

@@ -41,7 +41,7 @@ export class PointContexts {
     this.names = Object.keys(scenario.params.shape);
   }
 
-  of(point: PointInputs, textOf: (hash: string) => string): PrepareContext<Params> {
+  of(point: Omit<PointInputs, 'key'>, textOf: (hash: string) => string): PrepareContext<Params> {
     const params: Params = { ...deepFreeze(point.params) };
     for (const [name, hash] of Object.entries(point.inputs)) {
       params[name] = this.inputs.obtain(hash, () => deepFreeze(JSON.parse(textOf(hash))));

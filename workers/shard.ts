@@ -26,7 +26,7 @@ export const shardSchema = z.object({
 const isColumn = (column: unknown): boolean =>
   Array.isArray(column) && column.every((value) => value === null || Number.isFinite(value));
 
-export const sliceResultSchema = z
+const sliceResultSchema = z
   .object({
     key: hashSchema,
     from: count,
@@ -41,7 +41,7 @@ export const sliceResultSchema = z
   .refine((slice) => Object.values(slice.values).every((column) => column.length === slice.count))
   .refine((slice) => slice.errors.every(([failed]) => failed >= slice.from && failed < slice.from + slice.count));
 
-export const machineSchema = z.object({ host: z.string(), cpu: z.string(), platform: z.string(), node: z.string() });
+const machineSchema = z.object({ host: z.string(), cpu: z.string(), platform: z.string(), node: z.string() });
 
 /** Holds a leading part of each of the shard's leading slices. */
 export const shardResultSchema = z.object({ id: count, machine: machineSchema, slices: z.array(sliceResultSchema) });

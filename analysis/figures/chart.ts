@@ -1,7 +1,7 @@
 /** Vega-Lite specifications: curves with bands along a numeric parameter, or a row per value of any other. */
 import type { TopLevelSpec } from 'vega-lite';
 import type { MetricInfo, Outline } from '../outline.ts';
-import { capitalised, listed, percent, printable, shownCell, withUnit } from '../wording.ts';
+import { capitalised, directionOf, listed, percent, printable, shownCell, withUnit } from '../wording.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import type { Mark } from './marks.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
@@ -119,11 +119,10 @@ function rows({ outline, layout, metric, marks, valueScale, panelled }: Chart): 
 /** The key under the figure, so that the file can be read without the report. */
 function key({ outline, layout, metric, marks, valueScale }: Chart, omission: string | undefined): string[] {
   const any = (test: (mark: Mark) => boolean): boolean => marks.some(test);
-  const direction =
-    metric.better === 'lower' || metric.better === 'higher' ? ` ${capitalised(metric.better)} is better.` : '';
+  const direction = directionOf(metric);
   const riders = layout.riders.map((axis) => outline.axes[axis].name);
   return [
-    `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.${direction}`,
+    `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.${direction ? ` ${capitalised(direction)}.` : ''}`,
     any(({ mean, status }) => mean !== null && status !== 'ok') && 'Hollow symbols: unreliable or unfinished.',
     layout.numeric && any(({ status }) => status === 'unstable') && '× above the data: unstable, so there is no mean.',
     layout.numeric &&

@@ -1,6 +1,6 @@
 import type { Analysis } from '../analyse.ts';
 import type { Point } from '../outline.ts';
-import { placeOf, shownCell } from '../wording.ts';
+import { shownCell, withSettings } from '../wording.ts';
 import { MOST_SERIES } from './layout.ts';
 
 /**
@@ -17,14 +17,8 @@ export function withVariantsNamed(analysis: Analysis): Analysis {
   if (settings.length === 0) return analysis;
 
   const kept = [...axes.keys()].filter((axis) => !settings.includes(axis));
-  const nameOf = (point: Point): string => {
-    const own = placeOf(
-      outline,
-      point,
-      settings.filter((axis) => !point.defaulted.includes(axis)),
-    );
-    return `${shownCell(point.values[compare.axis])}${own && ` (${own})`}`;
-  };
+  const nameOf = (point: Point): string =>
+    withSettings(shownCell(point.values[compare.axis]), outline, point, settings);
   if (new Set(points.map(nameOf)).size > MOST_SERIES) return analysis;
   const renamed = points.map((point) => ({
     ...point,

@@ -3,7 +3,17 @@ import type { Analysis, PointResult } from '../analyse.ts';
 import type { Comparison, Verdict } from '../comparison.ts';
 import { groupBy } from '../group.ts';
 import type { Outline } from '../outline.ts';
-import { capitalised, counted, listed, percent, placeOf, shownCell, shownEstimate, wholeNumber } from '../wording.ts';
+import {
+  capitalised,
+  counted,
+  listed,
+  percent,
+  placeOf,
+  shownCell,
+  shownEstimate,
+  wholeNumber,
+  withSettings,
+} from '../wording.ts';
 
 /** One contender against the baseline. */
 export interface Finding {
@@ -104,13 +114,8 @@ export function findingsOf({ outline, results }: Analysis): Finding[] {
     const differing = [...outline.axes.keys()].filter(
       (at) => at !== axis && point.values[at] !== other.point.values[at],
     );
-    const own = placeOf(
-      outline,
-      point,
-      differing.filter((at) => !point.defaulted.includes(at)),
-    );
     const name = outline.axes[axis].name === 'policy' ? shownCell(point.values[axis]) : placeOf(outline, point, [axis]);
-    return own ? `${name} (${own})` : name;
+    return withSettings(name, outline, point, differing);
   };
   const pairings = results.flatMap((result): Pairing[] => {
     const comparison = result.comparisons?.[0];

@@ -6,7 +6,8 @@ import { asList, type Moments, momentsOf } from './moments.ts';
 /**
  * Fieller's (1954) interval for mean(x) / mean(y) from pairs: the ratios r for which the mean of x - r·y cannot be
  * told from 0. Each end takes its critical value from the skewness of the residuals, as a difference's interval does.
- * There is none where mean(y) cannot itself be told from 0, since the set is then unbounded.
+ * There is none where mean(y) cannot itself be told from 0, since the set is then unbounded. `denominator`
+ * holds the moments of y.
  *
  * With the residuals e = x - ratio·y and r = ratio + d, the ends solve
  * n·d²·mean(y)² = critical² · (var(e) - 2d·cov(e, y) + d²·var(y)), a form that loses no digits when x is close to y.
@@ -14,12 +15,12 @@ import { asList, type Moments, momentsOf } from './moments.ts';
 export function ratioInterval(
   x: Float64Array,
   y: Float64Array,
+  denominator: Moments,
   ratio: number,
   settings: IntervalSettings,
 ): (Interval & { readonly residual: Moments }) | undefined {
   const residuals = x.map((value, at) => value - ratio * y[at]);
   const residual = momentsOf(residuals);
-  const denominator = momentsOf(y);
   const covariance = sampleCovariance(asList(residuals), asList(y));
 
   const end = (critical: number, side: number): number => {

@@ -6,7 +6,7 @@ import { builtInBundle, importBundle } from '../../workers/bundle.ts';
 import type { Content } from '../../workers/content.ts';
 import { InputError, messageOf } from '../../workers/errors.ts';
 import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
-import { shownPath } from '../paths.ts';
+import { isScenarioFile, shownPath } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
 import { quoted } from '../study/plain-data.ts';
 import { spelled, suggestion } from '../study/spelling.ts';
@@ -86,7 +86,7 @@ export async function loadScenario(entry: Entry, folder: string): Promise<Loaded
     typeof entry.value === 'string'
       ? entry.value
       : entry.expected("a built-in scenario's name or a path such as ./model.ts");
-  if (!/\.[cm]?[jt]s$/i.test(name)) {
+  if (!isScenarioFile(name)) {
     const builtIn =
       spelled(name, BUILT_IN_SCENARIOS) ??
       entry.fail(

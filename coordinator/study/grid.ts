@@ -1,5 +1,5 @@
 /** From a study's grid to its points, with no scenario code. */
-import { canonicalJson } from './plain-data.ts';
+import { canonicalJson, quoted } from './plain-data.ts';
 import type { Grid, Values } from './study.ts';
 
 export const sameValue = (a: unknown, b: unknown): boolean =>
@@ -33,4 +33,9 @@ export function pointsOf(grid: Grid, defaults: Values): Values[] {
 
 export function defaultsOf(parameters: readonly { name: string; default?: unknown }[]): Values {
   return Object.fromEntries(parameters.map((parameter) => [parameter.name, parameter.default]));
+}
+
+/** 'load = 0.9' for each axis that the study sets at a point. */
+export function settingsAt(given: Values, axes: readonly string[]): string[] {
+  return axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);
 }

@@ -1,6 +1,8 @@
 /** Reads the files that a study names, and gives each a label that stands for it in place of its path. */
+
 import { createReadStream } from 'node:fs';
 import { sep } from 'node:path';
+import { groupBy } from '../../analysis/group.ts';
 import type { FileReader } from '../../scenarios/kernel/index.ts';
 import { type Content, contentOf, hashOf } from '../../workers/content.ts';
 import { InputError, messageOf } from '../../workers/errors.ts';
@@ -28,10 +30,9 @@ function labelsOf(paths: readonly string[]): string[] {
   const labels = new Array<string>(paths.length);
   for (let depth = 1, left = paths.length; left > 0; depth++) {
     const tails = paths.map((path) => path.split(sep).slice(-depth).join('/'));
-    const uses = new Map<string, number>();
-    for (const tail of tails) uses.set(tail, (uses.get(tail) ?? 0) + 1);
+    const uses = groupBy(tails, String);
     for (const [index, tail] of tails.entries()) {
-      if (labels[index] !== undefined || uses.get(tail) !== 1) continue;
+      if (labels[index] !== undefined || uses.get(tail)?.length !== 1) continue;
       labels[index] = tail;
       left--;
     }

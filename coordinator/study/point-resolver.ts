@@ -4,6 +4,7 @@ import { PointContexts } from '../../workers/point-context.ts';
 import type { PointInputs } from '../../workers/shard.ts';
 import type { LoadedScenario } from '../scenario/load.ts';
 import type { Entry } from './entry.ts';
+import { settingsAt } from './grid.ts';
 import { pointId } from './identity.ts';
 import { allLabelled, type Inputs } from './input-files.ts';
 import { notPlain, quoted } from './plain-data.ts';
@@ -79,10 +80,10 @@ export class PointResolver {
     if (this.seen.has(id))
       this.refuse(raw, this.setting.axes, 'two points come out the same once defaults are filled in. Keep one.');
     this.seen.add(id);
-    return { id, given, params, inputs, ...this.judge(raw, { key: id, params, inputs }) };
+    return { id, given, params, inputs, ...this.judge(raw, { params, inputs }) };
   }
 
-  private judge(raw: Values, point: PointInputs): Pick<ResolvedPoint, 'unstable' | 'warnings'> {
+  private judge(raw: Values, point: Omit<PointInputs, 'key'>): Pick<ResolvedPoint, 'unstable' | 'warnings'> {
     const { scenario, contents } = this.setting;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];
@@ -109,8 +110,7 @@ export class PointResolver {
   private refuse(raw: Values, culprits: readonly string[], message: string): never {
     const { reader, inputs, axes, fallback } = this.setting;
     const origin = culprits.map((name) => reader.originOf(name, raw[name])).find((entry) => entry !== undefined);
-    const given = allLabelled(inputs, raw);
-    const point = axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);
+    const point = settingsAt(allLabelled(inputs, raw), axes);
     return (origin ?? fallback).fail(point.length === 0 ? message : `${message}\n  (at the point ${point.join(', ')})`);
   }
 

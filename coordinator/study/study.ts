@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { hashSchema } from '../../workers/shard.ts';
 
-export const valuesSchema = z.record(z.string(), z.unknown());
+const valuesSchema = z.record(z.string(), z.unknown());
 
 /** Parameter values by name. They are plain data, and a file parameter's value is the file's label. */
 export type Values = z.infer<typeof valuesSchema>;

@@ -1,5 +1,6 @@
 import { groupBy } from '../../analysis/group.ts';
 import { counted, wholeNumber } from '../../analysis/wording.ts';
+import type { LoadedStudy } from './load-study.ts';
 
 const MOST_SHOWN = 10;
 
@@ -19,4 +20,9 @@ export function pointWarnings(points: readonly { readonly warnings: readonly str
   return groups.length > MOST_SHOWN
     ? [...shown, `The run's log has ${counted(groups.length - MOST_SHOWN, 'more warning')}.`]
     : shown;
+}
+
+/** What `run` and `check` tell the user about a study that they accept. */
+export function warningsOf({ remarks, inputWarnings, points }: LoadedStudy): string[] {
+  return [...remarks, ...inputWarnings, ...pointWarnings(points)].map((warning) => `Warning: ${warning}`);
 }

@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLSeq } from 'yaml';
 import { InputError, messageOf } from '../../workers/errors.ts';
-import { shownPath } from '../paths.ts';
+import { isScenarioFile, shownPath } from '../paths.ts';
 import { Entry, type KeyPath } from './entry.ts';
 import { readText, sizeOfFile, whyUnreadable } from './text-file.ts';
 
@@ -100,7 +100,7 @@ async function textOf(path: string): Promise<string> {
 export async function readYamlFile(path: string): Promise<Entry> {
   const lineCounter = new LineCounter();
   const placeAt = (offset = 0): string => `${shownPath(path)}:${lineCounter.linePos(offset).line}`;
-  if (/\.[cm]?[jt]s$/i.test(path)) {
+  if (isScenarioFile(path)) {
     throw new InputError(
       `${shownPath(path)} is a scenario, not a study. "croupier init ${shownPath(path)} > study.yaml" writes a study of it.`,
     );

@@ -9,7 +9,7 @@ import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from './par
 import { policies } from './policies/index.ts';
 import { none } from './policies/none.ts';
 import { cutIntoSegments, type Segments } from './segments.ts';
-import { formatSeconds, toMicroseconds, toSeconds } from './time.ts';
+import { formatSeconds, formatTime, toMicroseconds } from './time.ts';
 
 const parameters = z.object({
   policy: z
@@ -78,15 +78,14 @@ export default defineScenario({
 
   explain({ params, prepared: { segments, mirrored, overheads, baseline } }) {
     const { work, interval, marks } = segments;
-    const time = (microseconds: number): string => formatSeconds(toSeconds(microseconds));
     const writesOnTheWay = mirrored ? Math.floor(marks / 2) : marks;
     return [
-      `Policy ${params.policy}: ${time(work)} of work on ${mirrored ? 'two processors' : 'one processor'}`,
+      `Policy ${params.policy}: ${formatTime(work)} of work on ${mirrored ? 'two processors' : 'one processor'}`,
       marks === 0
         ? 'Checkpoints: none'
-        : `Checkpoints: ${marks}, one every ${time(interval)} of work, then a last ${time(work - marks * interval)}`,
-      `Makespan without failures: ${time(work + writesOnTheWay * overheads.write)}`,
-      `Deadline: ${time(baseline.deadline)}`,
+        : `Checkpoints: ${marks}, one every ${formatTime(interval)} of work, then a last ${formatTime(work - marks * interval)}`,
+      `Makespan without failures: ${formatTime(work + writesOnTheWay * overheads.write)}`,
+      `Deadline: ${formatTime(baseline.deadline)}`,
     ].join('\n');
   },
 

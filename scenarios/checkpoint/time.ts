@@ -2,7 +2,7 @@
  * Parameters and metrics are in seconds, and simulated time is in microseconds. Planned times are then whole numbers,
  * so that their ties are exact and a run without failures adds up with no rounding error.
  */
-export const MICROSECONDS_PER_SECOND = 1e6;
+const MICROSECONDS_PER_SECOND = 1e6;
 
 /** ε, in microseconds: lengths that differ by no more than this count as equal. */
 export const TOLERANCE = 1;
@@ -12,3 +12,5 @@ export const toSeconds = (microseconds: number): number => microseconds / MICROS
 
 /** Seconds for people to read, to the millisecond. */
 export const formatSeconds = (seconds: number): string => `${Number(seconds.toFixed(3))} s`;
+
+export const formatTime = (microseconds: number): string => formatSeconds(toSeconds(microseconds));

@@ -3,7 +3,7 @@ import { failureLaw } from '../checkpoint/failures.ts';
 import { overheadsOf } from '../checkpoint/overheads.ts';
 import { warnOfUnusedShape } from '../checkpoint/parameters.ts';
 import { none } from '../checkpoint/policies/none.ts';
-import { formatSeconds, toSeconds } from '../checkpoint/time.ts';
+import { formatTime, toSeconds } from '../checkpoint/time.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { graphOf, protectedPlanOf, segmentsOf } from './planning.ts';
@@ -47,7 +47,7 @@ export function check(context: CheckContext<WorkflowParameters>): void {
   if (policies[params.policy].rule !== none.rule && segments.every(({ marks }) => marks === 0)) {
     const longest = segments.reduce((most, { work }) => Math.max(most, work), 0);
     warn(
-      `no task is long enough to take a checkpoint (the longest runs ${formatSeconds(toSeconds(longest))}), so the ` +
+      `no task is long enough to take a checkpoint (the longest runs ${formatTime(longest)}), so the ` +
         'checkpointing policies cannot differ. Lower mtbf, checkpointCost or interval',
     );
   }

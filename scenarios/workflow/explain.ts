@@ -1,10 +1,9 @@
 import type { Segments } from '../checkpoint/segments.ts';
-import { formatSeconds, toSeconds } from '../checkpoint/time.ts';
+import { formatTime, toSeconds } from '../checkpoint/time.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { NO_PROCESSOR } from './policies/policy.ts';
 import type { ProtectedPlan } from './protection.ts';
 
-const time = (microseconds: number): string => formatSeconds(toSeconds(microseconds));
 const cell = (microseconds: number): string => toSeconds(microseconds).toFixed(3);
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -47,9 +46,9 @@ export function explain(
   ]);
   return [
     `Workflow: ${counted(graph.size, 'task')}, ${counted(graph.parents.task.length, 'edge')}, ` +
-      `${time(plan.totalWork)} of work, critical path ${time(graph.criticalPath)}`,
-    `Plan by ${params.scheduler}: ${counted(plan.processors, 'processor')}, ends at ${time(plan.idealMakespan)}, ` +
-      `deadline ${time(plan.deadline)}`,
+      `${formatTime(plan.totalWork)} of work, critical path ${formatTime(graph.criticalPath)}`,
+    `Plan by ${params.scheduler}: ${counted(plan.processors, 'processor')}, ends at ${formatTime(plan.idealMakespan)}, ` +
+      `deadline ${formatTime(plan.deadline)}`,
     `Policy ${params.policy}: ${counted(checkpoints, 'checkpoint')}, ${counted(keyTasks, 'key task')}, ` +
       `${counted(processorsUsed, 'processor')} in all`,
     '',
