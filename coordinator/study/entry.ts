@@ -4,17 +4,25 @@ import { quoted } from './plain-data.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
+type SourceLookup = (path: KeyPath) => string | undefined;
 
 /** A value from a study file or the command line that knows where it came from, and so can be refused properly. */
 export class Entry {
   readonly value: unknown;
   private readonly path: KeyPath;
   private readonly locate: (path: KeyPath) => string;
+  private readonly sourceAt?: SourceLookup;
 
-  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string) {
+  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, sourceAt?: SourceLookup) {
     this.value = value;
     this.path = path;
     this.locate = locate;
+    this.sourceAt = sourceAt;
+  }
+
+  /** A scalar as the file has it, without quotes: '1.0' where `value` is 1. Undefined for anything that no file spells out. */
+  get source(): string | undefined {
+    return this.sourceAt?.(this.path);
   }
 
   /** 'study.yaml:4', or the option that gave the value. */
@@ -46,7 +54,7 @@ export class Entry {
     if (this.value !== null && !this.isMap) this.expected(`a map, such as ${example}`);
     const fields = new Map<string, Entry>();
     for (const [key, value] of Object.entries(this.value ?? {})) {
-      const field = new Entry(value, [...this.path, key], this.locate);
+      const field = new Entry(value, [...this.path, key], this.locate, this.sourceAt);
       const name =
         spelled(key, known) ??
         field.fail(`unknown ${kind} ${quoted(key)}. ${misplaced?.(key) ?? unknownKeyAdvice(key, value, known)}`);
@@ -60,7 +68,7 @@ export class Entry {
   /** A list's entries. A lone value is a list of one, and an empty section a list of none. */
   items(): Entry[] {
     if (!Array.isArray(this.value)) return this.value === null ? [] : [this];
-    return this.value.map((value, index) => new Entry(value, [...this.path, index], this.locate));
+    return this.value.map((value, index) => new Entry(value, [...this.path, index], this.locate, this.sourceAt));
   }
 
   /** The same place with another value, such as one step of a range. */

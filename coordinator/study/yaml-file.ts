@@ -19,6 +19,24 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
+/** Looks up a scalar's text as it was written, through aliases and merged maps. */
+function sourceLookup(document: Document): (path: KeyPath) => string | undefined {
+  let sources: unknown;
+  return (path) => {
+    if (sources === undefined) {
+      const copy = document.clone();
+      visit(copy, {
+        Scalar(role, scalar) {
+          if (role !== 'key') scalar.value = scalar.source;
+        },
+      });
+      sources = copy.toJS({ maxAliasCount: -1 });
+    }
+    const found = path.reduce<unknown>((part, step) => (part as Record<string, unknown> | undefined)?.[step], sources);
+    return typeof found === 'string' ? found : undefined;
+  };
+}
+
 /** Finds 43,200 in `[43,200, 86,400]`. A list with no spaces at all, as programs write them, is taken at its word. */
 function splitNumber(text: string, { items }: YAMLSeq): string | undefined {
   const spans = items.flatMap((item) => (isScalar(item) && item.range ? [item.range] : []));
@@ -100,7 +118,7 @@ export async function readYamlFile(path: string): Promise<Entry> {
   try {
     // The aliases are within their limits by now.
     const value = document.toJS({ maxAliasCount: -1 });
-    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)));
+    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)), sourceLookup(document));
   } catch (error) {
     throw new InputError(`${shownPath(path)}: ${messageOf(error)}. Write the aliased values out.`);
   }

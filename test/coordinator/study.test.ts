@@ -3,11 +3,26 @@ import { describe, expect, test } from 'vitest';
 import { Entry } from '../../coordinator/study/entry.ts';
 import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { rangeOf } from '../../coordinator/study/range.ts';
+import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const load = (text, overrides) => loadStudy(sandbox({ 's.yaml': text }).path('s.yaml'), overrides);
 const given = async (text, overrides) => (await load(text, overrides)).points.map((point) => point.given);
 const range = (value, whole = false) => rangeOf(new Entry(value, [], () => 'here'), whole);
+
+test('an entry knows a scalar as its file has it, through aliases and merged maps', async () => {
+  const text = 'a: &a { x: 1.0, y: [1, 1e3, "07"] }\nb: { <<: *a, z: 2 }';
+  const root = await readYamlFile(sandbox({ 's.yaml': text }).path('s.yaml'));
+  const b = root.fields(['a', 'b'], 'key', '').get('b');
+  const [x, y, z] = b.fields(['x', 'y', 'z'], 'key', '').values();
+  expect([x.value, x.source, z.source]).toEqual([1, '1.0', '2']);
+  expect(y.items().map((item) => item.source)).toEqual(['1', '1e3', '07']);
+  expect([b.source, x.holding(3).source, new Entry(1, [], () => 'here').source]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+});
 
 describe('ranges', () => {
   test('step in exact decimals and keep both ends', () => {
