@@ -4,57 +4,82 @@ export interface Span {
   readonly count: number;
 }
 
-const NO_BITS = new Uint8Array(0);
+const PAGE_BITS = 2 ** 11;
 
-/** A set of replication numbers. A run from 0 takes no room, and however scattered they are, each takes a bit. */
+/**
+ * A set of replication numbers. A run from 0 takes no room. Other numbers take a bit each, in pages that exist only
+ * where there are some, since confirmations and second starts are numbered from above a billion.
+ */
 export class RangeSet {
   /** The first number that the set lacks. */
   private firstGap = 0;
-  /** A bit for each number. Those below `firstGap` mean nothing. */
-  private bits = NO_BITS;
+  /** By a number divided by `PAGE_BITS`. Bits below `firstGap` mean nothing. */
+  private pages?: Map<number, Uint8Array>;
 
   add({ from, count }: Span): void {
     if (count <= 0) return;
     const end = from + count;
     if (from <= this.firstGap) {
-      this.firstGap = this.seek(0, Math.max(this.firstGap, end), Infinity);
+      this.firstGap = this.nextAbsent(Math.max(this.firstGap, end), Infinity);
       return;
     }
-    if (end > 8 * this.bits.length) {
-      const grown = new Uint8Array(2 * Math.ceil(end / 8));
-      grown.set(this.bits);
-      this.bits = grown;
+    this.pages ??= new Map();
+    for (let number = from; number < end; ) {
+      const at = Math.floor(number / PAGE_BITS);
+      const page = this.pages.get(at) ?? new Uint8Array(PAGE_BITS / 8);
+      this.pages.set(at, page);
+      for (const stop = Math.min(end, (at + 1) * PAGE_BITS); number < stop; number++)
+        page[(number % PAGE_BITS) >> 3] |= 1 << (number & 7);
     }
-    for (let number = from; number < end; number++) this.bits[number >>> 3] |= 1 << (number & 7);
   }
 
   /** Whether the set has every number of a span. */
   covers({ from, count }: Span): boolean {
-    return this.seek(0, Math.max(from, this.firstGap), from + count) === from + count;
+    return this.nextAbsent(Math.max(from, this.firstGap), from + count) === from + count;
   }
 
   /** The parts of a span that the set lacks. */
   gaps({ from, count }: Span): Span[] {
     const gaps: Span[] = [];
     const end = from + count;
-    for (let start = this.seek(0, Math.max(from, this.firstGap), end); start < end; ) {
-      const stop = this.seek(1, start, end);
+    for (let start = this.nextAbsent(Math.max(from, this.firstGap), end); start < end; ) {
+      const stop = this.nextPresent(start, end);
       gaps.push({ from: start, count: stop - start });
-      start = this.seek(0, stop, end);
+      start = this.nextAbsent(stop, end);
     }
     return gaps;
   }
 
-  /** The first number from `start` on whose bit is `wanted`, or `end` if that comes first. */
-  private seek(wanted: 0 | 1, start: number, end: number): number {
-    const { bits } = this;
-    const barren = wanted === 1 ? 0 : 0xff;
+  /** The first number from `start` on whose bit is clear, or `end` if that comes first. */
+  private nextAbsent(start: number, end: number): number {
     let number = start;
-    while (number < end && number < 8 * bits.length) {
-      const byte = bits[number >>> 3];
-      if (((byte >> (number & 7)) & 1) === wanted) return number;
-      number = byte === barren ? (number | 7) + 1 : number + 1;
+    while (number < end) {
+      const byte = this.pages?.get(Math.floor(number / PAGE_BITS))?.[(number % PAGE_BITS) >> 3] ?? 0;
+      if (((byte >> (number & 7)) & 1) === 0) return number;
+      number += byte === 0xff ? 8 - (number & 7) : 1;
     }
-    return wanted === 0 ? Math.min(number, end) : end;
+    return end;
+  }
+
+  /** The first number from `start` on whose bit is set, or `end` if that comes first. */
+  private nextPresent(start: number, end: number): number {
+    let number = start;
+    while (number < end) {
+      const at = Math.floor(number / PAGE_BITS);
+      const byte = this.pages?.get(at)?.[(number % PAGE_BITS) >> 3];
+      if (byte === undefined) number = this.nextPage(at, end) * PAGE_BITS;
+      else if (((byte >> (number & 7)) & 1) === 1) return number;
+      else number += byte === 0 ? 8 - (number & 7) : 1;
+    }
+    return end;
+  }
+
+  /** The first page after `at` that exists, or a page at or past `end`. It steps or searches, whichever is shorter. */
+  private nextPage(at: number, end: number): number {
+    if (this.pages === undefined) return Infinity;
+    if (end / PAGE_BITS - at <= this.pages.size) return at + 1;
+    let next = Infinity;
+    for (const other of this.pages.keys()) if (other > at && other < next) next = other;
+    return next;
   }
 }

@@ -42,7 +42,9 @@ test('shards start at one replication, then grow to their measured cost and take
 });
 
 test('a range set has the gaps of a plain set', () => {
-  const span = fc.record({ from: fc.nat(60), count: fc.nat(30) });
+  // Near 0, across the edges of pages, and where confirmations begin.
+  const from = fc.tuple(fc.constantFrom(0, 0, 2020, 8160, 2 ** 30 - 30), fc.nat(60)).map(([base, step]) => base + step);
+  const span = fc.record({ from, count: fc.nat(30) });
   fc.assert(
     fc.property(fc.array(span), span, (added, asked) => {
       const set = new RangeSet();
@@ -50,6 +52,8 @@ test('a range set has the gaps of a plain set', () => {
       const held = new Set(added.flatMap(numbersOf));
       expect(set.gaps(asked).flatMap(numbersOf)).toEqual(numbersOf(asked).filter((number) => !held.has(number)));
       expect(set.covers(asked)).toBe(numbersOf(asked).every((number) => held.has(number)));
+      const lacking = set.gaps({ from: 0, count: 2 ** 31 }).reduce((sum, { count }) => sum + count, 0);
+      expect(lacking).toBe(2 ** 31 - held.size);
     }),
     { seed: 1, numRuns: 1000 },
   );
