@@ -54,7 +54,7 @@ function printMetric(run: Run, metric: number): void {
 }
 
 /** What `run` and `report` end with: the leading metrics' tables, the cautions about them and the report's path. */
-export function printResults(run: Run): void {
+export function printResults(run: Run, reported = true): void {
   const { analysis, outline, directory } = run;
   const leading = leadingMetrics(outline);
   const single = isSinglePoint(analysis);
@@ -75,5 +75,9 @@ export function printResults(run: Run): void {
   }
   const shown = single ? [...outline.metrics.keys()] : leading;
   for (const note of notesOf(analysis, shellWord(directory), shown)) say(`Note: ${note}`);
-  say(`Report: ${join(directory, REPORT_FILE)}`);
+  say(
+    reported
+      ? `Report: ${join(directory, REPORT_FILE)}`
+      : `For the figures and the report: croupier report ${shellWord(directory)}`,
+  );
 }

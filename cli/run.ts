@@ -41,7 +41,7 @@ async function run(studies: string[], options: RunOptions, command: Command): Pr
     const runs = studies.length === 1 ? [await runStudy(studies[0], setting)] : runSuite(studies, setting);
     for await (const finished of runs) {
       if (studies.length > 1) print(`\n${finished.outline.name}`);
-      printResults(finished);
+      printResults(finished, options.report);
       if (!finished.complete) process.exitCode ??= EXIT.incomplete;
       display.stop();
       display = new ProgressDisplay();
@@ -61,6 +61,7 @@ export function addRun(program: Command): void {
     .argument('<studies...>', 'the study file, in YAML or JSON, or several as a suite')
     .option('--out <dir>', 'the run directory (default: runs/<study name>); for a suite, the folder that holds them')
     .option('--label <text>', 'name this run in "croupier history"')
+    .option('--no-report', 'write the tables, and leave the figures and the report to "croupier report"')
     .option('--threads <n>', 'threads here, or in each of --workers (default: one per usable core in all)', threadCount)
     .option(
       '--workers <n>',

@@ -5,7 +5,7 @@ import { originOf } from './compute/origin.ts';
 import { chooseExecutor, type ExecutorOptions } from './executors/choose.ts';
 import { Run } from './open-run.ts';
 import { studyName } from './paths.ts';
-import { refreshDerivedFiles } from './results/derived-files.ts';
+import { refreshDerivedFiles, refreshTables } from './results/derived-files.ts';
 import { claimRun } from './store/claim.ts';
 import { pruneContents, storeContents } from './store/contents.ts';
 import { isRun } from './store/find-runs.ts';
@@ -17,6 +17,8 @@ export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision
   readonly out?: string;
   /** Names the run in `history`. */
   readonly label?: string;
+  /** False leaves the figures and the report to `croupier report`. The tables are still written. */
+  readonly report?: boolean;
 }
 
 /** Checks a study and the options, and returns the function that runs it. */
@@ -36,7 +38,7 @@ async function prepareRun(study: StudySource, options: RunOptions): Promise<() =
       const manifest = await compute(directory, claim, loaded, startExecutor, { ...options, origin });
       const run = new Run(directory, manifest, claim.index);
       await pruneContents(directory, loaded.contents);
-      await refreshDerivedFiles(run);
+      await (options.report === false ? refreshTables(run) : refreshDerivedFiles(run));
       return run;
     } finally {
       await claim.release();

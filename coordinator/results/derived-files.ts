@@ -112,3 +112,9 @@ export async function writeDerivedFiles(run: Run): Promise<void> {
 export async function refreshDerivedFiles(run: Run): Promise<void> {
   for (let look = 0; look < 2 && !(await derivedFilesAreCurrent(run)); look++) await writeDerivedFiles(run);
 }
+
+/** The same for the tables alone. Figures and a report that are out of date were removed when the run began. */
+export async function refreshTables(run: Run): Promise<void> {
+  if (await derivedFilesAreCurrent(run)) return;
+  await writeTables(run, (path, text) => (text === undefined ? rm(path, { force: true }) : replaceFile(path, text)));
+}
