@@ -1,30 +1,14 @@
 /** What a reader must know before trusting the numbers, in sentences. */
 import { type Analysis, isComplete, type Mishap, type PointResult } from './analyse.ts';
+import { doubtReasons } from './doubts.ts';
 import { groupBy } from './group.ts';
 import { searchNotes } from './search/best.ts';
 import { designWarnings } from './search/design-warnings.ts';
-import type { Doubt } from './summary.ts';
 import { counted, listed, placeOf, replicationRange, wholeNumber } from './wording.ts';
 
 const MOST_FAILURE_MESSAGES = 5;
 /** Below this many replications, the report recalls that rare events go unseen. */
 const FEW_REPLICATIONS = 1000;
-
-const DOUBTS: Record<Doubt, string> = {
-  single: 'one replication gives no interval. Ask for more replications.',
-  skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
-  'no-spread':
-    'every replication gave the same value, so the interval has no width. That is exact if the model fixes the value, and otherwise a rare event was missed.',
-  drift: 'a growing backlog can be neither shown nor ruled out. Ask for more or longer replications.',
-  overflow: 'the values are too large to square. Report the metric in a larger unit.',
-  mismatch: 'the scenario is non-deterministic, so its replications may be neither independent nor paired.',
-};
-
-/** What a terminal says in place of the longer reasons. */
-const BRIEF_DOUBTS: Partial<Record<Doubt, string>> = {
-  skew: 'too skewed for so few replications. Ask for more.',
-  'no-spread': 'every replication gave the same value, which is exact only if the model fixes it.',
-};
 
 type EstimateTest = (estimate: PointResult['estimates'][number], metric: number) => boolean;
 
@@ -112,7 +96,7 @@ function statusNotes(analysis: Analysis, shown?: readonly number[]): string[] {
   const add = (
     results: readonly PointResult[],
     test: EstimateTest,
-    sentence: (place: string, metrics: string, example?: string) => string,
+    sentence: (place: string, metrics: string, example: string | undefined, first: PointResult) => string,
   ): void => {
     const affected = results.filter(({ estimates }) => estimates.some(test));
     if (affected.length === 0) return;
@@ -124,7 +108,7 @@ function statusNotes(analysis: Analysis, shown?: readonly number[]): string[] {
       ofFirst === metrics
         ? undefined
         : ` at ${counted(affected.length, 'point')}, for some of ${metrics} (such as ${ofFirst}${where(analysis, first)})`;
-    notes.push(sentence(where(analysis, affected), metrics, example));
+    notes.push(sentence(where(analysis, affected), metrics, example, first[0]));
   };
   add(
     analysis.results.filter(({ failure }) => !failure),
@@ -148,14 +132,15 @@ function statusNotes(analysis: Analysis, shown?: readonly number[]): string[] {
     (place, metrics, example) =>
       `Imprecise${example ?? `${place}, for ${metrics}`}: the limit of ${counted(analysis.outline.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`,
   );
-  for (const [doubt, reason] of Object.entries({ ...DOUBTS, ...(shown && BRIEF_DOUBTS) })) {
+  for (const [doubt, reason] of doubtReasons(shown !== undefined)) {
     add(
       analysis.results,
       (estimate, metric) =>
         isShown(metric) &&
         (estimate?.status === 'unreliable' || estimate?.status === 'imprecise') &&
         estimate.doubt === doubt,
-      (place, metrics, example) => `Unreliable${example ?? `${place}, for ${metrics}`}: ${reason}`,
+      (place, metrics, example, first) =>
+        `Unreliable${example ?? `${place}, for ${metrics}`}: ${reason(analysis, first)}`,
     );
   }
   return notes;

@@ -23,11 +23,21 @@ export interface Axis {
   readonly integer: boolean;
 }
 
+/** A kind of event, such as a failure, that may be too rare for a study to meet. */
+export interface Disturbance {
+  readonly name: string;
+  /** How many a replication is expected to meet; above 0. */
+  readonly perReplication: number;
+  /** The metrics that it can move, if not all. */
+  readonly metrics?: readonly string[];
+}
+
 /** What a scenario says of a point from its parameters alone. */
 export interface Declared {
   readonly unstable: boolean;
   /** The metrics that chance cannot move. */
   readonly fixed?: readonly string[];
+  readonly disturbances?: readonly Disturbance[];
 }
 
 export interface Point extends Declared {

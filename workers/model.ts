@@ -5,7 +5,7 @@ import type { Cursor } from './cursor.ts';
 import { failureLine, Halting } from './failure.ts';
 import { type OwnPolicy, PointContexts } from './point-context.ts';
 import { Recent } from './recent.ts';
-import type { PointInputs, Shard } from './shard.ts';
+import { type PointInputs, SECOND_START, type Shard } from './shard.ts';
 
 /** What a shard is run with. */
 export interface Surroundings {
@@ -24,6 +24,8 @@ export interface Model {
   readonly metrics: Metrics;
   /** The clock for a model whose work is not this thread's. */
   readonly cpuMs?: () => number;
+  /** The tail weight of the replication that has just ended. */
+  readonly takeTailWeight?: () => number;
   prepare(point: PointInputs, shard: Shard, surroundings: Surroundings): Replicate | Promise<Replicate>;
 }
 
@@ -34,6 +36,7 @@ export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string,
   const preparedPoints = new Recent<{ params: Record<string, unknown>; prepared: unknown }>(PREPARED_POINTS_KEPT);
   return {
     metrics: scenario.metrics,
+    takeTailWeight: scenario.takeTailWeight,
     prepare(point, { seed }, { textOf, trace }) {
       // Not by the point's key: a job may claim any key, and must not leave its parameters to another study.
       const { params, prepared } = preparedPoints.obtain(JSON.stringify([point.params, point.inputs]), () => {
@@ -41,7 +44,13 @@ export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string,
         return { params: context.params, prepared: scenario.prepare?.(context) };
       });
       const streams = scenario.seededStreams(seed);
-      return (replication) => scenario.run({ params, prepared, replication, stream: streams(replication), trace });
+      // What `prepare` draws is the same in every replication, so its tails are no part of the first one's.
+      scenario.takeTailWeight?.();
+      return (number) => {
+        const secondStart = number >= SECOND_START;
+        const replication = secondStart ? number - SECOND_START : number;
+        return scenario.run({ params, prepared, replication, stream: streams(replication), secondStart, trace });
+      };
     },
   };
 }

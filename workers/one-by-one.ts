@@ -2,6 +2,8 @@ import { emptyResult, type Pool, type Task } from './pool.ts';
 import type { ShardResult, SliceResult } from './shard.ts';
 
 function extend(slice: SliceResult, next: SliceResult): void {
+  if (next.tailWeights !== undefined) slice.tailWeights ??= new Array(slice.count).fill(0);
+  slice.tailWeights?.push(next.tailWeights?.[0] ?? 0);
   slice.count += next.count;
   slice.wallMs += next.wallMs;
   slice.cpuMs += next.cpuMs;

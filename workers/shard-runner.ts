@@ -28,6 +28,7 @@ async function runSlice(
       if (error instanceof Halting) throw error;
       recorder.fail(error);
     }
+    recorder.noteTailWeight(model.takeTailWeight?.() ?? 0);
   } while (recorder.count < count && performance.now() <= deadline);
   return recorder.result(point.key, toMicroseconds(performance.now() - began));
 }

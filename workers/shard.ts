@@ -5,6 +5,9 @@ export const hashSchema = z.string().regex(/^[0-9a-f]{32}$/);
 const count = z.int().nonnegative();
 export const shortText = z.string().max(1000);
 
+/** Replication k from a scenario's second start is stored under this number plus k. */
+export const SECOND_START = 2 ** 30 + 2 ** 29;
+
 const pointInputsSchema = z.object({
   key: hashSchema,
   /** Every resolved parameter but the files. */
@@ -30,6 +33,8 @@ export const shardSchema = z.object({
   avoid: shortText.optional(),
   /** Set by the worker. Shards that anyone may have sent share no cache with those that were signed. */
   unsigned: z.boolean().optional(),
+  /** Names of things outside the study whose present state the result should give among its `reads`. */
+  inspect: z.array(z.string()).optional(),
   /** Each slice is `count` consecutive replications of one point. */
   slices: z.array(z.object({ point: pointInputsSchema, from: count, count })).min(1),
 });
@@ -46,10 +51,13 @@ const sliceResultSchema = z
     cpuMs: z.number().nonnegative(),
     /** A column per metric: null where the replication failed or left out an optional metric. */
     values: z.record(z.string(), z.custom<(number | null)[]>(isColumn)),
+    /** The kernel's tail weight of each replication. Absent if all are 0. */
+    tailWeights: z.custom<number[]>(isColumn).optional(),
     /** The number and text of each failed replication, in order. The text's first line is the message. */
     errors: z.array(z.tuple([count, z.string()])),
   })
   .refine((slice) => Object.values(slice.values).every((column) => column.length === slice.count))
+  .refine(({ tailWeights, count }) => tailWeights === undefined || tailWeights.length === count)
   .refine((slice) => slice.errors.every(([failed]) => failed >= slice.from && failed < slice.from + slice.count));
 
 const machineSchema = z.object({
@@ -86,6 +94,8 @@ export const shardResultSchema = z.object({
   machine: machineSchema,
   slices: z.array(sliceResultSchema),
   halt: haltSchema.optional(),
+  /** What the model has read from outside the study: a digest for each name, which is 'file PATH' or 'variable NAME'. */
+  reads: z.record(z.string(), z.string()).optional(),
 });
 
 export type Position = z.infer<typeof positionSchema>;

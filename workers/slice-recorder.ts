@@ -27,6 +27,7 @@ export class SliceRecorder {
   private readonly from: number;
   private readonly columns: { name: string; metric: Metric; values: (number | null)[] }[];
   private readonly errors: SliceResult['errors'] = [];
+  private readonly tailWeights: number[] = [];
 
   constructor(metrics: Metrics, from: number) {
     this.from = from;
@@ -49,8 +50,16 @@ export class SliceRecorder {
     this.errors.push([this.from + this.count++, failureText(error)]);
   }
 
+  /** For the latest row. */
+  noteTailWeight(weight: number): void {
+    if (weight > 0) this.tailWeights[this.count - 1] = weight;
+  }
+
   result(key: string, wallMs: number): Omit<SliceResult, 'cpuMs'> {
     const values = Object.fromEntries(this.columns.map((column) => [column.name, column.values]));
-    return { key, from: this.from, count: this.count, wallMs, values, errors: this.errors };
+    const { from, count, errors } = this;
+    const tailWeights =
+      this.tailWeights.length === 0 ? undefined : Array.from({ length: count }, (_, at) => this.tailWeights[at] ?? 0);
+    return { key, from, count, wallMs, values, tailWeights, errors };
   }
 }

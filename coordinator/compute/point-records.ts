@@ -41,13 +41,17 @@ class LazyRecord implements PointRecord {
     return this.point.fixed;
   }
 
+  get disturbances(): PointRecord['disturbances'] {
+    return this.point.disturbances;
+  }
+
   get warnings(): readonly string[] {
     return this.point.warnings;
   }
 
   toJSON(): PointRecord {
-    const { type, request, key, id, params, inputs, unstable, fixed, warnings } = this;
-    return { type, request, key, id, params, inputs, unstable, fixed, warnings };
+    const { type, request, key, id, params, inputs, unstable, fixed, disturbances, warnings } = this;
+    return { type, request, key, id, params, inputs, unstable, fixed, disturbances, warnings };
   }
 }
 
@@ -81,6 +85,10 @@ class LazyInputs implements PointInputs, PlanPoint {
 
   get fixed(): PointRecord['fixed'] {
     return this.#record.fixed;
+  }
+
+  get disturbances(): PointRecord['disturbances'] {
+    return this.#record.disturbances;
   }
 }
 

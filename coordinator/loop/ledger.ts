@@ -23,6 +23,7 @@ function partOf(slice: SliceResult, { from, count }: Span): SliceResult {
     wallMs: (slice.wallMs * count) / slice.count,
     cpuMs: (slice.cpuMs * count) / slice.count,
     values: Object.fromEntries(columns),
+    tailWeights: slice.tailWeights?.slice(start, start + count),
     errors: slice.errors.filter(([failed]) => failed >= from && failed < from + count),
   };
 }

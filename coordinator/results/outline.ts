@@ -100,13 +100,14 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
       method: study.sample.method,
       axes: study.sample.names.map((name) => names.indexOf(name)).filter((at) => at >= 0),
     },
-    points: demands.map(({ point: { id, unstable, fixed }, count }, index) => ({
+    points: demands.map(({ point: { id, unstable, fixed, disturbances }, count }, index) => ({
       id,
       values: places[index].values,
       defaulted: places[index].defaulted,
       replications: count,
       unstable,
       fixed,
+      disturbances,
       baseline: baselines?.[index],
       nominal: robustness && places[index].values[along] === robustness.nominal ? index : nominals?.[index],
     })),

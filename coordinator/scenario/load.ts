@@ -28,6 +28,7 @@ const definitionSchema = z
         drift: z.strictObject({ metric: z.string(), threshold: z.number() }).optional(),
       })
       .optional(),
+    secondStart: z.string().min(1).optional(),
     deterministic: z.boolean().optional(),
     starter: z.looseObject({}).optional(),
     fit: z.strictObject({ from: z.string(), options: paramsSchema.optional(), study: code }).optional(),
@@ -36,6 +37,7 @@ const definitionSchema = z
     explain: hook,
     run: code,
     seededStreams: code,
+    takeTailWeight: code,
   })
   .refine(({ instability, metrics }) => !instability?.drift || Object.hasOwn(metrics, instability.drift.metric), {
     path: ['instability', 'drift', 'metric'],

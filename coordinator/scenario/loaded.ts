@@ -5,7 +5,7 @@ import { labelFromName, type Parameter, parametersOf } from './parameters.ts';
 
 export interface LoadedScenario extends OwnCode {
   /** Only a thread runs it. */
-  readonly definition: Omit<Scenario, 'run' | 'seededStreams'>;
+  readonly definition: Omit<Scenario, 'run' | 'seededStreams' | 'takeTailWeight'>;
   readonly builtIn: boolean;
   /** Whether a finished run's results may stand for a new one. */
   readonly reusable: boolean;

@@ -9,4 +9,5 @@ export const metricSchema = z.strictObject({
   kind: z.enum(['proportion', 'constant', 'averaged']).optional(),
   steadyState: z.boolean().optional(),
   optional: z.boolean().optional(),
+  unreliableIf: z.string().optional(),
 });

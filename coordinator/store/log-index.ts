@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Declared } from '../../analysis/outline.ts';
 import { InputError, reasonOf } from '../../workers/errors.ts';
 import { WarningLists } from '../study/warning-lists.ts';
 import { RangeSet, type Span } from './range-set.ts';
@@ -21,7 +22,7 @@ const NEWLINE = 0x0a;
 const EVERY_REPLICATION: Span = { from: 0, count: Infinity };
 
 /** A point without its parameters, which `readPoint` fetches from its line. */
-export interface IndexedPoint extends Pick<PointRecord, 'id' | 'key' | 'unstable' | 'fixed' | 'warnings'>, LinePlace {}
+export interface IndexedPoint extends Pick<PointRecord, 'id' | 'key' | 'warnings'>, Declared, LinePlace {}
 
 /** What is stored under one key. */
 interface Holding {
@@ -106,12 +107,14 @@ export class LogIndex {
     return holding;
   }
 
-  private addPoint({ request, id, key, unstable, fixed, warnings }: PointRecord, { offset, length }: LinePlace): void {
+  private addPoint(record: PointRecord, { offset, length }: LinePlace): void {
+    const { request, id, key, unstable, fixed, disturbances, warnings } = record;
     this.points.set(request, {
       id,
       key: this.holdingOf(key).key,
       unstable,
       fixed: fixed && this.warnings.shared(fixed),
+      disturbances,
       warnings: this.warnings.shared(warnings),
       offset,
       length,

@@ -1,17 +1,16 @@
 /** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
 import { crc32 } from 'node:zlib';
+import type { Declared } from '../../analysis/outline.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
 import type { Values } from '../study/study.ts';
 
-export interface PointRecord {
+export interface PointRecord extends Declared {
   readonly type: 'point';
   readonly request: string;
   readonly id: string;
   readonly key: string;
   readonly params: Values;
   readonly inputs: Readonly<Record<string, string>>;
-  readonly unstable: boolean;
-  readonly fixed?: readonly string[];
   readonly warnings: readonly string[];
 }
 

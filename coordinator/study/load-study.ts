@@ -163,6 +163,7 @@ export async function loadStudy(
     name: studyName(path),
     ...settings,
     replications: search ? search.longestRace : readReplications(replications, scenario.metrics),
+    countIsDefault: replications === undefined || undefined,
     robustness: readRobustness(source, grid, positions),
     ...withoutPaths(grid, compare, inputs, policies),
   };

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Declared, Disturbance } from '../../analysis/outline.ts';
 import { InputError } from '../../workers/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { type PointContexts, parameterNamesOf } from '../../workers/point-context.ts';
@@ -26,6 +27,9 @@ export interface ResolverSetting {
   /** Where an error points when the study sets none of the parameters at fault. */
   readonly fallback: Entry;
 }
+
+/** Any study meets enough of an event that comes this often in a replication, so it is not stored. */
+const COMMON_DISTURBANCE = 100;
 
 const picked = (values: Values, keep: (name: string) => boolean): Values =>
   Object.fromEntries(Object.entries(values).filter(([name]) => keep(name)));
@@ -118,28 +122,44 @@ export class PointResolver {
     return values;
   }
 
-  private judge(raw: Values, point: Omit<PointInputs, 'key'>): Pick<ResolvedPoint, 'unstable' | 'fixed' | 'warnings'> {
+  private judge(raw: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
     const { scenario, contents } = this.setting;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];
     const fixed = new Set<string>();
+    const disturbances: Disturbance[] = [];
+    const checkMetrics = (caller: string, names: readonly string[]): void => {
+      const unknown = names.find((name) => !Object.hasOwn(scenario.definition.metrics, name));
+      if (unknown !== undefined) throw new Error(`${caller} names ${quoted(unknown)}, which is no metric`);
+    };
     const unstable = this.guarded(raw, 'check', () => {
       scenario.definition.check?.({
         params: context.params,
         shared: context.shared,
         warn: (message) => warnings.push(String(message)),
         fixed: (...names) => {
-          for (const name of names) {
-            if (!Object.hasOwn(scenario.definition.metrics, name))
-              throw new Error(`fixed names ${quoted(name)}, which is no metric`);
-            fixed.add(name);
-          }
+          checkMetrics('fixed', names);
+          for (const name of names) fixed.add(name);
+        },
+        disturbance: (name, perReplication, metrics) => {
+          if (typeof name !== 'string' || !(perReplication >= 0) || !Array.isArray(metrics ?? []))
+            throw new Error(
+              `disturbance takes a name, a number of 0 or more and perhaps a list of metrics, such as disturbance('failures', 0.03), not ${quoted(name)} and ${quoted(perReplication)}`,
+            );
+          checkMetrics('disturbance', metrics ?? []);
+          if (perReplication > 0 && perReplication < COMMON_DISTURBANCE)
+            disturbances.push({ name, perReplication, metrics });
         },
         refuse: (message, ...names) => this.refuse(raw, names, message),
       });
       return Boolean(scenario.definition.instability?.when?.(context.params));
     });
-    return { unstable, fixed: fixed.size > 0 ? [...fixed] : undefined, warnings };
+    return {
+      unstable,
+      fixed: fixed.size > 0 ? [...fixed] : undefined,
+      disturbances: disturbances.length > 0 ? disturbances : undefined,
+      warnings,
+    };
   }
 
   private guarded<Result>(raw: Values, part: string, scenarioCode: () => Result): Result {

@@ -1,22 +1,20 @@
 /** The points of a loaded study. There may be a million, so each holds only what the grid and the others do not. */
+import type { Declared } from '../../analysis/outline.ts';
 import type { PointInputs } from '../../workers/shard.ts';
 import { givenAt } from './grid.ts';
 import type { Grid, Values } from './study.ts';
 import { WarningLists } from './warning-lists.ts';
 
 /** A point that the scenario has accepted. */
-export interface ResolvedPoint extends Omit<PointInputs, 'key'> {
+export interface ResolvedPoint extends Omit<PointInputs, 'key'>, Declared {
   readonly id: string;
   /** What the study gives, with labels for files. */
   readonly given: Values;
-  readonly unstable: boolean;
-  /** The metrics that chance cannot move here. */
-  readonly fixed?: readonly string[];
   readonly warnings: readonly string[];
 }
 
 /** What many points have in common. */
-interface Pattern extends Pick<ResolvedPoint, 'params' | 'inputs' | 'unstable' | 'fixed'> {
+interface Pattern extends Pick<ResolvedPoint, 'params' | 'inputs' | keyof Declared> {
   readonly grid: Grid;
   /** The parameters that are just as the study gives them. In `params` they only keep their places. */
   readonly asGiven: readonly string[];
@@ -57,6 +55,10 @@ class CompactPoint implements ResolvedPoint {
   get fixed(): ResolvedPoint['fixed'] {
     return this.pattern.fixed;
   }
+
+  get disturbances(): ResolvedPoint['disturbances'] {
+    return this.pattern.disturbances;
+  }
 }
 
 /**
@@ -67,7 +69,7 @@ export function pointCompactor(grid: Grid): (point: ResolvedPoint, position: num
   const patterns = new Map<string, Pattern>();
   const warnings = new WarningLists();
   return (point, position) => {
-    const { given, inputs, unstable, fixed } = point;
+    const { given, inputs, unstable, fixed, disturbances } = point;
     // The order within a map counts, as it does in a point's key.
     const asGiven = Object.keys(given).filter(
       (name) =>
@@ -75,8 +77,8 @@ export function pointCompactor(grid: Grid): (point: ResolvedPoint, position: num
     );
     const params = { ...point.params };
     for (const name of asGiven) params[name] = null;
-    const key = JSON.stringify([params, asGiven, inputs, unstable, fixed]);
-    const pattern = patterns.get(key) ?? { grid, params, asGiven, inputs, unstable, fixed };
+    const key = JSON.stringify([params, asGiven, inputs, unstable, fixed, disturbances]);
+    const pattern = patterns.get(key) ?? { grid, params, asGiven, inputs, unstable, fixed, disturbances };
     patterns.set(key, pattern);
     return new CompactPoint(point.id, warnings.shared(point.warnings), position, pattern);
   };

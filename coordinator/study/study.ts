@@ -50,6 +50,8 @@ export const studySchema = gridSchema.extend({
   name: z.string(),
   seed: z.int(),
   replications: z.union([z.int().positive(), precisionSchema]),
+  /** True if the study leaves the count to Croupier. A point may then get more than `replications`. */
+  countIsDefault: z.boolean().optional(),
   optimize: optimizeSchema.optional(),
   confidence: z.number(),
   intervalMethod: z.enum(['auto', 't']),

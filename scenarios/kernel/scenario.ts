@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Fit, Starter } from './starter.ts';
 import { type StreamSource, seededStreams } from './stream-source.ts';
+import { takeTailWeight } from './tail-weight.ts';
 import type { Tracer } from './tracer.ts';
 
 export interface Metric {
@@ -15,6 +16,8 @@ export interface Metric {
   readonly steadyState?: boolean;
   /** The metric may be absent from all replications of a point. */
   readonly optional?: boolean;
+  /** Names a `proportion` metric that is 1 in a replication that cut this metric short. One such makes it `unreliable`. */
+  readonly unreliableIf?: string;
 }
 
 export type Metrics = Readonly<Record<string, Metric>>;
@@ -48,6 +51,13 @@ export interface CheckContext<Params> extends PrepareContext<Params> {
   warn(message: string): void;
   /** Says that no chance can move these metrics at this point. Where they then show no spread, they are exact. */
   fixed(...metrics: string[]): void;
+  /**
+   * Says how many events of one kind, such as failures, a replication is expected to meet at this point. A study that
+   * expects too few has not measured their effect on `metrics`, which are all by default.
+   *
+   * @example disturbance('disk failures', params.disks * params.hours / params.mtbf)
+   */
+  disturbance(name: string, perReplication: number, metrics?: readonly string[]): void;
 }
 
 export interface RunContext<Params, Prepared> {
@@ -55,6 +65,8 @@ export interface RunContext<Params, Prepared> {
   readonly prepared: Prepared;
   readonly stream: StreamSource;
   readonly replication: number;
+  /** True in the few extra replications that begin from the scenario's `secondStart`. */
+  readonly secondStart?: boolean;
   /** Present only under `croupier replay --trace`. `trace?.span(...)` costs nothing otherwise. */
   readonly trace?: Tracer;
 }
@@ -77,6 +89,11 @@ export interface ScenarioDefinition<Schema extends z.ZodObject, M extends Metric
     when?(params: z.output<Schema>): boolean;
     readonly drift?: Drift<NoInfer<keyof M & string>>;
   };
+  /**
+   * Describes another state to begin in, such as 'a burst of tasks at time 0', which `run` takes when its `secondStart`
+   * is true. The `steadyState` metrics are `unreliable` where they depend on the start.
+   */
+  readonly secondStart?: string;
   /** False for timings and other models that cannot repeat: a finished study then runs afresh. */
   readonly deterministic?: boolean;
   readonly starter?: Starter;
@@ -95,10 +112,12 @@ export interface Scenario<Schema extends z.ZodObject = z.ZodObject, M extends Me
   readonly params: Schema;
   /** The generator travels with the scenario, so that a point's key covers it too. */
   readonly seededStreams: typeof seededStreams;
+  /** @internal */
+  readonly takeTailWeight: typeof takeTailWeight;
 }
 
 export function defineScenario<Schema extends z.ZodObject, const M extends Metrics, Prepared = undefined>(
   definition: ScenarioDefinition<Schema, M, Prepared>,
 ): Scenario<Schema, M, Prepared> {
-  return { ...definition, params: definition.params ?? (z.object({}) as Schema), seededStreams };
+  return { ...definition, params: definition.params ?? (z.object({}) as Schema), seededStreams, takeTailWeight };
 }

@@ -60,25 +60,30 @@ export function pointsOf(scenario) {
 /** Checks and prepares one point. */
 export function setUp(scenario, given = {}, files = {}, points = pointsOf(scenario)) {
   const { params, shared } = points(given, files);
-  const [warnings, fixed] = [[], []];
+  const [warnings, fixed, disturbances] = [[], [], []];
   scenario.check?.({
     params,
     shared,
     warn: (message) => warnings.push(message),
     fixed: (...names) => fixed.push(...names),
+    disturbance: (name, perReplication, metrics) => disturbances.push({ name, perReplication, metrics }),
     refuse(message, ...parameters) {
       throw Object.assign(new Error(message), { parameters });
     },
   });
-  return { params, prepared: scenario.prepare?.({ params, shared }), warnings, fixed };
+  return { params, prepared: scenario.prepare?.({ params, shared }), warnings, fixed, disturbances };
 }
 
 /** One object of metrics per replication. */
-export function simulate(scenario, given, { replications = 1, seed = 1, files = {}, trace = undefined } = {}) {
+export function simulate(
+  scenario,
+  given,
+  { replications = 1, seed = 1, files = {}, trace = undefined, secondStart = false } = {},
+) {
   const { params, prepared } = setUp(scenario, given, files);
   const streams = scenario.seededStreams(seed);
   return Array.from({ length: replications }, (_, replication) =>
-    scenario.run({ params, prepared, replication, stream: streams(replication), trace }),
+    scenario.run({ params, prepared, replication, stream: streams(replication), secondStart, trace }),
   );
 }
 
