@@ -5,9 +5,6 @@ import { automaticWarmup, type Plan, planOf } from './plan.ts';
 
 type Context = CheckContext<Params>;
 
-/** With fewer measured tasks per server than this, a large share of them finish after the arrivals have stopped. */
-const FEW_TASKS_PER_SERVER = 20;
-
 function checkCluster({ params, refuse }: Context): void {
   const { servers, racks, replicas, localRate, rackRate, remoteRate, rackDelay, remoteDelay } = params;
   if (servers % racks !== 0) {
@@ -90,7 +87,7 @@ function checkLength({ params, refuse }: Context, { warmup, arrivalRate }: Plan)
       'warmup',
     );
   }
-  // No policy serves faster than the capacity, so at least this many tasks are left at the last arrival.
+  // No policy serves faster than the capacity, so at least this many tasks are left at the last measured arrival.
   const backlog = Math.round(total * (1 - 1 / load));
   if (backlog > backlogLimit(replicas)) {
     refuse(
@@ -104,7 +101,7 @@ function checkLength({ params, refuse }: Context, { warmup, arrivalRate }: Plan)
 }
 
 function warnOfDoubtfulResults({ params, warn }: Context, { warmup }: Plan): void {
-  const { serviceDistribution, paretoShape, lognormalSigma, load, tasks, servers } = params;
+  const { serviceDistribution, paretoShape, lognormalSigma, load } = params;
   if (serviceDistribution === 'pareto' && paretoShape <= 3) {
     const moment = paretoShape <= 2 ? 'mean' : 'variance';
     warn(
@@ -119,11 +116,6 @@ function warnOfDoubtfulResults({ params, warn }: Context, { warmup }: Plan): voi
   if (load < 1 && warmup < automaticWarmup(params) / 2) {
     warn(
       `warmup ${warmup} is under half of the automatic ${automaticWarmup(params)} at load ${load}, so the cluster may still be filling and times may come out too low; set warmup to auto`,
-    );
-  }
-  if (tasks < FEW_TASKS_PER_SERVER * servers) {
-    warn(
-      `${tasks} tasks are few for ${servers} servers: many finish after the arrivals stop, which distorts their times; set tasks to ${FEW_TASKS_PER_SERVER * servers} or more`,
     );
   }
   if (params.errorMode === 'uniform' && params.estimateError !== 0) {

@@ -13,7 +13,7 @@ export const NONE = -1;
 
 // What a task number stands for at the moment.
 export const UNUSED = 0;
-export const WARMUP_TASK = 1;
+export const UNMEASURED_TASK = 1;
 export const MEASURED_TASK = 2;
 
 /** Tasks are drawn this many at a time, which keeps the samplers in tight loops and out of the event loop. */

@@ -1,7 +1,7 @@
 import { shown } from '../common/wording.ts';
 import type { StreamSource, Tracer } from '../kernel/index.ts';
 import { Cluster } from './cluster.ts';
-import { BATCH, MEASURED_TASK, UNUSED, WARMUP_TASK } from './constants.ts';
+import { BATCH, MEASURED_TASK, UNMEASURED_TASK, UNUSED } from './constants.ts';
 import { faultOfShape } from './faults.ts';
 import { backlogLimit } from './limits.ts';
 import type { Results } from './metrics.ts';
@@ -57,7 +57,7 @@ export class Engine {
     this.params = params;
     this.warmup = plan.warmup;
     this.rates = trueRates(params);
-    this.workload = new Workload(params, plan.arrivalRate, stream('arrivals'), stream('sizes'));
+    this.workload = new Workload(params, plan, stream('arrivals'), stream('sizes'));
     this.cluster = new Cluster(params, believedRates(params, stream('errors')));
     this.trace = trace;
     const context = { cluster: this.cluster, random: stream('policy'), params: policyParams(params) };
@@ -80,7 +80,7 @@ export class Engine {
   private simulate(): Results {
     const { completions } = this;
     const { tasks, servers } = this.params;
-    this.admit(this.warmup, WARMUP_TASK);
+    this.admit(this.warmup, UNMEASURED_TASK);
 
     const opening = this.now;
     const presentAtOpening = this.waiting + completions.size;
@@ -96,12 +96,27 @@ export class Engine {
       backlogGrowth: growth / tasks,
     };
 
+    this.admitUntilMeasuredHaveStarted();
+    const cutShort = Number(!this.statistics.isComplete());
+
     this.catchUp(Number.MAX_VALUE);
     if (this.waiting > 0)
       this.fail(
         `never started ${this.waiting} of the tasks, though every server is idle; finished or timerFired must start each task that arrived lets wait`,
       );
-    return { ...this.statistics.results(), ...overWindow };
+    return { ...this.statistics.results(), ...overWindow, cutShort };
+  }
+
+  /**
+   * Most policies let later tasks overtake, so the last measured tasks would wait too little in a cluster that was
+   * emptying. Arrivals end early, for a task that is starved, once the run has doubled or no more tasks would fit.
+   */
+  private admitUntilMeasuredHaveStarted(): void {
+    const mostWaiting = backlogLimit(this.params.replicas) - BATCH;
+    for (let left = this.warmup + this.params.tasks; left > 0; left -= BATCH) {
+      if (this.statistics.isComplete() || this.waiting > mostWaiting) return;
+      this.admit(Math.min(BATCH, left), UNMEASURED_TASK);
+    }
   }
 
   /** Runs up to and including the next `count` arrivals. */

@@ -3,7 +3,7 @@ import { check } from './check.ts';
 import { Engine } from './engine.ts';
 import { metrics } from './metrics.ts';
 import { parameters } from './parameters.ts';
-import { explainPlan, planOf } from './plan.ts';
+import { BURST_PER_SERVER, explainPlan, planOf, withBurst } from './plan.ts';
 
 export default defineScenario({
   name: 'locality',
@@ -11,6 +11,7 @@ export default defineScenario({
   params: parameters,
   metrics,
   instability: { when: ({ load }) => load >= 1, drift: { metric: 'backlogGrowth', threshold: 0.002 } },
+  secondStart: `a burst of ${BURST_PER_SERVER} tasks per server at time 0`,
   starter: {
     notes: ['A small cluster keeps this first run short. Leave out servers, racks and tasks for one of 500 servers.'],
     params: { servers: 100, racks: 5, hotFraction: 0.2, tasks: 50_000 },
@@ -20,5 +21,6 @@ export default defineScenario({
   check,
   prepare: ({ params }) => planOf(params),
   explain: ({ params, prepared }) => explainPlan(params, prepared),
-  run: ({ params, prepared, stream, trace }) => new Engine(params, prepared, stream, trace).run(),
+  run: ({ params, prepared, stream, secondStart, trace }) =>
+    new Engine(params, secondStart ? withBurst(prepared, params) : prepared, stream, trace).run(),
 });

@@ -4,7 +4,7 @@ export const LIMITS = {
   replicas: 1000,
   probes: 1000,
   load: 1000,
-  // Together these two stay below 2^31, so that tasks are counted in 32 bits.
+  // Together these two stay below 2^31, so that the tasks up to the last measured one are counted in 32 bits.
   warmup: 2_000_000_000,
   tasks: 100_000_000,
   // A PANDAS score is up to backlog / (believed rate)². These three keep it within the range of single precision.

@@ -2,8 +2,8 @@ import type { Measurements, Metrics } from '../kernel/index.ts';
 import { RATE_UNIT, TIME_UNIT } from './parameters.ts';
 
 /**
- * Three have no direction. The rack-local share can grow at the cost of either other level; servers can be busy through
- * good use or through slow remote work; and backlog growth is a diagnostic whose ideal is 0, not the least value.
+ * Four have no direction. The rack-local share can grow at the cost of either other level; servers can be busy through
+ * good use or through slow remote work; and the last two only say whether the other metrics can be trusted.
  */
 export const metrics = {
   meanCompletionTime: {
@@ -13,14 +13,16 @@ export const metrics = {
     better: 'lower',
     kind: 'averaged',
     steadyState: true,
+    unreliableIf: 'cutShort',
   },
   p99CompletionTime: {
     label: '99th percentile of completion time',
-    description: 'the time from arrival to finish that 99% of tasks stay within',
+    description: "the time from arrival to finish that 99% of a replication's tasks stay within",
     unit: TIME_UNIT,
     better: 'lower',
     kind: 'averaged',
     steadyState: true,
+    unreliableIf: 'cutShort',
   },
   meanWaitTime: {
     label: 'mean wait',
@@ -29,6 +31,7 @@ export const metrics = {
     better: 'lower',
     kind: 'averaged',
     steadyState: true,
+    unreliableIf: 'cutShort',
   },
   localFraction: {
     label: 'local share',
@@ -70,6 +73,12 @@ export const metrics = {
     label: 'backlog growth',
     description: 'growth of the number in the system per arrival; near 0 in a steady state',
     better: 'neither',
+  },
+  cutShort: {
+    label: 'share of runs cut short',
+    description: '1 if arrivals reached their limit while a measured task was still waiting',
+    better: 'neither',
+    kind: 'proportion',
   },
 } as const satisfies Metrics;
 

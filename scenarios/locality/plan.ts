@@ -1,4 +1,5 @@
 import { significant } from '../common/wording.ts';
+import { backlogLimit } from './limits.ts';
 import type { Params } from './parameters.ts';
 
 /** What follows from the parameters before anything is simulated. */
@@ -7,7 +8,11 @@ export interface Plan {
   readonly arrivalRate: number;
   /** The number of tasks that arrive before measuring starts. */
   readonly warmup: number;
+  /** The number of tasks that arrive together at time 0. */
+  readonly burst: number;
 }
+
+export const BURST_PER_SERVER = 4;
 
 /**
  * The highest arrival rate that any policy can sustain: the least of three bounds, for work that can all be local,
@@ -43,7 +48,17 @@ export function automaticWarmup({ servers, load }: Params): number {
 export function planOf(params: Params): Plan {
   const capacity = capacityOf(params);
   const warmup = params.warmup === 'auto' ? automaticWarmup(params) : params.warmup;
-  return { capacity, arrivalRate: params.load * capacity, warmup };
+  return { capacity, arrivalRate: params.load * capacity, warmup, burst: 0 };
+}
+
+/**
+ * The second start. A backlog makes tasks run away from their data, which is slower and can keep the backlog alive, so
+ * a cluster may stay congested at a load at which it also stays clear when it starts empty.
+ */
+export function withBurst(plan: Plan, { servers, replicas, tasks }: Params): Plan {
+  const burst = Math.min(BURST_PER_SERVER * servers, backlogLimit(replicas) >> 1);
+  // The last measured task must come after the burst, or the window would have no length.
+  return { ...plan, burst, warmup: Math.max(plan.warmup, burst + 1 - tasks) };
 }
 
 export function explainPlan(params: Params, { capacity, arrivalRate, warmup }: Plan): string {

@@ -29,7 +29,13 @@ export class TaskStatistics {
     }
   }
 
-  results(): Omit<Results, 'utilization' | 'throughput' | 'meanInSystem' | 'backlogGrowth'> {
+  /** Whether every measured task has been recorded, which happens when it starts. */
+  isComplete(): boolean {
+    const { levelCounts } = this;
+    return levelCounts[LOCAL] + levelCounts[RACK] + levelCounts[REMOTE] === this.tasks;
+  }
+
+  results(): Omit<Results, 'utilization' | 'throughput' | 'meanInSystem' | 'backlogGrowth' | 'cutShort'> {
     const { tasks, levelCounts } = this;
     return {
       meanCompletionTime: this.totalCompletionTime / tasks,

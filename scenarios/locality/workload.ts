@@ -1,6 +1,7 @@
 import type { Stream } from '../kernel/index.ts';
 import { BATCH } from './constants.ts';
 import type { Params } from './parameters.ts';
+import type { Plan } from './plan.ts';
 
 type SizeSampler = (sizes: Float64Array, stream: Stream, params: Params) => void;
 
@@ -35,12 +36,15 @@ export class Workload {
   private readonly sizeStream: Stream;
   private readonly allServers: Int32Array;
   private readonly hotSet: Int32Array;
+  /** How many of the tasks not yet drawn arrive at time 0. */
+  private burstLeft: number;
 
-  constructor(params: Params, arrivalRate: number, arrivalStream: Stream, sizeStream: Stream) {
+  constructor(params: Params, { arrivalRate, burst }: Plan, arrivalStream: Stream, sizeStream: Stream) {
     const { servers, racks, hotFraction, hotRacks, hotServers } = params;
     this.replicas = new Int32Array(BATCH * params.replicas);
     this.params = params;
     this.meanGap = 1 / arrivalRate;
+    this.burstLeft = burst;
     this.arrivalStream = arrivalStream;
     this.sizeStream = sizeStream;
     this.allServers = new Int32Array(servers).map((_, server) => server);
@@ -60,6 +64,11 @@ export class Workload {
     const { arrivalTimes, arrivalStream, meanGap } = this;
     let time = arrivalTimes[BATCH - 1];
     arrivalStream.exponentials(arrivalTimes);
+    if (this.burstLeft > 0) {
+      // The gaps are drawn and dropped, so that every later task is the same as without a burst.
+      arrivalTimes.fill(0, 0, this.burstLeft);
+      this.burstLeft -= BATCH;
+    }
     for (let at = 0; at < BATCH; at++) {
       time += meanGap * arrivalTimes[at];
       arrivalTimes[at] = time;

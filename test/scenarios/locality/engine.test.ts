@@ -1,15 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { BATCH } from '../../../scenarios/locality/constants.ts';
 import locality from '../../../scenarios/locality/index.ts';
 import { backlogLimit } from '../../../scenarios/locality/limits.ts';
+import { withBurst } from '../../../scenarios/locality/plan.ts';
 import { NONE } from '../../../scenarios/locality/policy.ts';
-import { expectMean, simulate } from '../../support/simulate.ts';
-import { POLICIES, policyNames, range, replicasOf, runWith, sum } from './support.ts';
+import { expectMean, setUp, simulate } from '../../support/simulate.ts';
+import { POLICIES, policyNames, range, replicasOf, runWith, sample, sum } from './support.ts';
 
 const small = { servers: 12, racks: 3, load: 0.8, hotFraction: 0.3, hotServers: 3, warmup: 100, tasks: 500 };
 
 /** Runs a built-in policy, and notes what happened to each task. */
-function observe(given, seed = 1) {
+function observe(given, seed = 1, secondStart = false) {
   const tasks = [];
   function create(context) {
     const { cluster } = context;
@@ -36,7 +38,7 @@ function observe(given, seed = 1) {
       },
     };
   }
-  return { results: runWith(create, given, seed), tasks };
+  return { results: runWith(create, given, seed, secondStart), tasks };
 }
 
 test('the metrics are those of their definitions, worked out from the history of each task', () => {
@@ -48,10 +50,12 @@ test('the metrics are those of their definitions, worked out from the history of
   });
   const property = fc.property(points, fc.nat(), (point, seed) => {
     const { results, tasks } = observe({ ...small, ...point }, seed);
-    const measured = tasks.slice(point.warmup);
+    const total = point.warmup + point.tasks;
+    const measured = tasks.slice(point.warmup, total);
     const mean = (value) => sum(measured.map(value)) / point.tasks;
     const opening = tasks[point.warmup - 1]?.arrival ?? 0;
-    const closing = tasks.at(-1).arrival;
+    const closing = measured.at(-1).arrival;
+    const lastStart = Math.max(...measured.map(({ start }) => start));
     const inWindow = (from, to) => Math.max(0, Math.min(to, closing) - Math.max(from, opening)) / (closing - opening);
     const completions = tasks.filter(({ finish }) => finish > opening && finish <= closing).length;
     const times = measured.map(({ arrival, finish }) => finish - arrival).sort((a, b) => a - b);
@@ -66,7 +70,12 @@ test('the metrics are those of their definitions, worked out from the history of
       throughput: completions / (closing - opening),
       meanInSystem: sum(tasks.map(({ arrival, finish }) => inWindow(arrival, finish))),
       backlogGrowth: 1 - completions / point.tasks,
+      cutShort: Number(lastStart > tasks.at(-1).arrival),
     };
+    // Arrivals end before the last measured start only at their limit, and go on for at most a batch after it.
+    expect(tasks.length).toBeLessThanOrEqual(2 * total);
+    if (expected.cutShort) expect(tasks).toHaveLength(2 * total);
+    expect(tasks.filter(({ arrival }) => arrival > lastStart).length).toBeLessThanOrEqual(BATCH);
     expect(measured).toHaveLength(point.tasks);
     expect(Object.keys(results)).toEqual(Object.keys(locality.metrics));
     for (const [name, value] of Object.entries(expected)) expect(results[name], name).toBeCloseTo(value, 9);
@@ -75,18 +84,81 @@ test('the metrics are those of their definitions, worked out from the history of
   fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test('every policy and error setting meets the same arrivals, replicas and sizes', () => {
+/** The tasks up to the last measured one. */
+function workload(given, secondStart = false) {
   const rates = [1, 0.9, 0.5];
-  const workload = (given) =>
-    observe({ ...small, ...given }).tasks.map(({ arrival, replicas, start, finish, level }) => ({
-      arrival,
-      replicas,
-      size: ((finish - start) * rates[level]).toFixed(6),
-    }));
+  const { tasks } = observe({ ...small, ...given }, 1, secondStart);
+  return tasks.slice(0, small.warmup + small.tasks).map(({ arrival, replicas, start, finish, level }) => ({
+    arrival,
+    replicas,
+    size: ((finish - start) * rates[level]).toFixed(6),
+  }));
+}
+
+test('every policy and error setting meets the same arrivals, replicas and sizes', () => {
   const expected = workload({ policy: 'fifo' });
   for (const policy of policyNames) {
     expect(workload({ policy, errorMode: 'random', estimateError: 0.3 })).toEqual(expected);
   }
+});
+
+describe('from the second start', () => {
+  test.each([12, 64, 99])(
+    'on %d servers, four tasks for each arrive at time 0 and the rest follow as before',
+    (servers) => {
+      const given = { policy: 'priority', servers, racks: 1 };
+      const usual = workload(given);
+      const skipped = usual[4 * servers - 1].arrival;
+      expect(workload(given, true)).toEqual(
+        usual.map((task) => ({ ...task, arrival: expect.closeTo(Math.max(0, task.arrival - skipped), 9) })),
+      );
+    },
+  );
+
+  test.each(policyNames)('%s gives every metric, even in a run that is shorter than the burst', (policy) => {
+    const [results] = simulate(locality, { ...small, policy, warmup: 0, tasks: 5 }, { secondStart: true });
+    expect(Object.values(results).filter((value) => !Number.isFinite(value))).toEqual([]);
+    expect(results.meanWaitTime).toBeGreaterThan(0);
+  });
+
+  test('the burst leaves room in memory', () => {
+    const { params, prepared } = setUp(locality, { servers: 100_000, replicas: 1000 });
+    expect(withBurst(prepared, params).burst).toBeLessThan(backlogLimit(1000));
+  });
+});
+
+describe('after the last measured task', () => {
+  /** One server that takes the newest waiting task. */
+  function lastComeFirstServed({ cluster }) {
+    const stack = [];
+    return {
+      arrived(task) {
+        if (cluster.isIdle(0)) return 0;
+        stack.push(task);
+        return NONE;
+      },
+      finished: () => stack.pop() ?? NONE,
+    };
+  }
+  const single = { servers: 1, racks: 1, replicas: 1, policy: { name: 'newest', create: lastComeFirstServed } };
+
+  // The order of service does not change the mean of M/M/1. With arrivals stopped, these five tasks would give under 3.
+  test('arrivals go on, so that tasks which are overtaken wait as long as in a steady state', () => {
+    const values = sample({ ...single, load: 0.75, warmup: 1000, tasks: 5 }, 4000);
+    expectMean(values('meanCompletionTime'), 4);
+    expect(sum(values('cutShort'))).toBe(0);
+  });
+
+  test('a starved task cuts the run short, and is still counted', () => {
+    const [results] = simulate(locality, { ...single, load: 2, warmup: 0, tasks: 1000 });
+    expect(results).toMatchObject({ cutShort: 1, localFraction: 1 });
+  });
+
+  test('a backlog that would outgrow memory cuts the run short, and does not fail it', () => {
+    const tasks = backlogLimit(200) - 1000;
+    const given = { policy: 'fifo', servers: 200, racks: 1, replicas: 200, load: 1000, warmup: 0, tasks };
+    expect(simulate(locality, given)[0].cutShort).toBe(1);
+  });
 });
 
 test("a task's replicas are distinct, and hot ones lie on the first servers of the first racks", () => {
@@ -121,8 +193,8 @@ test('timers of equal age fire in their order, each once, and only while the tas
     arrived: () => NONE,
     finished: () => NONE,
     timerFired(task, timer) {
-      fired.push([timer, cluster.now - cluster.arrivalTime(task)]);
-      return timer === 2 ? 0 : NONE;
+      if (task === 0) fired.push([timer, cluster.now - cluster.arrivalTime(task)]);
+      return timer === 2 ? task : NONE;
     },
   });
   runWith(create, { ...small, warmup: 0, tasks: 1 });
@@ -139,16 +211,16 @@ test('a completion goes before a timer at the same instant', () => {
     timers: [age],
     arrived: () => (cluster.isIdle(0) ? 0 : NONE),
     finished() {
-      events.push('completion');
+      if (cluster.now === first.finish) events.push('completion');
       return NONE;
     },
     timerFired() {
-      events.push('timer');
-      return 1;
+      if (cluster.now === first.finish) events.push('timer');
+      return range(cluster.servers).findLast((server) => cluster.isIdle(server));
     },
   });
   runWith(create, given);
-  expect(events).toEqual(['completion', 'timer', 'completion']);
+  expect(events).toEqual(['completion', 'timer']);
 });
 
 describe('a policy is shown', () => {
@@ -210,7 +282,7 @@ describe('a faulty policy is stopped, by name and time, when it', () => {
       { arrived: idleServer, finished: () => 1e6 },
       'gave server \\d+ task 1000000',
     ],
-    ['never starts a task', {}, 'never started 600 of the tasks'],
+    ['never starts a task', {}, 'never started 1200 of the tasks'],
     ['has timers out of order', { timers: [2, 1], timerFired: never }, 'has the timers 2, 1'],
     ['has a timer that is no number', { timers: ['1'], timerFired: never }, "has the timers '1', which must be"],
     ['has one timer outside an array', { timers: 1, timerFired: never }, 'has 1 as its timers'],

@@ -48,6 +48,13 @@ test.each(policyNames)('%s on one server is M/M/1', (policy) => {
   expectMean(values('p99CompletionTime'), 15.3506);
 });
 
+test('fifo on one server is M/M/1 at load 0.9 too, and never cut short', () => {
+  const values = sample({ policy: 'fifo', servers: 1, racks: 1, replicas: 1, load: 0.9 });
+  expectMean(values('meanCompletionTime'), 10);
+  expectMean(values('p99CompletionTime'), 10 * Math.log(100));
+  expect(values('cutShort')).not.toContain(1);
+});
+
 test.each([
   ['exponential', 3.33333],
   ['deterministic', 2.16667],

@@ -53,18 +53,20 @@ test.each([
   [{ serviceDistribution: 'pareto', paretoShape: 2 }, /infinite mean/],
   [{ serviceDistribution: 'lognormal', lognormalSigma: 3 }, /lognormalSigma 3/],
   [{ warmup: 1000 }, /warmup 1000 is under half of the automatic 300000/],
-  [{ tasks: 1000 }, /1000 tasks are few for 500 servers/],
   [{ errorMode: 'uniform', estimateError: 0.1 }, /changes no decision/],
 ])('%j draws a warning', (given, message) => {
   expect(setUp(locality, given).warnings).toEqual([expect.stringMatching(message)]);
 });
 
-test.each([{}, { hotRacks: 99, hotServers: 99 }, { serviceDistribution: 'pareto', paretoShape: 3.1 }, { load: 1.5 }])(
-  '%j is accepted in silence',
-  (given) => {
-    expect(setUp(locality, given).warnings).toEqual([]);
-  },
-);
+test.each([
+  {},
+  { tasks: 1000 },
+  { hotRacks: 99, hotServers: 99 },
+  { serviceDistribution: 'pareto', paretoShape: 3.1 },
+  { load: 1.5 },
+])('%j is accepted in silence', (given) => {
+  expect(setUp(locality, given).warnings).toEqual([]);
+});
 
 test.each([
   [0.5, 120],

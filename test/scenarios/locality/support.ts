@@ -6,8 +6,8 @@ export const POLICIES = Object.fromEntries(policies.map((policy) => [policy.name
 export const policyNames = Object.keys(POLICIES);
 
 /** One replication under a policy of the test's own. */
-export function runWith(create, given, seed = 1) {
-  return simulate(locality, { ...given, policy: { name: 'custom', create } }, { seed })[0];
+export function runWith(create, given, seed = 1, secondStart = false) {
+  return simulate(locality, { ...given, policy: { name: 'custom', create } }, { seed, secondStart })[0];
 }
 
 /** Gives the values of a metric over the replications of one point. */
