@@ -2,7 +2,7 @@
 import { sum } from 'simple-statistics';
 import { compiled, python } from './peers.ts';
 import type { Reading, Section } from './section.ts';
-import { cpuSecondsOf, logOf, run } from './study.ts';
+import { cpuSecondsOf, type Log, logOf, run } from './study.ts';
 
 type Point = { readonly policy: string; readonly load: number; readonly hotFraction?: number };
 type Size = Readonly<Record<string, number>> & { readonly warmup: number; readonly tasks: number };
@@ -11,6 +11,14 @@ type Rate = { readonly tasksPerCpuSecond: number };
 const ALL_BUT_FIFO = ['priority', 'jsq-maxweight', 'balanced-pandas', 'pandas-pod', 'blind-pandas', 'delay-scheduling'];
 /** It is unstable at the higher loads. */
 const FIFO: Point = { policy: 'fifo', load: 0.5 };
+
+/**
+ * The warm-up and measured tasks of all the point's replications, those from the second start included. Croupier and the
+ * C++ both admit a few more tasks at the end of a replication, and neither counts them.
+ */
+function tasksOf(log: Log, point: Point, { warmup, tasks }: Size): number {
+  return (warmup + tasks) * sum(log.slices({ hotFraction: 0, ...point }).map(({ count }) => count));
+}
 
 /** The ratio overall counts all of the command's CPU time, and that of each policy what the log gives its points. */
 async function againstCpp(
@@ -21,14 +29,14 @@ async function againstCpp(
 ): Promise<{ overall: number; policies: Reading[] }> {
   const cpp = await compiled(folder, 'locality', 'g++');
   const outcome = await run(folder, { scenario: 'locality', params, points, replications }, '--threads', '1');
+  const log = await logOf(outcome);
   // Its rate does not depend on the number of replications, as nothing warms up.
   const reps = Math.ceil(replications / 4);
   const seconds: number[] = [];
   for (const point of points) {
     const words = Object.entries({ ...params, ...point, reps }).map((pair) => pair.join('='));
-    seconds.push((replications * (params.warmup + params.tasks)) / (await cpp<Rate>(...words)).tasksPerCpuSecond);
+    seconds.push(tasksOf(log, point, params) / (await cpp<Rate>(...words)).tasksPerCpuSecond);
   }
-  const log = await logOf(outcome);
   const policies = [FIFO.policy, ...ALL_BUT_FIFO].map((policy) => ({
     name: `\`${policy}\`, to the C++`,
     value: sum(seconds.filter((_, at) => points[at].policy === policy)) / cpuSecondsOf(log.slices({ policy })),
@@ -60,11 +68,12 @@ export const simpy: Section = async (folder) => {
   const peer = await python('simpy_locality.py', 'simpy', 'numpy');
   const points = [FIFO, { policy: 'balanced-pandas', load: 0.9 }];
   const [params, replications] = [{ warmup: 50_000, tasks: 50_000 }, 300];
-  const { cpuSeconds } = await run(folder, { scenario: 'locality', params, points, replications }, '--threads', '1');
+  const outcome = await run(folder, { scenario: 'locality', params, points, replications }, '--threads', '1');
+  const log = await logOf(outcome);
   let seconds = 0;
-  for (const { policy, load } of points) {
-    const { tasksPerCpuSecond } = await peer<Rate>(policy, '--load', load, '--reps', 1);
-    seconds += (replications * (params.warmup + params.tasks)) / tasksPerCpuSecond;
+  for (const point of points) {
+    const { tasksPerCpuSecond } = await peer<Rate>(point.policy, '--load', point.load, '--reps', 1);
+    seconds += tasksOf(log, point, params) / tasksPerCpuSecond;
   }
-  return [{ name: '`fifo` and `balanced-pandas`, to SimPy', value: seconds / cpuSeconds, atLeast: 40 }];
+  return [{ name: '`fifo` and `balanced-pandas`, to SimPy', value: seconds / outcome.cpuSeconds, atLeast: 40 }];
 };
