@@ -20,14 +20,22 @@ export function builtInBundle(name: string): Content {
 /** Names this installation's code. The build hashes all that it writes. */
 export const buildId = (): string => readFileSync(builtFile('build-id'), 'utf8');
 
-/** The one loader: a bundle is a self-contained ES module whose default export is a scenario or a policy. */
-export async function importBundle<Exported>(text: string): Promise<Exported | undefined> {
+export const isOwnBundle = (text: string): boolean => text.includes(MAP_MARK);
+
+let instances = 0;
+
+/**
+ * The one loader: a bundle is a self-contained ES module whose default export is a scenario or a policy. With `afresh`,
+ * the module is evaluated again even if this thread has imported it before.
+ */
+export async function importBundle<Exported>(text: string, afresh = false): Promise<Exported | undefined> {
   const hash = hashOf(text);
   const mark = text.lastIndexOf(MAP_MARK);
   if (mark >= 0) maps.set(hash, text.slice(mark + MAP_MARK.length));
   // Without a name, every stack frame would quote the whole data URL.
   const named = `${mark < 0 ? text : text.slice(0, mark)}\n//# sourceURL=croupier-${hash}.js`;
-  const module = await import(`data:text/javascript;base64,${Buffer.from(named).toString('base64')}`);
+  const instance = afresh ? ++instances : 0;
+  const module = await import(`data:text/javascript;base64,${Buffer.from(named).toString('base64')}#${instance}`);
   return module.default;
 }
 

@@ -1,9 +1,10 @@
 import type { Metrics, Scenario, Tracer } from '../scenarios/kernel/index.ts';
-import { importBundle } from './bundle.ts';
+import { importBundle, isOwnBundle } from './bundle.ts';
 import { COMMAND_MARK } from './command/specification.ts';
 import type { Cursor } from './cursor.ts';
 import { failureLine, Halting } from './failure.ts';
 import { type OwnPolicy, PointContexts } from './point-context.ts';
+import type { Reads } from './reads/reads.ts';
 import { Recent } from './recent.ts';
 import { type PointInputs, SECOND_START, type Shard } from './shard.ts';
 
@@ -12,6 +13,8 @@ export interface Surroundings {
   readonly cursor: Cursor;
   textOf(hash: string): string;
   readonly trace?: Tracer;
+  /** What a user's model has read. Absent in `replay`. */
+  readonly reads?: Reads;
   /** Hears every line of an external command's log. */
   readonly onOutput?: (line: string) => void;
 }
@@ -55,15 +58,30 @@ export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string,
   };
 }
 
-export async function loadModel({ code, policies }: Shard, textOf: Surroundings['textOf']): Promise<Model> {
+/** Whether a shard runs a scenario or policy of a user's in this thread. */
+export function runsOwnCode({ code, policies }: Shard, textOf: Surroundings['textOf']): boolean {
+  const text = textOf(code);
+  return !text.startsWith(COMMAND_MARK) && (isOwnBundle(text) || Object.keys(policies).length > 0);
+}
+
+export async function loadModel(
+  { code, policies }: Shard,
+  textOf: Surroundings['textOf'],
+  reads?: Reads,
+): Promise<Model> {
   const text = textOf(code);
   if (text.startsWith(COMMAND_MARK)) return new (await import('./command/command-model.ts')).CommandModel(text);
+  // Models share no module of a user's, so each does its own reading as it loads.
+  const load = async <Exported>(bundle: string): Promise<Exported> =>
+    (await importBundle<Exported>(bundle, isOwnBundle(bundle))) as Exported;
   try {
     const own = new Map<string, OwnPolicy>();
-    for (const [hash, bundle] of Object.entries(policies))
-      own.set(hash, (await importBundle<OwnPolicy>(textOf(bundle))) as OwnPolicy);
-    return scenarioModel((await importBundle<Scenario>(text)) as Scenario, own);
+    for (const [hash, bundle] of Object.entries(policies)) own.set(hash, await load<OwnPolicy>(textOf(bundle)));
+    return scenarioModel(await load<Scenario>(text), own);
   } catch (error) {
-    throw new Halting('unfit', `The scenario does not load in a thread: ${failureLine(error)}`);
+    throw new Halting(
+      'unfit',
+      `The scenario does not load in a thread: ${failureLine(reads?.conceal(error) ?? error)}`,
+    );
   }
 }

@@ -14,6 +14,7 @@ async function runSlice(
   deadline: number,
   surroundings: Surroundings,
 ): Promise<Omit<SliceResult, 'cpuMs'>> {
+  const { reads } = surroundings;
   const began = performance.now();
   const recorder = new SliceRecorder(model.metrics, from);
   let replicate: Replicate | undefined;
@@ -26,9 +27,14 @@ async function runSlice(
       recorder.add(outcome instanceof Promise ? await outcome : outcome);
     } catch (error) {
       if (error instanceof Halting) throw error;
-      recorder.fail(error);
+      recorder.fail(reads?.conceal(error) ?? error);
     }
     recorder.noteTailWeight(model.takeTailWeight?.() ?? 0);
+    if (reads?.mustStop) {
+      // A result's rows all come from the states in its `reads`. The next shard reports the new ones.
+      recorder.dropLatest();
+      break;
+    }
   } while (recorder.count < count && performance.now() <= deadline);
   return recorder.result(point.key, toMicroseconds(performance.now() - began));
 }
@@ -43,10 +49,12 @@ export async function runShard(model: Model, shard: Shard, surroundings: Surroun
   for (const [index, slice] of shard.slices.entries()) {
     surroundings.cursor.enter(Phase.preparing, index, slice.from);
     finished.push(await runSlice(model, slice, shard, deadline, surroundings));
-    if (performance.now() > deadline) break;
+    if (performance.now() > deadline || surroundings.reads?.mustStop) break;
   }
   // The CPU clock is too coarse for a cheap slice, so the shard's reading is shared out by wall time.
   const cpuShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - began));
-  const slices = finished.map((slice) => ({ ...slice, cpuMs: toMicroseconds(slice.wallMs * cpuShare) }));
+  const slices = finished
+    .filter(({ count }) => count > 0)
+    .map((slice) => ({ ...slice, cpuMs: toMicroseconds(slice.wallMs * cpuShare) }));
   return { id: shard.id, machine: thisMachine(), slices };
 }

@@ -50,6 +50,12 @@ export class SliceRecorder {
     this.errors.push([this.from + this.count++, failureText(error)]);
   }
 
+  dropLatest(): void {
+    this.count--;
+    for (const { values } of this.columns) values.length = this.count;
+    if (this.errors.at(-1)?.[0] === this.from + this.count) this.errors.pop();
+  }
+
   /** For the latest row. */
   noteTailWeight(weight: number): void {
     if (weight > 0) this.tailWeights[this.count - 1] = weight;

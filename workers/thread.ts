@@ -1,8 +1,9 @@
 /** The task file of every piscina thread. */
 import { Cursor, Phase } from './cursor.ts';
 import { Halting } from './failure.ts';
-import { loadModel, type Model } from './model.ts';
+import { loadModel, type Model, runsOwnCode } from './model.ts';
 import { emptyResult } from './pool.ts';
+import { noteReadsIn, presentState, Reads } from './reads/reads.ts';
 import type { Shard, ShardResult } from './shard.ts';
 import { runShard } from './shard-runner.ts';
 
@@ -16,17 +17,32 @@ export interface ThreadTask {
 // Standard output is for results, so whatever a model prints goes to standard error.
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
-const models = new Map<string, Model>();
+const models = new Map<string, { model: Model; reads?: Reads }>();
+
+/** A worker's thread outlives runs, so a model is loaded again once something that it has read has changed. */
+async function modelFor(shard: Shard, textOf: (hash: string) => string): Promise<{ model: Model; reads?: Reads }> {
+  const name = JSON.stringify([shard.code, shard.policies, shard.unsigned]);
+  const known = models.get(name);
+  if (known !== undefined && !known.reads?.isOutdated()) {
+    noteReadsIn(known.reads);
+    return known;
+  }
+  const reads = runsOwnCode(shard, textOf) ? new Reads(known?.reads) : undefined;
+  noteReadsIn(reads);
+  const loaded = { model: await loadModel(shard, textOf, reads), reads };
+  models.set(name, loaded);
+  return loaded;
+}
 
 export default async function runTask({ shard, contents, cursor: memory }: ThreadTask): Promise<ShardResult> {
   const textOf = (hash: string): string => new TextDecoder().decode(contents[hash]);
   const cursor = new Cursor(memory);
-  const name = JSON.stringify([shard.code, shard.policies, shard.unsigned]);
   cursor.enter(Phase.preparing, 0, shard.slices[0].from);
   try {
-    const model = models.get(name) ?? (await loadModel(shard, textOf));
-    models.set(name, model);
-    return await runShard(model, shard, { cursor, textOf });
+    const inspected = shard.inspect && Object.fromEntries(shard.inspect.map((name) => [name, presentState(name)]));
+    const { model, reads } = await modelFor(shard, textOf);
+    const result = await runShard(model, shard, { cursor, textOf, reads });
+    return reads || inspected ? { ...result, reads: { ...inspected, ...reads?.report() } } : result;
   } catch (error) {
     if (!(error instanceof Halting)) throw error;
     return emptyResult(shard, { ...error.halt, at: cursor.positionIn(shard) });

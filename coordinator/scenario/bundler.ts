@@ -5,7 +5,7 @@ import { MAP_MARK, OUR_SOURCES } from '../../workers/bundle.ts';
 import { type Content, contentOf, hashOf } from '../../workers/content.ts';
 import { InputError } from '../../workers/errors.ts';
 import { BUILT_IN_SCENARIOS, builtFile } from '../../workers/installation.ts';
-import { isScenarioFile, shownPath } from '../paths.ts';
+import { shownPath } from '../paths.ts';
 
 /** A bundle has no file of its own, yet the CommonJS packages inside it may require Node's modules. */
 export const REQUIRE =
@@ -55,23 +55,6 @@ function adviceFor(text: string): string {
   return '';
 }
 
-/** A key cannot cover what a model reads behind Croupier's back. `sources` are paths from `folder`. */
-async function unseenInputs(sources: readonly string[], folder: string): Promise<string[]> {
-  const own = sources.filter(
-    (source) => isScenarioFile(source) && !source.startsWith(`${OUR_SOURCES}:`) && !source.includes('node_modules/'),
-  );
-  const remarks: string[] = [];
-  for (const path of own.map((source) => resolve(folder, source))) {
-    const lines = (await readFile(path, 'utf8')).split('\n');
-    const at = lines.findIndex((line) => /\bprocess\.env\b|\breadFile(Sync)?\(/.test(line));
-    if (at < 0) continue;
-    remarks.push(
-      `${shownPath(path)}:${at + 1} reads the environment or a file. Stored results are used again although that changes, and a worker may see something else. Make it a parameter, or a file() parameter.`,
-    );
-  }
-  return remarks;
-}
-
 /** Places in errors are counted from `folder`, the study's. */
 export async function bundleOwnCode(path: string, folder: string): Promise<OwnCode> {
   const options = {
@@ -85,7 +68,7 @@ export async function bundleOwnCode(path: string, folder: string): Promise<OwnCo
   };
   try {
     const [readable, nameless] = await Promise.all([
-      build({ ...options, sourcemap: 'external', sourcesContent: false, metafile: true }),
+      build({ ...options, sourcemap: 'external', sourcesContent: false }),
       // esbuild names things after their files unless it minifies them. Code can read its own functions' names, so those stay.
       build({ ...options, minifyIdentifiers: true, keepNames: true }),
     ]);
@@ -95,7 +78,6 @@ export async function bundleOwnCode(path: string, folder: string): Promise<OwnCo
     return {
       bundle: contentOf(code + MAP_MARK + map),
       identity: hashOf(nameless.outputFiles[0].text),
-      remarks: await unseenInputs(Object.keys(readable.metafile.inputs), folder),
     };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;

@@ -261,7 +261,7 @@ test('Ctrl-C breaks into a check that never ends', async () => {
   expect((await run).exitCode).toBe(130);
 });
 
-test('a scenario that exits as it loads is refused, and one that reads the environment is warned of', async () => {
+test('a scenario that exits as it loads is refused', async () => {
   const box = sandbox({
     's.yaml': STUDY,
     'm.ts': `process.exit(0);\n${model('metrics: { x: {} }, run: () => ({ x: 1 })')}`,
@@ -270,8 +270,6 @@ test('a scenario that exits as it loads is refused, and one that reads the envir
     exitCode: 2,
     stderr: expect.stringContaining('it calls process.exit (at m.ts:1)'),
   });
-  box.write('m.ts', model('metrics: { x: {} }, run: () => ({ x: process.env.PATH.length })'));
-  expect((await box.ok('check s.yaml')).stderr).toContain('m.ts:2 reads the environment');
 });
 
 test('a metric is exact where the scenario fixes it and it does not vary, and nowhere else', async () => {

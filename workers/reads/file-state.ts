@@ -1,0 +1,64 @@
+/** The present state of a file or folder, as a digest. */
+import { createHash } from 'node:crypto';
+import fs, { type Stats } from 'node:fs';
+import { hashOf } from '../content.ts';
+import { codeOf } from '../errors.ts';
+import { Recent } from '../recent.ts';
+
+// Taken before `interceptFiles` replaces them, so that these reads are never counted as a model's.
+const { closeSync, openSync, readdirSync, readSync, statSync } = fs;
+
+export const ABSENT = 'absent';
+
+const DIGESTS_KEPT = 20_000;
+const CHUNK_BYTES = 2 ** 18;
+/** A file's times advance in steps, so a second write that soon after the first may leave them as they were. */
+const CLOCK_STEP_MS = 20;
+
+const digests = new Recent<{ stamp?: string; digest: string }>(DIGESTS_KEPT);
+
+/** Undefined if there is no such file, or it cannot be reached. */
+export function statusOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export const changedSince = (status: Stats, timeMs: number): boolean => status.ctimeMs >= timeMs - CLOCK_STEP_MS;
+
+function hashOfFile(path: string): string {
+  const hash = createHash('sha256');
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
+      hash.update(chunk.subarray(0, size));
+  } finally {
+    closeSync(descriptor);
+  }
+  return hash.digest().toString('hex', 0, 16);
+}
+
+function digestOf(path: string, status: Stats): string {
+  try {
+    if (status.isDirectory()) return `folder ${hashOf(readdirSync(path).sort().join('/'))}`;
+    // Reading a pipe would take its contents away from the model.
+    return status.isFile() ? hashOfFile(path) : 'special';
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? ABSENT : 'unreadable';
+  }
+}
+
+/** The contents are hashed again only when the file's size, times or inode have changed. */
+export function fileState(path: string, status = statusOf(path)): string {
+  if (status === undefined) return ABSENT;
+  const stamp = `${status.ino} ${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
+  const known = digests.obtain(path, () => ({ digest: ABSENT }));
+  if (known.stamp !== stamp) {
+    known.stamp = Math.abs(Date.now() - status.ctimeMs) > CLOCK_STEP_MS ? stamp : undefined;
+    known.digest = digestOf(path, status);
+  }
+  return known.digest;
+}

@@ -1,0 +1,128 @@
+/** What a user's model has read from outside its study: files, folders and environment variables. */
+import { syncBuiltinESMExports } from 'node:module';
+import { dirname, resolve } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { Halting } from '../failure.ts';
+import { Recent } from '../recent.ts';
+import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
+import { ABSENT, changedSince, fileState, statusOf } from './file-state.ts';
+import { type FileObserver, interceptFiles } from './intercept-files.ts';
+
+const FILE = 'file ';
+const VARIABLE = 'variable ';
+
+/** Every result carries all the names, and every shard begins by looking at each. */
+export const MOST_NAMES = 10_000;
+
+/** These describe the machine at this moment. /dev/shm holds ordinary files. */
+const SYSTEM_PATH = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
+
+/** `name` is 'file PATH' or 'variable NAME'. */
+export function presentState(name: string): string {
+  return name.startsWith(FILE) ? fileState(name.slice(FILE.length)) : variableState(name.slice(VARIABLE.length));
+}
+
+export class Reads implements FileObserver {
+  readonly environment = new Environment((name) => this.states.set(VARIABLE + name, variableState(name)));
+  /** The state in which each name was first read. */
+  private readonly states = new Map<string, string>();
+  /** The names that were read again in another state. */
+  private readonly changed = new Set<string>();
+  /** The names in `states` by absolute path. A model may spell one path in several ways. */
+  private readonly namesAt = new Map<string, string[]>();
+  /** The model's own output by absolute path, and whether that includes all inside it. */
+  private readonly outputs = new Recent<{ withContents: boolean }>(MOST_NAMES);
+  private firstProcessMs = Infinity;
+
+  /** A model that is loaded anew goes on reporting the files of its `earlier` self, so that the change shows. */
+  constructor(earlier?: Reads) {
+    for (const [absolute, names] of earlier?.namesAt ?? []) {
+      this.namesAt.set(absolute, names);
+      for (const name of names) this.states.set(name, presentState(name));
+    }
+  }
+
+  read(path: string): void {
+    const name = FILE + path;
+    const first = this.states.get(name);
+    const absolute = resolve(path);
+    if (first === undefined && (this.states.size > MOST_NAMES || SYSTEM_PATH.test(absolute) || this.isOutput(absolute)))
+      return;
+    const status = statusOf(path);
+    // A file that appears after the model has started a program is taken for that program's output.
+    if ((first ?? ABSENT) === ABSENT && status && changedSince(status, this.firstProcessMs)) this.wrote(path, false);
+    else if (first === undefined) {
+      this.states.set(name, fileState(path, status));
+      this.namesAt.set(absolute, [...(this.namesAt.get(absolute) ?? []), name]);
+    } else if (fileState(path, status) !== first) this.changed.add(name);
+  }
+
+  tested(path: string): void {
+    if (this.states.has(FILE + path) || statusOf(path) === undefined) this.read(path);
+  }
+
+  wrote(path: string, withContents: boolean): void {
+    const absolute = resolve(path);
+    // The entries of the folder change with it.
+    for (const place of [absolute, dirname(absolute)]) {
+      const output = this.outputs.obtain(place, () => ({ withContents: false }));
+      if (place === absolute) output.withContents ||= withContents;
+      for (const name of this.namesAt.get(place) ?? []) {
+        this.states.delete(name);
+        this.changed.delete(name);
+      }
+      this.namesAt.delete(place);
+    }
+  }
+
+  startedProcess(): void {
+    this.firstProcessMs = Math.min(this.firstProcessMs, Date.now());
+  }
+
+  /** Whether the model has read one name in two states, or more names than can be followed. */
+  get mustStop(): boolean {
+    return this.changed.size > 0 || this.states.size > MOST_NAMES;
+  }
+
+  /** Whether the model may hold, in its module or in what it has prepared, something that has changed since. */
+  isOutdated(): boolean {
+    return this.mustStop || [...this.states].some(([name, state]) => presentState(name) !== state);
+  }
+
+  /** For a shard's result. */
+  report(): Record<string, string> {
+    this.environment.endListing();
+    if (this.states.size <= MOST_NAMES) return Object.fromEntries(this.states);
+    this.namesAt.clear();
+    throw new Halting(
+      'unfit',
+      `The model reads more than ${MOST_NAMES.toLocaleString('en')} files and variables, too many to watch for changes. Join the data into fewer files.`,
+    );
+  }
+
+  /** The same error with no value from the environment in its message. */
+  conceal(error: unknown): Error {
+    const stack = error instanceof Error ? error.stack : undefined;
+    return Object.assign(new Error(this.environment.conceal(messageOf(error))), { stack });
+  }
+
+  private isOutput(absolute: string): boolean {
+    if (this.outputs.peek(absolute) !== undefined) return true;
+    for (let place = absolute; place !== dirname(place); place = dirname(place))
+      if (this.outputs.peek(place)?.withContents) return true;
+    return false;
+  }
+}
+
+let current: Reads | undefined;
+let intercepting = false;
+
+/** From now on, what this thread reads is noted in `reads`, or nowhere. Only for a thread of the pool. */
+export function noteReadsIn(reads: Reads | undefined): void {
+  if (reads === current) return;
+  if (!intercepting) interceptFiles(() => current);
+  intercepting = true;
+  current = reads;
+  process.env = reads?.environment.variables ?? THREAD_ENVIRONMENT;
+  syncBuiltinESMExports();
+}
