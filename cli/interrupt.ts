@@ -1,20 +1,37 @@
-import { EXIT } from './exit-status.ts';
+import { constants } from 'node:os';
+import { SIGNALLED } from '../workers/process-group.ts';
+import { onWarningSignal, type WarningSignal } from '../workers/warning-signals.ts';
 
 /** How long an orderly stop may take. The log is safe at any instant, and children end when this process does. */
 const PATIENCE_MS = 5000;
 
-/** Aborts on Ctrl-C or a request to end, and sets the exit status. A second signal exits at once. */
+const controller = new AbortController();
+let interruptible = false;
+let earlyWarning: WarningSignal | undefined;
+
+function stop(name: NodeJS.Signals): void {
+  if (controller.signal.aborted) process.exit();
+  process.exitCode = SIGNALLED + constants.signals[name];
+  controller.abort();
+  setTimeout(() => process.exit(), PATIENCE_MS).unref();
+}
+
+// This holds for every command from the moment that it loads. One that never calls `interruption` is left to finish.
+onWarningSignal((name) => {
+  // A warning may arrive twice, directly and through a job's script, and must not cut an orderly stop short.
+  if (interruptible && !controller.signal.aborted) stop(name);
+  else earlyWarning = name;
+});
+
+/**
+ * Aborts on Ctrl-C, a request to end or a batch system's warning, and sets the exit status. Ctrl-C or a request to end
+ * during the orderly stop exits at once.
+ */
 export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
-    process.on(name, () => {
-      if (controller.signal.aborted) process.exit();
-      process.exitCode = EXIT[name];
-      controller.abort();
-      setTimeout(() => process.exit(), PATIENCE_MS).unref();
-    });
-  }
+  interruptible = true;
+  for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => stop(name));
   // Node turns a file that is too large into an error, but the lock's library would make it fatal again.
   process.on('SIGXFSZ', () => {});
+  if (earlyWarning !== undefined) stop(earlyWarning);
   return controller.signal;
 }

@@ -5,6 +5,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { Lingering, Shard, ShardResult } from './shard.ts';
 import { ThreadPool } from './thread-pool.ts';
+import { onWarningSignal } from './warning-signals.ts';
 
 export type ToHost =
   | { readonly type: 'run'; readonly task: number; readonly shard: Shard }
@@ -24,6 +25,8 @@ const leave = (): void => void process.kill(-process.pid, 'SIGKILL');
 const send = (message: FromHost): void => void process.send?.(message, (error: Error | null) => error && leave());
 const pulse = (): void => send({ type: 'pulse', residentBytes: process.memoryUsage.rss() });
 
+// The parent decides what a batch system's warning means.
+onWarningSignal();
 // The channel closes however the parent ends.
 process.on('disconnect', leave);
 // When memory runs out, Linux should take this process and spare its parent. Other systems have no such file.

@@ -7,12 +7,16 @@ import { constants } from 'node:os';
 import { execa } from 'execa';
 import { codeOf } from '../../workers/errors.ts';
 import { SIGNALLED } from '../../workers/process-group.ts';
+import { onWarningSignal } from '../../workers/warning-signals.ts';
 import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';
 
 const NOT_INSTALLED =
   '--workers and --listen start a private Redis, but redis-server is not on the PATH. Install it with "sudo apt ' +
   'install redis-server", "brew install redis" or, with no root, "conda install -c conda-forge redis-server". On one ' +
   'machine, you can leave them out: threads need no server, and give the same results.';
+
+// The coordinator decides what a batch system's warning means.
+onWarningSignal();
 
 const orders: Orders = JSON.parse(process.env[ORDERS_VARIABLE] as string);
 const settings = { ...orders.settings, unixsocketperm: '700', save: '', appendonly: 'no', dir: orders.folder };
