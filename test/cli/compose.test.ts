@@ -1,10 +1,11 @@
 // Runs the commands of docker-compose.yml with no Docker engine. A free loopback port stands in for the network.
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { sandbox, until } from '../support/croupier.ts';
+import { obtainRedis } from '../support/obtain-redis.ts';
 import { freePort } from '../support/redis.ts';
 
 const SETTINGS = {
@@ -26,25 +27,14 @@ function servicesWith(settings) {
   return JSON.parse(JSON.stringify(services), (_, value) => (typeof value === 'string' ? interpolate(value) : value));
 }
 
-/** A shell command for one of Redis's programs: the system's, or the one that the tests unpacked. */
-function redisProgram(name) {
-  const installed = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(existsSync);
-  if (installed) return `exec '${installed}'`;
-  const root = resolve('.cache/redis/root');
-  return `for lib in '${root}'/usr/lib/* '${root}'/lib/*; do libs=$lib\${libs:+:$libs}; done
-LD_LIBRARY_PATH=$libs exec '${root}/usr/bin/${name}'`;
-}
-
 /** Starts the `redis` service. The programs that the images would hold note their arguments in `arguments.log`. */
 async function stack(files) {
   const box = sandbox(files);
   const port = await freePort();
   const services = servicesWith(SETTINGS);
   const programs = {
-    'redis-server': `${redisProgram('redis-server')} "$@" --bind 127.0.0.1 --port ${port}`,
-    'redis-cli': `${redisProgram('redis-cli')} -p ${port} "$@"`,
+    'redis-server': `exec '${await obtainRedis('redis-server')}' "$@" --bind 127.0.0.1 --port ${port}`,
+    'redis-cli': `exec '${await obtainRedis('redis-cli')}' -p ${port} "$@"`,
     croupier: `exec '${process.execPath}' '${resolve('dist/croupier.js')}' "$@"`,
   };
   for (const [name, command] of Object.entries(programs)) {
@@ -118,7 +108,7 @@ test('the coordinator and a worker give the tables of a plain run, with no passw
   const worker = start('worker');
   const { exitCode, stderr } = await start('coordinator');
   expect(exitCode, stderr).toBe(0);
-  await box.ok(['run', SETTINGS.STUDY, '--out', 'plain']);
+  await box.ok(['run', SETTINGS.STUDY, '--out', 'plain', '--no-report']);
   for (const table of ['summary.csv', 'comparisons.csv', 'replications.csv'])
     expect(box.read(`runs/my study/${table}`)).toBe(box.read(`plain/${table}`));
 
