@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { readTimeouts } from '../workers/timeouts.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { print } from './output.ts';
 
 async function cancel(run: string, choice: RedisChoice): Promise<void> {
   const { cancelRun } = await import('../workers/redis/overview.ts');
-  const { name, id } = await cancelRun(await chosenRedis(choice, 'cancel'), run);
+  const { name, id } = await cancelRun(await chosenRedis(choice, 'cancel'), readTimeouts(), run);
   print(`Cancelled ${name} (${id}). What had finished is stored, and its run command goes on from there.`);
 }
 

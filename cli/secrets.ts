@@ -1,6 +1,7 @@
 import { SECRET_VARIABLE, WITHOUT_CREDENTIALS } from '../workers/credentials.ts';
 
-export const SECRET: string | undefined = process.env[SECRET_VARIABLE]?.trim() || undefined;
+/** Kept here, since `hideCredentials` takes it out of the environment. */
+export const SECRET: string | undefined = process.env[SECRET_VARIABLE];
 
 /** The parts of the command line that are the password of a Redis URL, with the marks around them. */
 const PASSWORDS = process.argv

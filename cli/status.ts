@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { wholeNumber } from '../analysis/wording.ts';
 import type { StudyEntry, WorkerEntry } from '../workers/redis/roster.ts';
+import { readTimeouts } from '../workers/timeouts.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { aligned, duration, print } from './output.ts';
 
@@ -42,13 +43,13 @@ function studiesTable(studies: readonly StudyEntry[], workersFor: (study: StudyE
 function workersTable(workers: readonly WorkerEntry[]): string {
   if (workers.length === 0) return 'No worker is connected.';
   return table(
-    { worker: TEXT, threads: NUMBER, busy: NUMBER, build: TEXT, secret: TEXT },
+    { worker: TEXT, threads: NUMBER, busy: NUMBER, build: TEXT, 'secret id': TEXT },
     workers.map(({ host, pid, threads, busy, version, build, fingerprint }) => [
       `${host}, process ${pid}`,
       String(threads),
       String(busy),
       `${version} ${build}`,
-      fingerprint === undefined ? 'no' : 'yes',
+      fingerprint,
     ]),
   );
 }
@@ -58,7 +59,7 @@ async function status(choice: RedisChoice): Promise<void> {
     import('../workers/redis/overview.ts'),
     import('../workers/redis/roster.ts'),
   ]);
-  const { studies, workers } = await overview(await chosenRedis(choice, 'status'));
+  const { studies, workers } = await overview(await chosenRedis(choice, 'status'), readTimeouts());
   studies.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   workers.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }) || a.pid - b.pid);
   print(studiesTable(studies, (study) => workers.filter((worker) => !obstacle(worker, study)).length));

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { weakSecretWarnings } from '../workers/credentials.ts';
 import { OUTAGE_SECONDS } from '../workers/deadline.ts';
 import { InputError } from '../workers/errors.ts';
+import { readTimeouts } from '../workers/timeouts.ts';
 import { usableCores } from '../workers/usable-cores.ts';
 import { interruption } from './interrupt.ts';
 import { example, memoryOption, redisOption, requiredRedis, seconds, threadCount } from './options.ts';
@@ -31,24 +31,27 @@ async function worker(options: WorkerOptions, command: Command): Promise<void> {
     memoryMegabytes: options.memory,
     idleExitSeconds: options.idleExit,
     outageSeconds: redisTimeout,
-    secret: SECRET,
+    timeouts: readTimeouts(),
     signal: asChild ? AbortSignal.any([interruption(), endOfInput()]) : interruption(),
     say,
   };
-  const [{ serve }, { serveConnectionFile, servePatiently }] = await Promise.all([
+  const [{ serve }, { serveConnectionFile, servePatiently }, { givenSecret, storedSecret }] = await Promise.all([
     import('../workers/redis/serve.ts'),
     import('../workers/redis/serve-patiently.ts'),
+    import('../workers/secret.ts'),
   ]);
   if (connectionFile !== undefined) {
     if (command.getOptionValueSource('redis') === 'cli')
       throw new InputError('The connection file names the Redis. Leave out either it or --redis.');
     // This Redis lasts no longer than its run, so a long silence means that the run is dead.
-    return serveConnectionFile(connectionFile, { ...setting, outageSeconds: redisTimeout ?? OUTAGE_SECONDS });
+    const outageSeconds = redisTimeout ?? setting.timeouts.outageMs / 1000;
+    return serveConnectionFile(connectionFile, { ...setting, outageSeconds });
   }
   const address = requiredRedis(redis, 'worker');
-  if (!asChild) for (const warning of weakSecretWarnings(SECRET)) say(warning);
-  // The coordinator that started this worker tells the user about Redis itself.
-  return asChild ? servePatiently({ ...setting, address, say: () => {} }) : serve({ ...setting, address });
+  // The coordinator that started this worker tells the user about Redis and the secret itself.
+  const tell = asChild ? (): void => {} : say;
+  const secret = givenSecret(SECRET, tell) ?? storedSecret();
+  return (asChild ? servePatiently : serve)({ ...setting, address, secret, say: tell });
 }
 
 export function addWorker(program: Command): void {
@@ -56,7 +59,7 @@ export function addWorker(program: Command): void {
     .command('worker')
     .summary('compute for every study on a Redis')
     .description(
-      "Runs the shards of every study on a Redis, until it is stopped. It needs no disk in common with them. It runs users' own scenarios only if they are signed with the CROUPIER_SECRET that it was started with.",
+      'Runs the shards of every study on a Redis, until it is stopped. It needs no disk in common with them. It runs only jobs that are signed with its secret: CROUPIER_SECRET, or else ~/.config/croupier/secret, which is made on first use.',
     )
     .addOption(redisOption('the Redis to serve'))
     .option('--connection-file <file>', 'wait for this file from "run --listen", serve that run, and exit at its end')

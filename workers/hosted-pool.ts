@@ -8,7 +8,6 @@ import { isSentByOthers, killGroup } from './process-group.ts';
 import type { Halt, ShardResult } from './shard.ts';
 import { ticker } from './ticker.ts';
 
-const SILENCE_MS = 8000;
 /** A loaded machine may take this long to start Node. */
 const START_MS = 60_000;
 const LAST_WORDS_MS = 500;
@@ -37,7 +36,7 @@ export class HostedPool implements Pool {
   private verdict?: Halt;
   private crashDump = '';
 
-  constructor(threads: number, memoryBytes: number) {
+  constructor(threads: number, memoryBytes: number, silenceMs: number) {
     this.memoryBytes = memoryBytes;
     this.host = fork(builtFile('pool-host.js'), [String(threads)], {
       detached: true,
@@ -50,7 +49,7 @@ export class HostedPool implements Pool {
     this.host.stderr?.setEncoding('utf8').on('data', (text: string) => this.relay(text));
     const stopWatching = ticker(250, (awakeMs) => {
       this.silentMs += awakeMs;
-      if (this.silentMs > (this.started ? SILENCE_MS : START_MS))
+      if (this.silentMs > (this.started ? silenceMs : START_MS))
         this.kill({ cause: 'killed', reason: 'froze its process' });
     });
     this.closed = this.exit().then((failure) => {

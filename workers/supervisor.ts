@@ -4,11 +4,13 @@ import { runOneByOne } from './one-by-one.ts';
 import type { Pool, Task } from './pool.ts';
 import type { ShardResult } from './shard.ts';
 import { Slots } from './slots.ts';
+import { readTimeouts, type Timeouts } from './timeouts.ts';
 
 export interface Resources {
   readonly threads: number;
   /** The resident memory that the threads may take together. */
   readonly memoryMegabytes?: number;
+  readonly timeouts?: Timeouts;
 }
 
 /** Stops short of the limit of the machine or container, whose own remedy may be to kill every process in it. */
@@ -21,13 +23,15 @@ const MOST_BUNDLES = 50;
 export class Supervisor implements Pool {
   private readonly threads: number;
   private readonly memoryBytes: number;
+  private readonly silenceMs: number;
   private readonly slots: Slots;
   private readonly pools = new Set<HostedPool>();
   private readonly bundles = new Set<string>();
   private shared?: HostedPool;
   private destroyed = false;
 
-  constructor({ threads, memoryMegabytes }: Resources) {
+  constructor({ threads, memoryMegabytes, timeouts = readTimeouts() }: Resources) {
+    this.silenceMs = timeouts.silenceMs;
     this.threads = threads;
     this.memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
     this.slots = new Slots(threads);
@@ -66,7 +70,7 @@ export class Supervisor implements Pool {
   private start(threads: number): HostedPool {
     if (this.destroyed) throw new Error('the supervisor has been destroyed');
     for (const pool of this.pools) if (pool.ended) this.pools.delete(pool);
-    const pool = new HostedPool(threads, this.memoryBytes);
+    const pool = new HostedPool(threads, this.memoryBytes, this.silenceMs);
     this.pools.add(pool);
     return pool;
   }

@@ -3,10 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { extent, sum } from 'simple-statistics';
 import { startPrivateRedis } from '../../coordinator/executors/private-redis.ts';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
+import { SECRET_VARIABLE } from '../../workers/credentials.ts';
 import { emptyResult, type Pool } from '../../workers/pool.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { connect } from '../../workers/redis/connect.ts';
 import { serve } from '../../workers/redis/serve.ts';
+import { randomSecret } from '../../workers/secret.ts';
+import { readTimeouts } from '../../workers/timeouts.ts';
 import type { Section } from './section.ts';
 import { busyShare, logOf, run } from './study.ts';
 
@@ -47,7 +50,11 @@ export const feed: Section = async (folder) => {
   const server = await startPrivateRedis();
   const address = parseRedisUrl(server.url);
   const leaving = new AbortController();
-  const setting = { address, threads: THREADS_EACH, signal: leaving.signal, say: (): void => {} };
+  // The command inherits the variable.
+  const secret = { text: randomSecret(), source: SECRET_VARIABLE };
+  process.env[SECRET_VARIABLE] = secret.text;
+  const timeouts = readTimeouts();
+  const setting = { address, secret, timeouts, threads: THREADS_EACH, signal: leaving.signal, say: (): void => {} };
   const waits: Wait[] = [];
   const workers = Array.from({ length: WORKERS }, () => serve(setting, () => standIn(waits)));
   try {

@@ -1,7 +1,7 @@
-import { SECRET_VARIABLE, weakSecretWarnings } from '../../workers/credentials.ts';
-import { OUTAGE_SECONDS } from '../../workers/deadline.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError, messageOf } from '../../workers/errors.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
+import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/secret.ts';
+import { readTimeouts, type Timeouts } from '../../workers/timeouts.ts';
 import { usableCores } from '../../workers/usable-cores.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import type { Executor } from './executor.ts';
@@ -21,8 +21,10 @@ export interface ExecutorOptions {
   readonly connectionFile?: string;
   /** The seconds to wait for a Redis that has gone away. */
   readonly redisTimeout?: number;
-  /** Signs jobs and results; CROUPIER_SECRET by default. */
+  /** Signs jobs and results; by default CROUPIER_SECRET, or else the user's secret file. */
   readonly secret?: string;
+  /** How long to wait before something counts as a fault; by default as in CROUPIER_TIMEOUTS. */
+  readonly timeouts?: Partial<Timeouts>;
 }
 
 function refuseClashes({ threads, memory, workers, redis, listen, connectionFile }: ExecutorOptions): void {
@@ -42,6 +44,22 @@ function refuseClashes({ threads, memory, workers, redis, listen, connectionFile
   }
 }
 
+function chooseSecret({ secret, workers, connectionFile }: ExecutorOptions, say: (message: string) => void): Secret {
+  const given = givenSecret(secret, say);
+  if (given !== undefined) return given;
+  // A job that dies leaves its connection file in a shared folder, so the user's lasting secret is not copied there.
+  if (connectionFile !== undefined) return { text: randomSecret(), source: connectionFile };
+  try {
+    return storedSecret();
+  } catch (error) {
+    if (workers === undefined) throw error;
+    say(
+      `Warning: this run signs with a temporary secret, which only the workers that it starts get. ${messageOf(error)}`,
+    );
+    return { text: randomSecret(), source: "the run's memory" };
+  }
+}
+
 /** Refuses options that cannot work, and returns the function that starts the executor. Each loads only if used. */
 export function chooseExecutor(
   options: ExecutorOptions,
@@ -50,27 +68,23 @@ export function chooseExecutor(
   say: (message: string) => void,
 ): () => Promise<Executor> {
   refuseClashes(options);
-  const { threads, memory, workers, redis, listen, connectionFile, redisTimeout = OUTAGE_SECONDS } = options;
+  const timeouts = readTimeouts(options.timeouts);
+  const { threads, memory, workers, redis, listen, connectionFile, redisTimeout = timeouts.outageMs / 1000 } = options;
   const resources = {
     threads: threads ?? Math.max(1, Math.floor(usableCores() / (workers ?? 1))),
     memoryMegabytes: memory,
+    timeouts,
   };
   if ((workers ?? redis ?? listen) === undefined)
     return async () => new (await import('./local.ts')).LocalExecutor(loaded, resources);
 
-  const secret = options.secret || process.env[SECRET_VARIABLE] || undefined;
   if (redis !== undefined) parseRedisUrl(redis);
-  if (redis !== undefined && workers === undefined && secret === undefined && loaded.ownCode) {
-    throw new InputError(
-      `This study has a scenario, policy or command of your own, and workers run such code only if it is signed. Set ${SECRET_VARIABLE} to the same long random text here and on every worker; "openssl rand -hex 24" makes one.`,
-    );
-  }
-  if ((redis ?? listen) !== undefined) for (const warning of weakSecretWarnings(secret)) say(warning);
   const setting = {
     directory,
     url: redis,
     listen: listen === undefined ? undefined : { host: listen, connectionFile: connectionFile as string },
-    secret,
+    secret: chooseSecret(options, say),
+    timeouts,
     workers: workers ?? 0,
     resources,
     outageSeconds: redisTimeout,

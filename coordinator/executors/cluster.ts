@@ -1,9 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { counted } from '../../analysis/wording.ts';
 import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../workers/credentials.ts';
 import { IncompleteError, InputError } from '../../workers/errors.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
+import type { Secret } from '../../workers/secret.ts';
 import type { Resources } from '../../workers/supervisor.ts';
+import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../workers/timeouts.ts';
 import { shellWord } from '../paths.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import type { Executor } from './executor.ts';
@@ -17,7 +18,8 @@ export interface ClusterSetting {
   readonly url?: string;
   /** Opens the private server to other machines. */
   readonly listen?: { readonly host: string; readonly connectionFile: string };
-  readonly secret?: string;
+  readonly secret: Secret;
+  readonly timeouts: Timeouts;
   /** How many workers to start here, and what each gets. */
   readonly workers: number;
   readonly resources: Resources;
@@ -25,14 +27,15 @@ export interface ClusterSetting {
   readonly say: (message: string) => void;
 }
 
-/** Workers that we start take a moment to connect. */
-const LONELY_MS = { elsewhere: 3000, here: 15_000 };
+/** Workers that we start take a moment to connect, so they get this many times as long. */
+const OWN_WORKERS_FACTOR = 5;
 
-function startWorker(url: string, secret: string | undefined, { threads, memoryMegabytes }: Resources): KeptChild {
+function startWorker(url: string, { secret, timeouts, resources }: ClusterSetting): KeptChild {
+  const { threads, memoryMegabytes } = resources;
   const limit = memoryMegabytes === undefined ? [] : ['--memory', String(memoryMegabytes)];
   // Any user can read a process's arguments, so the credentials go in its environment.
   return new KeptChild('croupier.js', ['worker', '--threads', String(threads), ...limit, '--as-child'], {
-    env: { [REDIS_VARIABLE]: url, [SECRET_VARIABLE]: secret },
+    env: { [REDIS_VARIABLE]: url, [SECRET_VARIABLE]: secret.text, [TIMEOUTS_VARIABLE]: timeoutsText(timeouts) },
     stdout: 'ignore',
     stderr: 'inherit',
   });
@@ -40,27 +43,22 @@ function startWorker(url: string, secret: string | undefined, { threads, memoryM
 
 function workerCommand({ listen, secret }: ClusterSetting, { shown, options }: RedisAddress): string {
   if (listen) return `croupier worker --connection-file ${shellWord(listen.connectionFile)}`;
-  const needs = [options.password && 'the password in the URL', secret && `the same ${SECRET_VARIABLE}`].filter(
-    Boolean,
-  );
-  return `croupier worker --redis ${shellWord(shown)}${needs.length > 0 ? ` (with ${needs.join(' and ')})` : ''}`;
+  const password = options.password ? 'the password in the URL and ' : '';
+  return `croupier worker --redis ${shellWord(shown)} (with ${password}the secret in ${secret.source})`;
 }
 
 /** A queue executor, together with the server and workers that it needs started and ended. */
 export async function openCluster(
-  { study, scenario, contents, ownCode }: LoadedStudy,
+  { study, scenario, contents }: LoadedStudy,
   setting: ClusterSetting,
 ): Promise<Executor> {
-  const { listen, workers, resources, outageSeconds, say } = setting;
-  const madeUp = randomBytes(24).toString('hex');
-  // On a shared server, a secret that nobody else has would keep other workers from helping with a built-in scenario.
-  const secret = setting.secret ?? (setting.url !== undefined && !ownCode ? undefined : madeUp);
+  const { listen, secret, timeouts, workers, resources, outageSeconds, say } = setting;
   // BullMQ loads while the server starts.
   const loading = import('./queue.ts');
   let server: PrivateRedis | undefined;
   if (setting.url === undefined) {
     const listening = listen && (await listeningOn(listen.host, say));
-    server = await startPrivateRedis(listen && listening && { ...listen, listening, secret: secret as string });
+    server = await startPrivateRedis(listen && listening && { ...listen, listening, secret: secret.text });
   }
   const url = server?.url ?? (setting.url as string);
   const address = parseRedisUrl(url);
@@ -71,18 +69,19 @@ export async function openCluster(
   const queue = await QueueExecutor.open({
     address,
     secret,
+    timeouts,
     study: { name: study.name, scenario: scenario.definition.name, directory: setting.directory },
     contents: new Map([...contents].filter(([hash]) => !scenario.builtIn || hash !== scenario.bundle.hash)),
     outageSeconds,
     description,
     workerCommand: workerCommand(setting, address),
-    lonelyMs: workers === 0 ? LONELY_MS.elsewhere : LONELY_MS.here,
+    lonelyMs: timeouts.noWorkerMs * (workers === 0 ? 1 : OWN_WORKERS_FACTOR),
     say,
   }).catch(async (error) => {
     await server?.stop();
     throw error;
   });
-  const children = Array.from({ length: workers }, () => startWorker(url, secret, resources));
+  const children = Array.from({ length: workers }, () => startWorker(url, setting));
   const isPrivate = server !== undefined && listen === undefined;
   if (!isPrivate) say(`The run's id is ${queue.run}.`);
 

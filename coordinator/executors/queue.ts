@@ -9,7 +9,9 @@ import { CANCEL, keys, REPORT } from '../../workers/redis/protocol.ts';
 import { STUDIES, type StudyEntry, WORKERS } from '../../workers/redis/roster.ts';
 import { Seal } from '../../workers/redis/seal.ts';
 import { Sweeper } from '../../workers/redis/sweep.ts';
+import type { Secret } from '../../workers/secret.ts';
 import type { Shard, ShardResult } from '../../workers/shard.ts';
+import type { Timeouts } from '../../workers/timeouts.ts';
 import type { Progress } from '../loop/progress.ts';
 import { Crew, type CrewSetting } from './crew.ts';
 import { COLLECT_MS, type Collected, type Executor } from './executor.ts';
@@ -20,7 +22,8 @@ import { Shelf } from './shelf.ts';
 
 export interface QueueSetting extends CrewSetting {
   readonly address: RedisAddress;
-  readonly secret?: string;
+  readonly secret: Secret;
+  readonly timeouts: Timeouts;
   readonly study: Pick<StudyEntry, 'name' | 'scenario' | 'directory'>;
   /** The text that workers must fetch, by hash. */
   readonly contents: ReadonlyMap<string, string>;
@@ -28,7 +31,6 @@ export interface QueueSetting extends CrewSetting {
   readonly description: string;
 }
 
-const UPKEEP_MS = 500;
 const GOODBYE_MS = 1000;
 const LONGEST_TEXT = 1000;
 
@@ -40,6 +42,7 @@ export class QueueExecutor implements Executor {
   private readonly reader: Redis;
   private listener?: Redis;
   private readonly seal: Seal;
+  private readonly timeouts: Timeouts;
   private readonly board: JobBoard;
   private readonly grants: Grants;
   private readonly shelf: Shelf;
@@ -59,8 +62,9 @@ export class QueueExecutor implements Executor {
     this.description = setting.description;
     this.redis = redis;
     this.reader = reader;
-    this.seal = new Seal(setting.secret);
-    const self = newMember(this.seal);
+    this.timeouts = setting.timeouts;
+    this.seal = new Seal(setting.secret.text);
+    const self = newMember(this.seal, setting.secret);
     const { study } = setting;
     const [name, scenario, directory] = [study.name, study.scenario, study.directory].map((text) =>
       text.slice(0, LONGEST_TEXT),
@@ -74,13 +78,13 @@ export class QueueExecutor implements Executor {
   }
 
   static async open(setting: QueueSetting): Promise<QueueExecutor> {
-    const { address } = setting;
-    const redis = await connectToWrite(address);
+    const { address, timeouts } = setting;
+    const redis = await connectToWrite(address, timeouts);
     let reader: Redis | undefined;
     try {
-      reader = await connect(address);
+      reader = await connect(address, timeouts);
       const executor = new QueueExecutor(setting, redis, reader);
-      executor.listener = await listen(address, executor.run, (text) => executor.hear(text));
+      executor.listener = await listen(address, timeouts, executor.run, (text) => executor.hear(text));
       return executor;
     } catch (error) {
       for (const connection of [redis, reader]) connection?.disconnect();
@@ -112,7 +116,7 @@ export class QueueExecutor implements Executor {
   async collect(): Promise<Collected> {
     if (this.cancelled) throw new IncompleteError('The study was cancelled with "croupier cancel".');
     const idle = this.threads === 0;
-    const due = idle || performance.now() - this.lastUpkeep > UPKEEP_MS;
+    const due = idle || performance.now() - this.lastUpkeep > this.timeouts.heartbeatMs / 2;
     // A job reports before it vanishes, so looking in this order never takes a finished one for lost.
     const { vanished = [], deserted = [] } = (due && (await this.attempt('upkeep', () => this.upkeep()))) || {};
     // Reports are read even if the upkeep failed: where Redis is full, that is what makes room.
@@ -173,12 +177,12 @@ export class QueueExecutor implements Executor {
 
   /** Renews this run's keys and musters the workers. Returns the shards whose job or worker is gone. */
   private async upkeep(): Promise<{ vanished: number[]; deserted: number[] }> {
-    const { redis } = this;
+    const { redis, timeouts } = this;
     const awaited = this.grants.snapshot();
     const vanished = await this.board.renew(awaited.map(({ shard }) => shard));
     await STUDIES.signIn(redis, this.entry);
     this.stocked = await this.shelf.restock();
-    this.crew.muster(...(await Promise.all([WORKERS.present(redis), STUDIES.present(redis)])));
+    this.crew.muster(...(await Promise.all([WORKERS.present(redis, timeouts), STUDIES.present(redis, timeouts)])));
     this.lastUpkeep = performance.now();
     const deserted = awaited.filter(({ worker }) => worker !== undefined && !this.crew.has(worker));
     return { vanished, deserted: deserted.map(({ shard }) => shard).filter((shard) => !vanished.includes(shard)) };

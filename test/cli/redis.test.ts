@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { describe, expect, test } from 'vitest';
+import { PROMPT_TIMEOUTS } from '../support/cluster.ts';
 import { SLOW_STUDY, sandbox, until } from '../support/croupier.ts';
 import { descendants, processes } from '../support/processes.ts';
 import { freePort, silentServer, startRedis } from '../support/redis.ts';
@@ -16,7 +17,9 @@ describe('--workers', () => {
   async function running() {
     const box = sandbox({ 's.yaml': SLOW_STUDY });
     mkdirSync(box.path('tmp'));
-    const coordinator = box.start('run s.yaml --workers 2 --replications 100000', { env: { TMPDIR: box.path('tmp') } });
+    const coordinator = box.start('run s.yaml --workers 2 --replications 100000', {
+      env: { TMPDIR: box.path('tmp'), CROUPIER_TIMEOUTS: PROMPT_TIMEOUTS },
+    });
     await until(() => box.computed('runs/s') > 0, 'workers deliver');
     const family = descendants(await processes(), coordinator.pid);
     const gone = async () => !(await processes()).some(({ pid }) => family.some((child) => child.pid === pid));
@@ -70,12 +73,12 @@ describe('--workers', () => {
 describe('--redis', () => {
   test('a late worker gets the workflow through Redis, after the file is gone, and the run leaves no keys', async () => {
     const box = sandbox(WORKFLOW);
-    await box.ok('run s.yaml --out local');
+    await box.ok('run s.yaml --out local --no-report');
     const port = await freePort();
     const { client } = await startRedis(box, { port, password: PASSWORD });
     const url = `redis://:${PASSWORD}@127.0.0.1:${port}`;
 
-    const coordinator = box.start(`run s.yaml --redis ${url}`);
+    const coordinator = box.start(`run s.yaml --redis ${url}`, { env: { CROUPIER_TIMEOUTS: PROMPT_TIMEOUTS } });
     await coordinator.says(`croupier worker --redis redis://127.0.0.1:${port}`);
     box.write('w.csv', 'no longer a workflow');
     const worker = await sandbox().ok('worker --threads 1 --idle-exit 3', { env: { CROUPIER_REDIS_URL: url } });
@@ -131,7 +134,9 @@ describe('--redis', () => {
     await startRedis(box, { password: PASSWORD, ...tls });
     const url = `rediss://:${PASSWORD}@127.0.0.1:${port}`;
     await expectOutOfReach(box, url, 'NODE_EXTRA_CA_CERTS');
-    await box.ok(`run s.yaml --redis ${url} --workers 1`, { env: { NODE_EXTRA_CA_CERTS: box.path('cert.pem') } });
+    await box.ok(`run s.yaml --redis ${url} --workers 1 --no-report`, {
+      env: { NODE_EXTRA_CA_CERTS: box.path('cert.pem') },
+    });
     expect(box.computed('runs/s')).toBe(400);
   });
 
@@ -141,7 +146,7 @@ describe('--redis', () => {
     const { client } = await startRedis(box, { port, 'cluster-enabled': 'yes', 'cluster-port': bus });
     await client.cluster('ADDSLOTS', ...Array(16384).keys());
     await until(async () => (await client.cluster('INFO')).includes('cluster_state:ok'), 'the cluster is up');
-    await box.ok(`run s.yaml --redis redis://127.0.0.1:${port} --workers 1`);
+    await box.ok(`run s.yaml --redis redis://127.0.0.1:${port} --workers 1 --no-report`);
     expect(box.computed('runs/s')).toBe(400);
     expect(await client.info('errorstats')).not.toContain('CROSSSLOT');
   });

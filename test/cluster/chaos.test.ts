@@ -3,16 +3,19 @@ import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
-import { heldModel, SECRET } from '../support/cluster.ts';
+import { calmTables, heldModel, REAL_TIMEOUTS, SECRET, SHORT_TIMEOUTS } from '../support/cluster.ts';
 import { sandbox, until } from '../support/croupier.ts';
 import { allGone, descendants, processes } from '../support/processes.ts';
 import { startProxy, startRedis } from '../support/redis.ts';
 
-const ROUNDS = import.meta.env.MODE === 'full' ? 50 : 3;
+const { ROUNDS, TIMEOUTS, SILENCE_MS } =
+  import.meta.env.MODE === 'full'
+    ? { ROUNDS: 50, TIMEOUTS: REAL_TIMEOUTS, SILENCE_MS: 8000 }
+    : { ROUNDS: 3, TIMEOUTS: SHORT_TIMEOUTS, SILENCE_MS: 3000 };
 const SEED = Number(process.env.CROUPIER_CHAOS_SEED ?? 1);
 const FAULTS_A_ROUND = 8;
 
-/** A signed scenario of a user's that mostly waits, and an unsigned built-in one with an input file. */
+/** A scenario of a user's that mostly waits, and a built-in one with an input file and the secret from the user's file. */
 const STUDIES = [
   {
     total: 2 * 600,
@@ -51,7 +54,7 @@ class Round {
     const { box } = this;
     this.redis = await startRedis(box);
     const proxy = () => startProxy(box, box.path('redis.sock'));
-    this.coordinator = { proxy: await proxy(), words: 'run s.yaml' };
+    this.coordinator = { proxy: await proxy(), words: 'run s.yaml --no-report' };
     this.workers = [
       { proxy: await proxy(), words: 'worker --threads 1' },
       { proxy: await proxy(), words: 'worker --threads 2' },
@@ -60,7 +63,9 @@ class Round {
   }
 
   launch(member) {
-    member.process = this.box.start(member.words, { env: { ...this.env, CROUPIER_REDIS_URL: member.proxy.url } });
+    member.process = this.box.start(member.words, {
+      env: { ...this.env, CROUPIER_TIMEOUTS: TIMEOUTS, CROUPIER_REDIS_URL: member.proxy.url },
+    });
     // A command that starts while Redis is away ends at once, and a batch system would start it again.
     const { process: started } = member;
     void started.then(async ({ stderr }) => {
@@ -87,7 +92,7 @@ class Round {
 
   /** Half the time, for long enough that the member is given up for lost. */
   forAWhile(mend) {
-    const ms = this.chance.bernoulli(0.5) ? this.chance.uniform(200, 2000) : this.chance.uniform(8000, 11_000);
+    const ms = this.chance.bernoulli(0.5) ? this.chance.uniform(200, 2000) : SILENCE_MS * this.chance.uniform(1, 1.4);
     this.mending.push(sleep(ms).then(mend));
   }
 
@@ -175,9 +180,9 @@ test.concurrent.for([...Array(ROUNDS).keys()])(
     expect(round.coordinator.process.exitCode, told()).toBe(0);
     await context.annotate(story.join(', '));
 
-    await box.ok(`run s.yaml --out calm ${calm}`);
+    const expected = await calmTables(box, calm);
     expect(
-      box.tables('runs/s').map((table, at) => table === box.tables('calm')[at]),
+      box.tables('runs/s').map((table, at) => table === expected[at]),
       told(),
     ).toEqual([true, true, true]);
     expect(box.computed('runs/s'), told()).toBe(total);

@@ -8,7 +8,7 @@ import { allGone } from '../support/processes.ts';
 describe.concurrent('the coordinator', () => {
   test('killed takes the threads of a hanging model with it, and its successor redoes only what was lost', async (context) => {
     const { box, holding, release, starts, expectUndisturbed } = heldStudy(context);
-    const first = box.start('run s.yaml --threads 2');
+    const first = box.start('run s.yaml --no-report --threads 2');
     const { host } = await holding();
     await until(() => box.computed('runs/s') >= REPLICATIONS / 2, 'the other thread has delivered');
     first.kill('SIGKILL');
@@ -16,7 +16,7 @@ describe.concurrent('the coordinator', () => {
     await until(() => allGone([host]), 'the threads have ended');
     const [stored, started] = [box.computed('runs/s'), starts().length];
     release();
-    const second = await box.start('run s.yaml');
+    const second = await box.start('run s.yaml --no-report');
     // A few more are the check that the model repeats.
     expect(starts().length - started - (2 * REPLICATIONS - stored)).toBeOneOf([2, 3, 4]);
     await expectUndisturbed(second);
@@ -45,17 +45,17 @@ describe.concurrent('the coordinator', () => {
         expect.stringMatching(/Cannot write to runs\/s\/.*Make room/),
       ]);
       expect(readdirSync(box.path('runs/s')).filter((name) => /unfinished|lock/.test(name))).toEqual([]);
-      await expectUndisturbed(box.start('run s.yaml'));
+      await expectUndisturbed(box.start('run s.yaml --no-report'));
     },
   );
 
   test('has one successor, however many find its lock at once', async (context) => {
     const { box, holding, release, expectUndisturbed } = heldStudy(context);
-    const dead = box.start('run s.yaml --threads 1');
+    const dead = box.start('run s.yaml --no-report --threads 1');
     await holding();
     dead.kill('SIGKILL');
     await dead;
-    const rivals = Array.from({ length: 4 }, () => box.start('run s.yaml --threads 1'));
+    const rivals = Array.from({ length: 4 }, () => box.start('run s.yaml --no-report --threads 1'));
     const refused = () => rivals.filter(({ exitCode }) => exitCode === 2);
     await until(() => refused().length === 3, 'all but one are refused');
     for (const rival of refused()) await rival.says('Another run is writing to runs/s');
@@ -70,7 +70,7 @@ describe.concurrent('the coordinator', () => {
     box.write('runs/s/.lock-owner', `${process.pid} another-machine 1 all`);
     const touched = statSync(box.path('runs/s/.lock')).mtimeMs / 1000;
     utimesSync(box.path('runs/s/.lock'), touched - 7, touched - 7);
-    await expectUndisturbed(box.start('run s.yaml'));
+    await expectUndisturbed(box.start('run s.yaml --no-report'));
     expect(existsSync(box.path('runs/s/.lock'))).toBe(false);
   });
 });

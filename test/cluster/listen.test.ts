@@ -7,15 +7,16 @@ import { until } from '../support/croupier.ts';
 import { allGone, descendants, processes } from '../support/processes.ts';
 import { freePort } from '../support/redis.ts';
 
-const RUN = 'run s.yaml --listen 127.0.0.1 --connection-file c.json';
+const RUN = 'run s.yaml --no-report --listen 127.0.0.1 --connection-file c.json';
 const WORKER = 'worker --connection-file c.json --threads 1';
 
 describe.concurrent('a connection file', () => {
   test('is waited for, is private, and ends the workers when the run ends', async (context) => {
     const { box, holding, release, expectUndisturbed } = heldStudy(context);
-    const early = box.start(WORKER);
+    const options = { env: { XDG_CONFIG_HOME: box.path('config') } };
+    const early = box.start(WORKER, options);
     await early.says('Waiting for c.json');
-    const coordinator = box.start(RUN);
+    const coordinator = box.start(RUN, options);
     await holding();
     expect(statSync(box.path('c.json')).mode & 0o777).toBe(0o600);
     const { url, secret } = JSON.parse(box.read('c.json'));
@@ -32,6 +33,7 @@ describe.concurrent('a connection file', () => {
     expect([existsSync(box.path('c.json')), await allGone(family.map(({ pid }) => pid))]).toEqual([false, true]);
     const seen = JSON.stringify([family, coordinator.said, early.said, box.read('runs/s/results.jsonl')]);
     expect([password, secret].filter((word) => word.length < 32 || seen.includes(word))).toEqual([]);
+    expect(existsSync(box.path('config')), 'the secret was made for this run').toBe(false);
   });
 
   test('goes with a killed coordinator, and so do its workers', async (context) => {

@@ -1,9 +1,10 @@
 // Replications that hang, eat memory or take down whatever runs them.
 import { describe, expect, test } from 'vitest';
+import { PROMPT_TIMEOUTS } from '../support/cluster.ts';
 import { model, sandbox, until } from '../support/croupier.ts';
 import { allGone } from '../support/processes.ts';
 
-const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=150' };
+const ENV = { NODE_OPTIONS: '--max-old-space-size=150', CROUPIER_TIMEOUTS: PROMPT_TIMEOUTS };
 
 /** At `bad: true`, replication 7 does the deed, unless MENDED is set. */
 const culprit = (deed) =>
@@ -54,7 +55,7 @@ describe.concurrent('a replication that', () => {
     async ([, deed, reason, options], { onTestFinished }) => {
       const timeout = reason.includes('timeout') ? 'timeout: 1' : '';
       const box = sandbox({ 's.yaml': STUDY + timeout, 'm.ts': culprit(deed) }, onTestFinished);
-      const { exitCode, stderr } = await box.start(`run s.yaml ${options}`, { env: SMALL_HEAP });
+      const { exitCode, stderr } = await box.start(`run s.yaml --no-report ${options}`, { env: ENV });
       expect([exitCode, stderr]).toEqual([
         3,
         expect.stringContaining(`no result at bad = true. The first is number 7, which ${reason}`),
@@ -68,7 +69,7 @@ describe.concurrent('a replication that', () => {
       expect(box.read('runs/s/comparisons.csv')).toContain(',199,,,,,,,unclear,partial');
       expect(box.read('runs/s/replications.csv')).not.toContain(',true,7,');
 
-      await box.ok('run s.yaml', { env: { MENDED: '1' } });
+      await box.ok('run s.yaml --no-report', { env: { MENDED: '1' } });
       expect(box.read('runs/s/summary.csv').match(/,200,0,99\.5,/g)).toHaveLength(2);
       expect(box.computed('runs/s')).toBe(400);
     },
@@ -77,7 +78,7 @@ describe.concurrent('a replication that', () => {
   test('fails only in company succeeds alone, and nothing is held against it', async ({ onTestFinished }) => {
     const leaky = `let served = 0;\n${model("metrics: { x: {} }, run({ replication }) { if (++served > 30) process.kill(process.pid, 'SIGKILL'); return { x: replication }; }")}`;
     const box = sandbox({ 's.yaml': 'scenario: ./m.ts\nreplications: 100', 'm.ts': leaky }, onTestFinished);
-    expect((await box.ok('run s.yaml --threads 1')).stderr).toContain('tried again, alone');
+    expect((await box.ok('run s.yaml --no-report --threads 1')).stderr).toContain('tried again, alone');
     expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 100, mean: 49.5, status: 'ok' }]);
   });
 
@@ -86,7 +87,7 @@ describe.concurrent('a replication that', () => {
   }) => {
     const deed = "(await import('node:child_process')).execSync('echo $$ >> pids; exec sleep 600');";
     const box = sandbox({ 's.yaml': `${STUDY}timeout: 1`, 'm.ts': culprit(deed) }, onTestFinished);
-    expect((await box.start('run s.yaml')).stderr).toContain('number 7, which outlasted');
+    expect((await box.start('run s.yaml --no-report')).stderr).toContain('number 7, which outlasted');
     const pids = box.read('pids').trim().split('\n').map(Number);
     expect(pids).toHaveLength(2);
     await until(() => allGone(pids), 'they have ended');
@@ -97,7 +98,7 @@ describe.concurrent('a replication that', () => {
       { 's.yaml': 'scenario: locality\nparams: { tasks: 50000000 }\nreplications: 1\ntimeout: 0.2' },
       onTestFinished,
     );
-    const { exitCode, stderr } = await box.start('run s.yaml');
+    const { exitCode, stderr } = await box.start('run s.yaml --no-report');
     expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 0, which outlasted the timeout of 0.2 s')]);
   });
 });
@@ -113,7 +114,7 @@ describe.concurrent('a model that', () => {
     ['exits', 'process.exit(1);', 'number 0, which took down its thread'],
   ])('always %s stops the study early, with one grouped message', async ([, body, message], { onTestFinished }) => {
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
-    const { exitCode, stderr } = await box.start('run s.yaml');
+    const { exitCode, stderr } = await box.start('run s.yaml --no-report');
     expect([exitCode, stderr]).toEqual([3, expect.stringContaining('Stopped early')]);
     expect(stderr.split(/The first is/).length).toBe(2);
     expect(stderr.replace(/number \d+/, 'number 0')).toContain(message);
@@ -126,14 +127,14 @@ describe.concurrent('a model that', () => {
       'm.ts': swept("if (params.k < 20) throw new Error('no'); return { x: replication };"),
     };
     const box = sandbox(files, onTestFinished);
-    expect((await box.start('run s.yaml --replications 1000')).stderr).not.toContain('Stopped early');
+    expect((await box.start('run s.yaml --no-report --replications 1000')).stderr).not.toContain('Stopped early');
     expect((await box.table('runs/s', 'summary')).at(-1)).toMatchObject({ n: 1000, mean: 499.5, status: 'ok' });
   });
 
   test('failed often before is extended all the same', async ({ onTestFinished }) => {
     const files = { 's.yaml': HUGE, 'm.ts': swept("if (replication % 2) throw new Error('no'); return { x: 1 };") };
     const box = sandbox(files, onTestFinished);
-    for (const count of [10_000, 60_000]) await box.start(`run s.yaml --set k=1 --replications ${count}`);
+    for (const count of [10_000, 60_000]) await box.start(`run s.yaml --no-report --set k=1 --replications ${count}`);
     expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 30_000, failed: 30_000 }]);
   });
 
@@ -141,7 +142,7 @@ describe.concurrent('a model that', () => {
     const body =
       "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, params.k === 1 ? 6000 : 20); if (params.k > 1) throw new Error('no'); return { x: 1 };";
     const box = sandbox({ 's.yaml': HUGE.replace('to: 20', 'to: 250'), 'm.ts': swept(body) }, onTestFinished);
-    await box.start('run s.yaml --replications 1 --threads 2');
+    await box.start('run s.yaml --no-report --replications 1 --threads 2');
     expect((await box.table('runs/s', 'summary'))[0]).toMatchObject({ n: 1, mean: 1 });
   });
 
@@ -156,16 +157,16 @@ describe.concurrent('a model that', () => {
       return { x: 1 };
     }`)}`;
     const box = sandbox({ 's.yaml': 'scenario: ./m.ts\nreplications: 6\ntimeout: 1', 'm.ts': once }, onTestFinished);
-    expect((await box.start('run s.yaml --threads 1')).signal).toBe('SIGKILL');
-    expect((await box.start('run s.yaml --threads 1')).exitCode).toBe(3);
+    expect((await box.start('run s.yaml --no-report --threads 1')).signal).toBe('SIGKILL');
+    expect((await box.start('run s.yaml --no-report --threads 1')).exitCode).toBe(3);
     expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 4, failed: 1, mean: null }]);
-    expect((await box.ok('run s.yaml --threads 1')).stderr).toContain('all of it runs again');
+    expect((await box.ok('run s.yaml --no-report --threads 1')).stderr).toContain('all of it runs again');
   });
 
   test('leaves its thread spinning after a replication holds nothing up', async ({ onTestFinished }) => {
     const body = 'if (replication === 0) setImmediate(() => { for (;;); }); return { x: replication };';
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
-    await box.ok('run s.yaml --set k=1 --replications 200 --threads 1');
+    await box.ok('run s.yaml --no-report --set k=1 --replications 200 --threads 1');
     expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 200, mean: 99.5 }]);
   });
 
@@ -174,13 +175,13 @@ describe.concurrent('a model that', () => {
       'metrics: { x: {} }, prepare() { for (const end = Date.now() + 1500; Date.now() < end; ); }, run: () => ({ x: 1 })',
     );
     const box = sandbox({ 's.yaml': 'scenario: ./m.ts\nreplications: 3\ntimeout: 1', 'm.ts': slow }, onTestFinished);
-    expect((await box.ok('run s.yaml --threads 1')).stderr).not.toContain('alone');
+    expect((await box.ok('run s.yaml --no-report --threads 1')).stderr).not.toContain('alone');
   });
 
   test('does not load in a thread gives its own error', async ({ onTestFinished }) => {
     const picky = `import { isMainThread } from 'node:worker_threads';\nif (!isMainThread) throw new Error('no driver');\n${swept('return { x: 1 };')}`;
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': picky }, onTestFinished);
-    const { exitCode, stderr } = await box.start('run s.yaml --set k=1');
+    const { exitCode, stderr } = await box.start('run s.yaml --no-report --set k=1');
     expect([exitCode, stderr]).toEqual([
       2,
       expect.stringContaining('does not load in a thread: no driver (at m.ts:2)'),
@@ -190,7 +191,7 @@ describe.concurrent('a model that', () => {
   test('throws between replications keeps its results', async ({ onTestFinished }) => {
     const body = "if (replication === 0) setTimeout(() => { throw new Error('stray'); }); return { x: replication };";
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
-    await box.start('run s.yaml --set k=1 --replications 5000 --threads 1');
+    await box.start('run s.yaml --no-report --set k=1 --replications 5000 --threads 1');
     expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 5000, mean: 2499.5 }]);
   });
 
@@ -199,7 +200,7 @@ describe.concurrent('a model that', () => {
     const body = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
       setTimeout(() => { throw new Error('\\x1b[2J\\x9b1mstray'); }, 400); return { x: replication };`;
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
-    const { stderr } = await box.start('run s.yaml --set k=1 --replications 1 --threads 1');
+    const { stderr } = await box.start('run s.yaml --no-report --set k=1 --replications 1 --threads 1');
     expect(stderr).toContain("The model threw between replications: '\\x1B[2J\\x9B1mstray");
     expect(stderr).not.toMatch(/[^\P{Cc}\n]/u);
   });
@@ -211,7 +212,10 @@ test('values that JSON would bend come through Redis as they come from a thread'
     's.yaml': 'scenario: ./m.ts\nreplications: 8',
     'm.ts': model(`metrics: { x: {} }, run: ({ replication }) => ({ x: ${values}[replication] })`),
   });
-  await Promise.all([box.start('run s.yaml --out threads'), box.start('run s.yaml --workers 1')]);
+  await Promise.all([
+    box.start('run s.yaml --no-report --out threads'),
+    box.start('run s.yaml --no-report --workers 1'),
+  ]);
   expect(box.read('runs/s/replications.csv')).toBe(box.read('threads/replications.csv'));
   expect((await box.table('runs/s', 'replications')).map(({ x, error }) => x ?? error)).toEqual([
     0,

@@ -2,6 +2,7 @@
 import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Seal } from '../../workers/redis/seal.ts';
 import { cluster, HELD, SECRET } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 
@@ -23,7 +24,7 @@ describe.concurrent('on a shared Redis', () => {
     const shown = await status();
     expect(shown).toMatch(new RegExp(`${id} +s +model .*process ${stuck.pid} +\\d+ of 80 `));
     expect(shown).toMatch(new RegExp(`${otherId} +s +model .* 0 of 80 `));
-    expect(shown).toMatch(new RegExp(`process ${only.pid} +1 +1 .* yes`));
+    expect(shown).toMatch(new RegExp(`process ${only.pid} +1 +1 .* ${new Seal(SECRET).fingerprint}`));
     expect(shown).toMatch(new RegExp(`Replication ${HELD} of p\\w+ \\(scale = 1\\) has run for \\d+ s`));
 
     const wrong = await box.start(`cancel nonsense --redis ${redis.url}`);
@@ -83,18 +84,24 @@ describe.concurrent('on a shared Redis', () => {
     const files = Object.fromEntries(names.map((name) => [`${name}.yaml`, 'scenario: checkpoint\nreplications: 20']));
     const { box, redis, worker } = await cluster(context, files);
     worker();
-    await Promise.all(names.map((name) => box.ok(`run ${name}.yaml --redis ${redis.url}`)));
+    await Promise.all(
+      names.map((name) =>
+        box.ok(`run ${name}.yaml --no-report --redis ${redis.url}`, { env: { CROUPIER_SECRET: SECRET } }),
+      ),
+    );
     expect(names.map((name) => box.computed(`runs/${name}`))).toEqual([20, 20, 20, 20]);
   });
 
-  test('a worker with a secret serves a built-in study that has none, beside a signed one', async (context) => {
+  test('studies with different secrets share a Redis, each with its own workers', async (context) => {
     const { box, run, worker, release, expectUndisturbed } = await cluster(context, {
       'b.yaml': 'scenario: checkpoint',
     });
     release();
+    const env = { CROUPIER_SECRET: 'the-secret-of-another-user' };
     worker();
-    const signed = run();
-    await box.ok(`run b.yaml --redis unix://${box.path('redis.sock')}`);
-    await expectUndisturbed(signed);
+    worker(env);
+    const ours = run();
+    await box.ok(`run b.yaml --no-report --redis unix://${box.path('redis.sock')}`, { env });
+    await expectUndisturbed(ours);
   });
 });

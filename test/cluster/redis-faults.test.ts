@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { connect, troubleWith } from '../../workers/redis/connect.ts';
-import { cluster } from '../support/cluster.ts';
+import { cluster, REAL_TIMEOUTS, SHORT_TIMEOUTS } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone, descendants, processes } from '../support/processes.ts';
 
@@ -44,7 +44,7 @@ describe.concurrent('Redis', () => {
       },
     ],
   ])('%s changes no byte', async ([, fault], context) => {
-    const { redis, run, worker, holding, release, expectUndisturbed } = await cluster(context);
+    const { redis, run, worker, holding, release, expectUndisturbed } = await cluster(context, {}, SHORT_TIMEOUTS);
     const coordinator = run();
     worker();
     await holding();
@@ -70,7 +70,7 @@ describe.concurrent('Redis', () => {
     await redis.stop();
     const { exitCode, stderr } = await coordinator;
     expect([exitCode, stderr]).toEqual([3, expect.stringContaining('Gave up after 2 s')]);
-    expect(stderr).toContain(`To go on from there: croupier run s.yaml ${options}\n`);
+    expect(stderr).toContain(`To go on from there: croupier run s.yaml --no-report ${options}\n`);
     expect((await impatient).exitCode).toBe(3);
     release();
     await redis.start();
@@ -104,8 +104,9 @@ describe.concurrent('Redis', () => {
     expect(keys.filter((_, at) => lifetimes[at] === -1 || lifetimes[at] > 60)).toEqual([]);
   });
 
+  // At the real timeouts this takes over half a minute, most of it idle.
   test("lets a worker drop a dead coordinator's endless replication", async (context) => {
-    const { run, worker, holding } = await cluster(context);
+    const { run, worker, holding } = await cluster(context, {}, REAL_TIMEOUTS);
     const coordinator = run();
     const loyal = worker({}, '--threads 1 --idle-exit 3');
     await holding();

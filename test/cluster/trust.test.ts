@@ -7,30 +7,34 @@ import { contentOf } from '../../workers/content.ts';
 import { listen } from '../../workers/redis/connect.ts';
 import { codeId } from '../../workers/redis/member.ts';
 import { CLAIM, channelOf, JOB, keys, PREFIX, queueName, REPORT, VERDICT } from '../../workers/redis/protocol.ts';
-import { Seal } from '../../workers/redis/seal.ts';
+import { decode, Seal } from '../../workers/redis/seal.ts';
 import { storeContent } from '../../workers/redis/stored-content.ts';
-import { cluster, HELD, heldModel, SECRET } from '../support/cluster.ts';
+import { readTimeouts } from '../../workers/timeouts.ts';
+import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET } from '../support/cluster.ts';
 import { sandbox, until } from '../support/croupier.ts';
 import { descendants, processes } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 
-const NO_SECRET = { CROUPIER_SECRET: undefined };
 const INTRUDER = '0123456789abcdef';
 
-function queuesOf(box, { client }) {
-  const queues = [undefined, new Seal(SECRET).fingerprint].map(
-    (fingerprint) => new Queue(queueName(codeId(), fingerprint), { connection: client, prefix: PREFIX }),
-  );
-  box.onFinished(() => Promise.all(queues.map((queue) => queue.close())));
-  const drained = async (queue) => (await queue.getWaitingCount()) + (await queue.getActiveCount()) === 0;
-  return { open: queues[0], signed: queues[1], drained: (queue) => until(() => drained(queue), 'the jobs are gone') };
+/** Reads and writes messages as someone without the secret has to. */
+const UNSIGNED = {
+  open: ({ schema }, text) => decode(schema, text.slice(text.indexOf(' ') + 1)),
+  close: (_, message) => `- ${JSON.stringify(message)}`,
+};
+
+function queueOf(box, { client }) {
+  const signed = new Queue(queueName(codeId(), new Seal(SECRET).fingerprint), { connection: client, prefix: PREFIX });
+  box.onFinished(() => signed.close());
+  const isEmpty = async () => (await signed.getWaitingCount()) + (await signed.getActiveCount()) === 0;
+  return { signed, drained: () => until(isEmpty, 'the jobs are gone') };
 }
 
 /** Answers every claim in the name of a run, with `verdictFor(claim)`. Returns the claims that it has heard. */
 async function poseAs(box, { client }, run, verdictFor) {
   const claims = [];
-  const listener = await listen({ options: { path: box.path('redis.sock') } }, run, (text) => {
-    const claim = Seal.NONE.open(CLAIM, text);
+  const listener = await listen({ options: { path: box.path('redis.sock') } }, readTimeouts(), run, (text) => {
+    const claim = UNSIGNED.open(CLAIM, text);
     claims.push(claim);
     void client.publish(channelOf(claim.worker), verdictFor(claim));
   });
@@ -48,99 +52,82 @@ async function eavesdrop(box, { client }) {
 }
 
 describe.concurrent('the secret', () => {
-  test('is asked for by name when a scenario of your own is to go to workers elsewhere', async (context) => {
-    const { run } = await cluster(context);
-    expect(await run('', NO_SECRET)).toMatchObject({
-      exitCode: 2,
-      stderr: expect.stringContaining('Set CROUPIER_SECRET'),
-    });
-  });
-
-  test('is made up for the workers that a run starts', async (context) => {
-    const { run, release, expectUndisturbed } = await cluster(context);
-    release();
-    await expectUndisturbed(run('--workers 1', NO_SECRET));
-  });
-
-  test('missing or different on a worker keeps it from computing, and both sides say why', async (context) => {
-    const { run, worker, starts } = await cluster(context);
-    const [coordinator, without, other] = [run(), worker(NO_SECRET), worker({ CROUPIER_SECRET: 'another' })];
-    await Promise.all([without, coordinator].map((side) => side.says('the worker has no secret')));
-    await Promise.all([other, coordinator].map((side) => side.says('the worker has another secret')));
-    await coordinator.says('No worker that is connected can compute');
-    expect(starts()).toEqual([]);
-  });
-
-  test('and the password reach no output, file, argument, model or Redis value', async ({ onTestFinished }) => {
-    const password = 'a-password-that-only-the-tests-know';
-    const spy = "appendFileSync('seen', JSON.stringify([process.env, process.argv]))";
-    const box = sandbox(
-      {
-        's.yaml': 'scenario: ./m.ts\nparams: { scale: 1 }\nreplications: 9',
-        'm.ts': `${heldModel(`(${spy}, 1)`)}\n${spy};`,
-        hold: '',
-      },
-      onTestFinished,
-    );
-    const redis = await startRedis(box, { password });
-    const commands = await eavesdrop(box, redis);
-    const url = `${redis.url}?password=${password}`;
-    const coordinator = box.start(`run s.yaml --redis ${url} --workers 1`, {
-      env: { CROUPIER_SECRET: SECRET, CROUPIER_REDIS_URL: url },
-    });
-    await until(() => box.computed('runs/s') > 0, 'the model has run');
-    const all = await processes();
-    const family = [all.find(({ pid }) => pid === coordinator.pid), ...descendants(all, coordinator.pid)];
-    const shown = await box.ok(`status --redis ${url}`);
-    coordinator.kill('SIGINT');
-    const { stdout, stderr } = await coordinator;
-    await box.ok('report runs/s');
-    const files = readdirSync(box.path('runs/s'), { recursive: true }).map((name) => box.path(`runs/s/${name}`));
-    const texts = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, 'utf8'));
-    const everything = JSON.stringify([
-      family,
-      shown.stdout,
-      shown.stderr,
-      stdout,
-      stderr,
-      texts,
-      box.read('seen'),
-      commands,
-    ]);
-    expect(JSON.stringify(family)).toMatch(/password=\*\*\*.* worker .*pool-host/);
-    expect(stderr).toContain('password=***');
-    expect([password, SECRET].filter((word) => everything.includes(word))).toEqual([]);
-  });
+  test.for(['variable', 'file'])(
+    'from the %s and the password reach no output, file, argument, model or Redis value',
+    async (source, { onTestFinished }) => {
+      const password = 'a-password-that-only-the-tests-know';
+      const spy = "appendFileSync('seen', JSON.stringify([process.env, process.argv]))";
+      const box = sandbox(
+        {
+          's.yaml': 'scenario: ./m.ts\nparams: { scale: 1 }\nreplications: 9',
+          'm.ts': `${heldModel(`(${spy}, 1)`)}\n${spy};`,
+          hold: '',
+        },
+        onTestFinished,
+      );
+      const redis = await startRedis(box, { password });
+      const commands = await eavesdrop(box, redis);
+      const url = `${redis.url}?password=${password}`;
+      const coordinator = box.start(`run s.yaml --redis ${url} --workers 1`, {
+        env: {
+          CROUPIER_SECRET: source === 'variable' ? SECRET : undefined,
+          XDG_CONFIG_HOME: box.path('config'),
+          CROUPIER_REDIS_URL: url,
+        },
+      });
+      await until(() => box.computed('runs/s') > 0, 'the model has run');
+      const all = await processes();
+      const family = [all.find(({ pid }) => pid === coordinator.pid), ...descendants(all, coordinator.pid)];
+      const shown = await box.ok(`status --redis ${url}`);
+      coordinator.kill('SIGINT');
+      const { stdout, stderr } = await coordinator;
+      await box.ok('report runs/s');
+      const files = readdirSync(box.path('runs/s'), { recursive: true }).map((name) => box.path(`runs/s/${name}`));
+      const texts = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, 'utf8'));
+      const everything = JSON.stringify([
+        family,
+        shown.stdout,
+        shown.stderr,
+        stdout,
+        stderr,
+        texts,
+        box.read('seen'),
+        commands,
+      ]);
+      expect(JSON.stringify(family)).toMatch(/password=\*\*\*.* worker .*pool-host/);
+      expect(stderr).toContain('password=***');
+      const secret = source === 'variable' ? SECRET : box.read('config/croupier/secret').trim();
+      expect([password, secret].filter((word) => everything.includes(word))).toEqual([]);
+    },
+  );
 });
 
 describe.concurrent('write access to Redis', () => {
   test('runs no code and opens no path, and junk does not stop a worker', async (context) => {
     const { box, redis, run, worker, release, expectUndisturbed } = await cluster(context);
-    const { open, signed, drained } = queuesOf(box, redis);
+    const { signed, drained } = queueOf(box, redis);
     const code = contentOf("import { writeFileSync } from 'node:fs'; writeFileSync('intruded', '');");
     box.write('intruder.mjs', code.text);
     await storeContent(redis.client, INTRUDER, code);
-    await poseAs(box, redis, INTRUDER, ({ nonce }) => Seal.NONE.close(VERDICT, { nonce, wanted: true }));
+    const claims = await poseAs(box, redis, INTRUDER, ({ nonce }) => UNSIGNED.close(VERDICT, { nonce, wanted: true }));
     const slices = [{ point: { key: code.hash, params: {}, inputs: {} }, from: 0, count: 1 }];
     const job = (name) => ({
       run: INTRUDER,
       shard: { id: 0, code: name, policies: {}, seed: 1, budgetMs: 100, slices },
     });
-    const attempts = [Seal.NONE, new Seal('a guess')].flatMap((seal) =>
+    const attempts = [UNSIGNED, new Seal('a guess')].flatMap((seal) =>
       [code.hash, box.path('intruder.mjs'), '../../intruder'].map((name) => seal.close(JOB, job(name))),
     );
     const smuggled = job(builtInBundle('locality').hash);
     smuggled.shard.policies = { [code.hash]: code.hash };
-    attempts.push(Seal.NONE.close(JOB, smuggled));
+    attempts.push(UNSIGNED.close(JOB, smuggled));
+    attempts.push(UNSIGNED.close(JOB, job(builtInBundle('locality').hash)));
     const victim = worker();
-    for (const queue of [open, signed]) {
-      await queue.addBulk(
-        [...attempts, job(code.hash), null, 7, '- {', '- []'].map((data) => ({ name: 'shard', data })),
-      );
-      await drained(queue);
-    }
-    await victim.says('not signed');
-    await victim.says('wrongly signed');
+    const junk = [...attempts, job(code.hash), null, 7, '- {', '- []'];
+    await signed.addBulk(junk.map((data) => ({ name: 'shard', data })));
+    await drained();
+    await until(() => victim.said.split('wrongly signed').length - 1 === junk.length, 'each job has been refused');
+    expect(claims).toEqual([]);
     await redis.client.hset(`${PREFIX}:workers`, 'junk', '{"entry":{"threads":1e9}}', INTRUDER, '\u001b[2J');
     await redis.client.hset(`${PREFIX}:studies`, 'junk', 'null');
     expect(existsSync(box.path('intruded'))).toBe(false);
@@ -153,23 +140,23 @@ describe.concurrent('write access to Redis', () => {
     const coordinator = run();
     worker();
     await holding();
-    const { signed } = queuesOf(box, redis);
+    const { signed } = queueOf(box, redis);
     const [{ data }] = await signed.getActive();
-    const { run: id, shard } = Seal.NONE.open(JOB, data);
+    const { run: id, shard } = UNSIGNED.open(JOB, data);
     const machine = { host: 'h', cpu: 'c', platform: 'p', node: 'n', maths: 'm' };
     const slices = shard.slices.map(({ point: { key }, from, count }) => {
       return { key, from, count, wallMs: 1, cpuMs: 1, values: { x: Array(count).fill(-1) }, errors: [] };
     });
     const result = { id: shard.id, machine, slices };
     const forgeries = [
-      Seal.NONE.close(REPORT, { run: id, result }),
+      UNSIGNED.close(REPORT, { run: id, result }),
       new Seal('a guess').close(REPORT, { run: id, result }),
       // As a report of another run with the same secret would be.
       new Seal(SECRET).close(REPORT, { run: INTRUDER, result }),
       data,
       'junk',
     ];
-    expect(Seal.NONE.open(REPORT, forgeries[0]).result.slices[0].values.x).toContain(-1);
+    expect(UNSIGNED.open(REPORT, forgeries[0]).result.slices[0].values.x).toContain(-1);
     for (const text of forgeries) await redis.client.xadd(keys.reports(id), '*', 'report', text);
     await until(async () => (await redis.client.xlen(keys.reports(id))) === 0, 'the coordinator has read them');
     release();
@@ -177,9 +164,13 @@ describe.concurrent('write access to Redis', () => {
   });
 
   test('cannot play a job again, during its run or after, on the same worker or a new one', async (context) => {
-    const { box, redis, run, worker, holding, starts, heldStarts, release } = await cluster(context);
+    const { box, redis, run, worker, holding, starts, heldStarts, release } = await cluster(
+      context,
+      {},
+      `${PROMPT_TIMEOUTS},claimMs=2000`,
+    );
     const commands = await eavesdrop(box, redis);
-    const { signed, drained } = queuesOf(box, redis);
+    const { signed, drained } = queueOf(box, redis);
     const coordinator = run();
     worker({}, '--threads 2');
     await holding();
@@ -188,7 +179,7 @@ describe.concurrent('write access to Redis', () => {
       'only it is left',
     );
     const [{ data }] = await signed.getActive();
-    const { run: id, shard } = Seal.NONE.open(JOB, data);
+    const { run: id, shard } = UNSIGNED.open(JOB, data);
     const bundle = await redis.client.dumpBuffer(keys.content(id, shard.code));
     expect(shard.slices[0].from).toBeLessThanOrEqual(HELD);
 
@@ -200,14 +191,14 @@ describe.concurrent('write access to Redis', () => {
 
     const before = starts().length;
     const granted = commands.findLast(
-      ([name, , text]) => name === 'publish' && Seal.NONE.open(VERDICT, text)?.wanted,
+      ([name, , text]) => name === 'publish' && UNSIGNED.open(VERDICT, text)?.wanted,
     )[2];
     const renamed = ({ nonce }) => granted.replace(/"nonce":"\w+"/, `"nonce":"${nonce}"`);
     const claims = await poseAs(box, redis, id, (claim) => (claims.length % 2 ? granted : renamed(claim)));
     await redis.client.restore(keys.content(id, shard.code), 0, bundle);
     await worker().says('Serving');
     await signed.addBulk([data, data, data].map((copy) => ({ name: 'shard', data: copy })));
-    await drained(signed);
+    await drained();
     expect([claims.length, starts().length]).toEqual([3, before]);
   });
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { codeId } from '../../workers/redis/member.ts';
 import { PREFIX, queueName } from '../../workers/redis/protocol.ts';
 import { Seal } from '../../workers/redis/seal.ts';
-import { cluster, HELD, heldModel, REPLICATIONS, SECRET } from '../support/cluster.ts';
+import { cluster, HELD, heldModel, REAL_TIMEOUTS, REPLICATIONS, SECRET, SHORT_TIMEOUTS } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone } from '../support/processes.ts';
 import { startProxy } from '../support/redis.ts';
@@ -56,7 +56,7 @@ describe.concurrent('a worker', () => {
   });
 
   test.for(['SIGKILL', 'SIGSTOP'])("goes on when its threads' process gets %s", async (signal, context) => {
-    const { run, worker, holding, release, expectUndisturbed } = await cluster(context);
+    const { run, worker, holding, release, expectUndisturbed } = await cluster(context, {}, SHORT_TIMEOUTS);
     const coordinator = run();
     worker();
     process.kill((await holding(1)).host, signal);
@@ -90,7 +90,7 @@ describe.concurrent('a worker', () => {
 
   /** Freezes a worker on the held replication, and wakes it once another has stored that. The study is still running. */
   async function freezeAndWake(context, files) {
-    const setting = await cluster(context, files);
+    const setting = await cluster(context, files, SHORT_TIMEOUTS);
     const { box, run, worker, holding, release } = setting;
     const coordinator = run('--replications 100000');
     const sleeper = worker();
@@ -143,7 +143,7 @@ describe.concurrent('a worker', () => {
   });
 
   test('cut off from the network loses its shard to another', async (context) => {
-    const { box, run, worker, holding, release, expectUndisturbed } = await cluster(context);
+    const { box, run, worker, holding, release, expectUndisturbed } = await cluster(context, {}, SHORT_TIMEOUTS);
     const proxy = await startProxy(box, box.path('redis.sock'));
     const coordinator = run();
     const stranded = worker({ CROUPIER_REDIS_URL: proxy.url });
@@ -159,7 +159,7 @@ describe.concurrent('a worker', () => {
   });
 
   test.for(['cut', 'forget'])('makes its connections again by itself (%s)', async (fault, context) => {
-    const { box, run, worker, holding, release, expectUndisturbed } = await cluster(context);
+    const { box, run, worker, holding, release, expectUndisturbed } = await cluster(context, {}, SHORT_TIMEOUTS);
     const proxy = await startProxy(box, box.path('redis.sock'));
     const coordinator = run('', { CROUPIER_REDIS_URL: proxy.url });
     worker({ CROUPIER_REDIS_URL: proxy.url });
@@ -170,7 +170,11 @@ describe.concurrent('a worker', () => {
   });
 
   test('that was frozen for longer than the timeout does not time its replication out', async (context) => {
-    const { box, run, worker, holding, heldStarts, release, expectUndisturbed } = await cluster(context);
+    const { box, run, worker, holding, heldStarts, release, expectUndisturbed } = await cluster(
+      context,
+      {},
+      REAL_TIMEOUTS,
+    );
     box.write('s.yaml', `${box.read('s.yaml')}timeout: 6`);
     const coordinator = run();
     const sleeper = worker();

@@ -9,6 +9,16 @@ export const REPLICATIONS = 40;
 /** At the first point, this replication waits for as long as the file `hold` exists. */
 export const HELD = 3;
 
+/** Faster heartbeats and an earlier word about missing workers. No load can turn these into a false alarm. */
+export const PROMPT_TIMEOUTS = 'heartbeatMs=250,noWorkerMs=300';
+/**
+ * For the tests that wait until a silence is noticed. On a busy machine these may take a healthy process for lost,
+ * which costs time but changes no result.
+ */
+export const SHORT_TIMEOUTS = `${PROMPT_TIMEOUTS},silenceMs=3000,stallMs=3000,lockMs=2000,claimMs=2000,orphanMs=1000`;
+/** For the tests of a time that the docs state. */
+export const REAL_TIMEOUTS = '';
+
 /** `value` is the source of the metric, and `members` are added to the definition. */
 export const heldModel = (value = "stream('x').exponential(params.scale)", members = '') =>
   `import { appendFileSync, existsSync } from 'node:fs';
@@ -24,6 +34,19 @@ ${model(`${members}
   }`)}`;
 
 export const STUDY = `scenario: ./m.ts\nsweep: { scale: [1, 2] }\ncompare: { by: scale }\nreplications: ${REPLICATIONS}\n`;
+
+const calmRuns = new Map();
+
+/** The tables of the study on one thread. The tests of a file that have the same study share one such run. */
+export function calmTables(box, options = '--threads 1') {
+  const study = [box.read('s.yaml'), existsSync(box.path('m.ts')) && box.read('m.ts')].join();
+  if (!calmRuns.has(study))
+    calmRuns.set(
+      study,
+      box.ok(`run s.yaml --out calm --no-report ${options}`).then(() => box.tables('calm')),
+    );
+  return calmRuns.get(study);
+}
 
 export function heldStudy({ onTestFinished }, files = {}) {
   const box = sandbox({ 's.yaml': STUDY, 'm.ts': heldModel(), hold: '', ...files }, onTestFinished);
@@ -44,22 +67,23 @@ export function heldStudy({ onTestFinished }, files = {}) {
     async expectUndisturbed(coordinator) {
       const { exitCode, stderr } = await coordinator;
       expect(exitCode, stderr).toBe(0);
-      await box.ok('run s.yaml --out calm --threads 1');
-      expect(box.tables('runs/s')).toEqual(box.tables('calm'));
+      expect(box.tables('runs/s')).toEqual(await calmTables(box));
       expect(box.computed('runs/s')).toBe(2 * REPLICATIONS);
     },
   };
 }
 
-export async function cluster(context, files) {
+export async function cluster(context, files = {}, timeouts = PROMPT_TIMEOUTS) {
   const study = heldStudy(context, files);
   const { box } = study;
   const redis = await startRedis(box);
-  const envOf = (env) => ({ env: { CROUPIER_REDIS_URL: redis.url, CROUPIER_SECRET: SECRET, ...env } });
+  const envOf = (env) => ({
+    env: { CROUPIER_REDIS_URL: redis.url, CROUPIER_SECRET: SECRET, CROUPIER_TIMEOUTS: timeouts, ...env },
+  });
   return {
     ...study,
     redis,
-    run: (options = '', env = {}) => box.start(`run s.yaml ${options}`.trim(), envOf(env)),
+    run: (options = '', env = {}) => box.start(`run s.yaml --no-report ${options}`.trim(), envOf(env)),
     worker: (env = {}, options = '--threads 1') => box.start(`worker ${options}`, envOf(env)),
     status: async () => (await box.ok(`status --redis ${redis.url}`)).stdout,
   };

@@ -34,8 +34,8 @@ export function sandbox(files = {}, onFinished = onTestFinished) {
       writeFileSync(box.path(name), text);
     },
     spawn(file, words, options = {}) {
-      const env = { CROUPIER_REDIS_URL: undefined, CROUPIER_SECRET: undefined, ...options.env };
-      const child = execa(file, words, { cwd: folder, reject: false, stripFinalNewline: false, ...options, env });
+      // The global set-up has taken Croupier's variables out of the environment, and moved the configuration folder.
+      const child = execa(file, words, { cwd: folder, reject: false, stripFinalNewline: false, ...options });
       started.push(child);
       child.said = '';
       child.stderr?.on('data', (data) => {

@@ -1,14 +1,14 @@
 import { type ChainableCommander, Redis, type RedisOptions } from 'ioredis';
 import { within } from '../deadline.ts';
 import { IncompleteError, InputError, messageOf } from '../errors.ts';
+import { readTimeouts, type Timeouts } from '../timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { channelOf, PREFIX } from './protocol.ts';
 
-const FIRST_CONTACT_MS = 5000;
 const RECONNECT_MS = 250;
-/** A connection that owes an answer for this long is dropped and made again. TCP alone would wait for minutes. */
-const STALL_MS = 6000;
-const PING_MS = 2000;
+
+/** A wait that Redis is asked for, or a pause between pings, that is safely short of a stall. */
+export const quietMs = ({ stallMs }: Timeouts): number => stallMs / 3;
 
 function advice(reason: string, { options }: RedisAddress): string {
   if (/WRONGPASS/.test(reason) && !options.password)
@@ -30,6 +30,7 @@ function advice(reason: string, { options }: RedisAddress): string {
  */
 export async function connect(
   address: RedisAddress,
+  { connectMs, stallMs }: Timeouts = readTimeouts(),
   options: RedisOptions = {},
   greet: (redis: Redis) => Promise<unknown> = (redis) => redis.ping(),
 ): Promise<Redis> {
@@ -43,8 +44,8 @@ export async function connect(
     ...options,
     lazyConnect: true,
     protocol: 2,
-    connectTimeout: STALL_MS,
-    socketTimeout: STALL_MS,
+    connectTimeout: stallMs,
+    socketTimeout: stallMs,
     retryStrategy: () => (established ? RECONNECT_MS : null),
   });
   redis.on('error', (error) => {
@@ -52,7 +53,7 @@ export async function connect(
   });
   try {
     await within(
-      FIRST_CONTACT_MS,
+      connectMs,
       redis.connect().then(() => greet(redis)),
     );
     // A database number that the server lacks shows only as an event, and the client would go on in database 0.
@@ -69,8 +70,8 @@ export async function connect(
 }
 
 /** For those who need the server to keep what they give it. */
-export function connectToWrite(address: RedisAddress, options?: RedisOptions): Promise<Redis> {
-  return connect(address, options, async (redis) => {
+export function connectToWrite(address: RedisAddress, timeouts: Timeouts): Promise<Redis> {
+  return connect(address, timeouts, {}, async (redis) => {
     // Hosted servers often withhold CONFIG, but not INFO.
     const policy = /^maxmemory_policy:(\S+)/m.exec(await redis.info('memory'))?.[1] ?? 'noeviction';
     if (policy !== 'noeviction') {
@@ -85,13 +86,18 @@ export function connectToWrite(address: RedisAddress, options?: RedisOptions): P
 }
 
 /** A connection that hears what is sent to `id`. */
-export async function listen(address: RedisAddress, id: string, onMessage: (text: string) => void): Promise<Redis> {
+export async function listen(
+  address: RedisAddress,
+  timeouts: Timeouts,
+  id: string,
+  onMessage: (text: string) => void,
+): Promise<Redis> {
   const subscribe = (redis: Redis): Promise<unknown> => redis.subscribe(channelOf(id));
-  const redis = await connect(address, { autoResubscribe: false }, subscribe);
+  const redis = await connect(address, timeouts, { autoResubscribe: false }, subscribe);
   redis.on('message', (_, text) => onMessage(text));
   // A listener owes Redis nothing, so it would not otherwise notice a stall. Subscribing twice is subscribing once.
   const renew = (): void => void subscribe(redis).catch(() => {});
-  const timer = setInterval(renew, PING_MS).unref();
+  const timer = setInterval(renew, quietMs(timeouts)).unref();
   return redis.on('ready', renew).on('end', () => clearInterval(timer));
 }
 

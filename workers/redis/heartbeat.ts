@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
+import type { Timeouts } from '../timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { troubleWith } from './connect.ts';
 import type { JobHandler } from './job-handler.ts';
 import { type Member, obstacle, STUDIES, WORKERS } from './roster.ts';
 import { Sweeper } from './sweep.ts';
 
-const HEARTBEAT_MS = 1000;
 const BEATS_A_SWEEP = 10;
 
 export interface HeartbeatSetting {
@@ -14,6 +14,7 @@ export interface HeartbeatSetting {
   readonly redis: Redis;
   readonly self: Member & { readonly threads: number };
   readonly handler: JobHandler;
+  readonly timeouts: Timeouts;
   readonly say: (message: string) => void;
 }
 
@@ -31,7 +32,8 @@ export class Heartbeat {
   }
 
   async keepUntil(signal: AbortSignal): Promise<void> {
-    while (await sleep(HEARTBEAT_MS, true, { signal }).catch(() => false)) await this.beat();
+    const { heartbeatMs } = this.setting.timeouts;
+    while (await sleep(heartbeatMs, true, { signal }).catch(() => false)) await this.beat();
   }
 
   async beat(): Promise<void> {
@@ -68,14 +70,14 @@ export class Heartbeat {
   }
 
   private async meetStudies(): Promise<void> {
-    const { redis, self, handler, say } = this.setting;
-    const studies = await STUDIES.present(redis);
+    const { redis, self, handler, timeouts, say } = this.setting;
+    const studies = await STUDIES.present(redis, timeouts);
     for (const study of studies.filter(({ id }) => !this.known.has(id))) {
       const why = obstacle({ ...self, unfit: {} }, study);
       const name = `${study.name} (${study.id}, from ${study.host})`;
       say(why === undefined ? `Computing for ${name}.` : `Not computing for ${name}: ${why}`);
     }
     this.known = new Set(studies.map(({ id }) => id));
-    handler.dropOrphans([...this.known], HEARTBEAT_MS);
+    handler.dropOrphans([...this.known], timeouts.heartbeatMs);
   }
 }

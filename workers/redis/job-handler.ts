@@ -6,25 +6,20 @@ import { IncompleteError, messageOf } from '../errors.ts';
 import { BUILT_IN_SCENARIOS } from '../installation.ts';
 import type { Pool } from '../pool.ts';
 import type { Lingering, ShardResult } from '../shard.ts';
+import type { Timeouts } from '../timeouts.ts';
 import { resultsOf } from './connect.ts';
 import { CLAIM, channelOf, JOB, type Job, keys, LIFETIME_SECONDS, newId, REPORT, VERDICT } from './protocol.ts';
-import { Seal } from './seal.ts';
+import type { Seal } from './seal.ts';
 import { fetchContent } from './stored-content.ts';
 
-const VERDICT_MS = 5000;
 /** A withdrawn shard that is all but done still reports, which lets the coordinator compare two answers. */
 const GRACE_MS = 2000;
 const RETRY_MS = 500;
-/** The work of a coordinator that has been missing for this long is dropped. */
-const ORPHAN_MS = 30_000;
-/** A worker that could not run a model tries again after this long, in case it has been mended. */
-const UNFIT_MS = 60_000;
 /** When the other workers stay busy for this many passes, a shard is run by the one that should avoid it. */
 const MOST_PASSES = 40;
 
 export interface Held {
   readonly job: Job;
-  readonly seal: Seal;
   readonly ending: AbortController;
   onVerdict(wanted: boolean): void;
   lingering?: Lingering;
@@ -35,6 +30,8 @@ export interface HandlerSetting {
   readonly worker: string;
   readonly redis: Redis;
   readonly pool: Pool;
+  readonly seal: Seal;
+  readonly timeouts: Timeouts;
   readonly say: (message: string) => void;
 }
 
@@ -52,22 +49,19 @@ export class JobHandler {
   }
 
   /** Whether this worker should put a job back for another. `passes` counts how often that has been done. */
-  shuns(text: unknown, seal: Seal, passes: number): boolean {
-    const job = seal.open(JOB, text);
+  shuns(text: unknown, passes: number): boolean {
+    const job = this.setting.seal.open(JOB, text);
     if (job === undefined) return false;
     return Object.hasOwn(this.unfit, job.run) || (job.shard.avoid === this.setting.worker && passes < MOST_PASSES);
   }
 
-  /** `seal` is that of the job's queue. Throws only if this worker can run nothing at all. */
-  async handle(text: unknown, seal: Seal): Promise<void> {
-    const { say } = this.setting;
+  /** Throws only if this worker can run nothing at all. */
+  async handle(text: unknown): Promise<void> {
+    const { seal, say } = this.setting;
     const job = seal.open(JOB, text);
     if (job === undefined) return say('Dropped a job that is malformed or wrongly signed.');
-    job.shard.unsigned = seal === Seal.NONE;
-    if (job.shard.unsigned && (!this.builtIn.has(job.shard.code) || Object.keys(job.shard.policies).length > 0))
-      return say('Dropped a job that names code of its own and is not signed.');
     const nonce = newId();
-    const held: Held = { job, seal, ending: new AbortController(), onVerdict: () => {}, orphanedMs: 0 };
+    const held: Held = { job, ending: new AbortController(), onVerdict: () => {}, orphanedMs: 0 };
     this.held.set(nonce, held);
     try {
       if (await this.claim(held, nonce)) await this.report(held, await this.compute(held));
@@ -81,16 +75,15 @@ export class JobHandler {
 
   /** Takes a message from this worker's channel. */
   hear(text: string): void {
-    const held = this.held.get(Seal.NONE.open(VERDICT, text)?.nonce ?? '');
-    const verdict = held?.seal.open(VERDICT, text);
-    if (verdict !== undefined) held?.onVerdict(verdict.wanted);
+    const verdict = this.setting.seal.open(VERDICT, text);
+    if (verdict !== undefined) this.held.get(verdict.nonce)?.onVerdict(verdict.wanted);
   }
 
   /** `runs` are those whose coordinators were seen just now, `sinceMs` after the last look. */
   dropOrphans(runs: readonly string[], sinceMs: number): void {
     for (const held of this.held.values()) {
       held.orphanedMs = runs.includes(held.job.run) ? 0 : held.orphanedMs + sinceMs;
-      if (held.orphanedMs > ORPHAN_MS) held.ending.abort();
+      if (held.orphanedMs > this.setting.timeouts.orphanMs) held.ending.abort();
     }
   }
 
@@ -99,7 +92,7 @@ export class JobHandler {
   }
 
   private async claim(held: Held, nonce: string): Promise<boolean> {
-    const { redis, worker } = this.setting;
+    const { redis, worker, seal, timeouts } = this.setting;
     const { run, shard } = held.job;
     const verdict = new Promise<boolean>((resolve) => {
       held.ending.signal.addEventListener('abort', () => resolve(false));
@@ -108,15 +101,12 @@ export class JobHandler {
         if (!wanted) setTimeout(() => held.ending.abort(), GRACE_MS).unref();
       };
     });
-    const listeners = await redis.publish(
-      channelOf(run),
-      held.seal.close(CLAIM, { run, shard: shard.id, worker, nonce }),
-    );
-    return listeners > 0 && within(VERDICT_MS, verdict).catch(() => false);
+    const listeners = await redis.publish(channelOf(run), seal.close(CLAIM, { run, shard: shard.id, worker, nonce }));
+    return listeners > 0 && within(timeouts.claimMs, verdict).catch(() => false);
   }
 
   private async compute(held: Held): Promise<ShardResult> {
-    const { redis, pool, worker, say } = this.setting;
+    const { redis, pool, worker, timeouts, say } = this.setting;
     const { run, shard } = held.job;
     const result = await pool.run({
       shard,
@@ -130,7 +120,7 @@ export class JobHandler {
     if (halt?.cause === 'unfit' && !Object.hasOwn(this.unfit, run)) {
       say(`Not computing for the study ${run}: ${halt.reason}`);
       this.unfit[run] = halt.reason;
-      setTimeout(() => delete this.unfit[run], UNFIT_MS).unref();
+      setTimeout(() => delete this.unfit[run], timeouts.unfitMs).unref();
     }
     return { ...result, halt: halt && { ...halt, by: worker } };
   }
@@ -140,7 +130,7 @@ export class JobHandler {
     const { run } = held.job;
     held.lingering = undefined;
     const stream = keys.reports(run);
-    const text = held.seal.close(REPORT, { run, result });
+    const text = this.setting.seal.close(REPORT, { run, result });
     const add = (): Promise<unknown> =>
       resultsOf(this.setting.redis.pipeline().xadd(stream, '*', 'report', text).expire(stream, LIFETIME_SECONDS));
     while (!(await add().catch(() => false))) await sleep(RETRY_MS, undefined, { signal: held.ending.signal });

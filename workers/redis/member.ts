@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { buildId, builtInBundle } from '../bundle.ts';
 import { hashOf } from '../content.ts';
 import { BUILT_IN_SCENARIOS, VERSION } from '../installation.ts';
+import type { Secret } from '../secret.ts';
 import { newId } from './protocol.ts';
 import type { Member } from './roster.ts';
 import type { Seal } from './seal.ts';
@@ -11,6 +12,7 @@ export const codeId = (): string =>
   hashOf([buildId(), ...BUILT_IN_SCENARIOS.map((name) => builtInBundle(name).hash)].join()).slice(0, 12);
 
 /** This process, under a fresh id. */
-export function newMember({ fingerprint }: Seal): Member {
-  return { id: newId(), host: hostname(), pid: process.pid, version: VERSION, build: codeId(), fingerprint };
+export function newMember({ fingerprint }: Seal, { source }: Secret): Member {
+  const code = { version: VERSION, build: codeId() };
+  return { id: newId(), host: hostname(), pid: process.pid, ...code, fingerprint, secretSource: source.slice(-1000) };
 }

@@ -28,7 +28,7 @@ export const newId = (): string => randomBytes(8).toString('hex');
 export const idSchema = z.string().regex(/^[0-9a-f]{16}$/);
 
 /** Each build and each secret has its own queue, so a worker never even takes a job that it may not run. */
-export const queueName = (build: string, fingerprint = 'open'): string => `shards-${build}-${fingerprint}`;
+export const queueName = (build: string, fingerprint: string): string => `shards-${build}-${fingerprint}`;
 
 export const JOB = { name: 'job', schema: z.object({ run: idSchema, shard: shardSchema }) };
 

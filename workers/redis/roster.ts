@@ -2,12 +2,10 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import { lingeringSchema, shortText } from '../shard.ts';
+import type { Timeouts } from '../timeouts.ts';
 import { resultsOf } from './connect.ts';
 import { channelOf, idSchema, LIFETIME_SECONDS, PREFIX } from './protocol.ts';
 import { decode } from './seal.ts';
-
-/** Whoever has not signed in for this long counts as gone. */
-const SILENCE_MS = 8000;
 
 const count = z.int().nonnegative();
 
@@ -17,8 +15,10 @@ const memberSchema = z.object({
   pid: count,
   version: shortText,
   build: shortText,
-  /** That of its secret, if it has one. */
-  fingerprint: shortText.optional(),
+  // Members of other builds share the roster. They must be told so, whatever they say of their secret.
+  fingerprint: shortText.default(''),
+  /** The variable or file that holds its secret. */
+  secretSource: shortText.default(''),
 });
 
 const workerSchema = memberSchema.extend({
@@ -72,13 +72,13 @@ class Roster<Entry extends Member> {
    * A killed process is missed at once, as it no longer listens on its channel; one that is frozen or cut off, when it
    * falls silent. The silent are struck off.
    */
-  async present(redis: Redis): Promise<Entry[]> {
+  async present(redis: Redis, { silenceMs }: Timeouts): Promise<Entry[]> {
     const [roster, now] = await Promise.all([redis.hgetall(this.key), serverMs(redis)]);
     const heard: Entry[] = [];
     const silent: string[] = [];
     for (const [id, text] of Object.entries(roster)) {
       const line = decode(this.schema, text);
-      if (line?.entry.id === id && Math.abs(now - line.seenAt) <= SILENCE_MS) heard.push(line.entry);
+      if (line?.entry.id === id && Math.abs(now - line.seenAt) <= silenceMs) heard.push(line.entry);
       else silent.push(id);
     }
     if (silent.length > 0) await redis.hdel(this.key, ...silent);
@@ -99,7 +99,6 @@ export function obstacle(worker: Member & Pick<WorkerEntry, 'unfit'>, study: Mem
     const code = ({ version, build }: Member): string => `Croupier ${version}, build ${build}`;
     return `they have different code (the worker has ${code(worker)}; the coordinator has ${code(study)}). Install the same build on both.`;
   }
-  if (study.fingerprint === undefined || study.fingerprint === worker.fingerprint) return undefined;
-  const secret = worker.fingerprint === undefined ? 'no secret' : 'another secret';
-  return `the study's jobs are signed, and the worker has ${secret}. Give both the same CROUPIER_SECRET.`;
+  if (worker.fingerprint === study.fingerprint) return undefined;
+  return `they have different secrets. The coordinator's is in ${study.secretSource} on ${study.host}, and the worker's in ${worker.secretSource} on ${worker.host}. Copy the first into the second, or give both the same CROUPIER_SECRET, and start the worker again.`;
 }

@@ -16,18 +16,15 @@ export function decode<Message>(schema: z.ZodType<Message>, text: string): Messa
   }
 }
 
-/** Signs and checks messages with HMAC-SHA-256. Without a secret, it signs nothing and accepts any valid message. */
+/** Signs and checks messages with HMAC-SHA-256. */
 export class Seal {
-  static readonly NONE = new Seal();
   /** Tells secrets apart without giving them away. */
-  readonly fingerprint?: string;
-  private readonly key?: Buffer;
+  readonly fingerprint: string;
+  private readonly key: Buffer;
 
-  constructor(secret?: string) {
-    if (secret === undefined) return;
-    // Whoever reads Redis can test guesses against a signature; scrypt makes each one dear. A secret that was
-    // read from a file often keeps its line end.
-    this.key = scryptSync(secret.trim(), 'croupier', 32);
+  constructor(secret: string) {
+    // Whoever reads Redis can test guesses against a signature, and scrypt makes each guess expensive.
+    this.key = scryptSync(secret, 'croupier', 32);
     this.fingerprint = this.signature('fingerprint', '').slice(0, 12);
   }
 
@@ -41,14 +38,11 @@ export class Seal {
     if (typeof text !== 'string') return undefined;
     const space = text.indexOf(' ');
     const json = text.slice(space + 1);
-    if (this.key !== undefined) {
-      const [given, right] = [text.slice(0, space), this.signature(name, json)].map((hex) => Buffer.from(hex));
-      if (given.length !== right.length || !timingSafeEqual(given, right)) return undefined;
-    }
-    return decode(schema, json);
+    const [given, right] = [text.slice(0, space), this.signature(name, json)].map((hex) => Buffer.from(hex));
+    return given.length === right.length && timingSafeEqual(given, right) ? decode(schema, json) : undefined;
   }
 
   private signature(name: string, json: string): string {
-    return this.key === undefined ? '-' : createHmac('sha256', this.key).update(`${name} `).update(json).digest('hex');
+    return createHmac('sha256', this.key).update(`${name} `).update(json).digest('hex');
   }
 }

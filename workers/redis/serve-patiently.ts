@@ -45,7 +45,10 @@ function changeOf(path: string, { url }: Connection): { signal: AbortSignal; sto
  * Waits for the file, serves the run that it names, and returns when the run ends. A file that a dead job left behind
  * names a Redis that is gone, so that too is waited out, until the job's next start replaces it.
  */
-export async function serveConnectionFile(path: string, options: Omit<ServeOptions, 'address'>): Promise<void> {
+export async function serveConnectionFile(
+  path: string,
+  options: Omit<ServeOptions, 'address' | 'secret'>,
+): Promise<void> {
   const { signal, idleExitSeconds = Infinity, say } = options;
   const began = performance.now();
   let seen = false;
@@ -60,7 +63,7 @@ export async function serveConnectionFile(path: string, options: Omit<ServeOptio
       const failure = await tryToServe({
         ...options,
         address: parseRedisUrl(connection.url),
-        secret: connection.secret,
+        secret: { text: connection.secret, source: path },
         signal: AbortSignal.any([signal, change.signal]),
       }).finally(change.stopWatching);
       if (failure === undefined && !change.signal.aborted) return;

@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Job, WaitingError, Worker } from 'bullmq';
+import { type Job, WaitingError, Worker, type WorkerOptions } from 'bullmq';
 import { within } from '../deadline.ts';
 import { IncompleteError } from '../errors.ts';
 import type { Pool } from '../pool.ts';
+import type { Secret } from '../secret.ts';
 import { type Resources, Supervisor } from '../supervisor.ts';
 import { ticker } from '../ticker.ts';
+import type { Timeouts } from '../timeouts.ts';
 import type { RedisAddress } from './address.ts';
-import { connect, connectToWrite, listen } from './connect.ts';
+import { connect, connectToWrite, listen, quietMs } from './connect.ts';
 import { Heartbeat } from './heartbeat.ts';
 import { JobHandler } from './job-handler.ts';
 import { newMember } from './member.ts';
@@ -16,7 +18,8 @@ import { Seal } from './seal.ts';
 
 export interface ServeOptions extends Resources {
   readonly address: RedisAddress;
-  readonly secret?: string;
+  readonly secret: Secret;
+  readonly timeouts: Timeouts;
   /** Leave after this long without a shard. */
   readonly idleExitSeconds?: number;
   /** Give up on a Redis that has failed for this long. */
@@ -27,20 +30,20 @@ export interface ServeOptions extends Resources {
   readonly onConnected?: () => void;
 }
 
-/** Every worker of a queue must agree on these, and does, since they are part of the build that names the queue. */
-const QUEUE_RULES = {
+/** The workers of a queue should agree on these: the one with the longest times sets the pace of recovery for all. */
+const queueRules = (timeouts: Timeouts): Omit<WorkerOptions, 'connection'> => ({
   prefix: PREFIX,
   // A job that a dead worker had taken but not yet claimed goes to another within these two times.
-  lockDuration: 8000,
-  stalledInterval: 1000,
+  lockDuration: timeouts.lockMs,
+  stalledInterval: timeouts.heartbeatMs,
   // A job that stalls again is removed, and the coordinator issues its work afresh, so no shard is ever given up.
   maxStalledCount: 1,
   removeOnComplete: { count: 0 },
   removeOnFail: { count: 0 },
   runRetryDelay: 500,
   // The wait for a job must end before the connection is taken to have stalled.
-  drainDelay: 2,
-};
+  drainDelay: quietMs(timeouts) / 1000,
+});
 /** A thread rests after it has put a job back, so that another worker gets it. */
 const PASS_MS = 250;
 const GOODBYE_MS = 1000;
@@ -50,43 +53,40 @@ export async function serve(
   options: ServeOptions,
   startPool = (): Pool => new Supervisor(options).warmUp(),
 ): Promise<void> {
-  const { address, secret, threads, idleExitSeconds = Infinity, outageSeconds = Infinity, signal, say } = options;
-  const seal = secret === undefined ? Seal.NONE : new Seal(secret);
-  const self = { ...newMember(seal), threads };
-  const redis = await connectToWrite(address);
+  const { address, secret, timeouts, threads, signal, say } = options;
+  const { idleExitSeconds = Infinity, outageSeconds = Infinity } = options;
+  const seal = new Seal(secret.text);
+  const self = { ...newMember(seal, secret), threads };
+  const redis = await connectToWrite(address, timeouts);
   const pool = startPool();
   const connections = [redis];
   try {
-    const handler = new JobHandler({ worker: self.id, redis, pool, say });
-    connections.push(await listen(address, self.id, (text) => handler.hear(text)));
+    const handler = new JobHandler({ worker: self.id, redis, pool, seal, timeouts, say });
+    connections.push(await listen(address, timeouts, self.id, (text) => handler.hear(text)));
     // BullMQ wants commands to wait for a server that is away.
-    const connection = await connect(address, { enableOfflineQueue: true, maxRetriesPerRequest: null });
+    const connection = await connect(address, timeouts, { enableOfflineQueue: true, maxRetriesPerRequest: null });
     connections.push(connection);
     options.onConnected?.();
-    const trust = secret === undefined ? 'built-in scenarios only' : 'built-in and signed scenarios';
-    say(
-      `Serving ${address.shown} on ${threads} ${threads === 1 ? 'thread' : 'threads'} (build ${self.build}, ${trust}).`,
-    );
-    const heartbeat = new Heartbeat({ address, redis, self, handler, say });
+    const capacity = `${threads} ${threads === 1 ? 'thread' : 'threads'}`;
+    say(`Serving ${address.shown} on ${capacity} (build ${self.build}, with the secret in ${secret.source}).`);
+    const heartbeat = new Heartbeat({ address, redis, self, handler, timeouts, say });
     await heartbeat.beat();
 
     const leaving = new AbortController();
     const stop = AbortSignal.any([signal, leaving.signal]);
     let idleMs = 0;
-    const queues = [...new Set([Seal.NONE, seal])].map((queueSeal) => {
-      const take = async (job: Job<unknown>, token?: string): Promise<void> => {
-        if (handler.shuns(job.data, queueSeal, job.attemptsStarted)) {
-          await job.moveToWait(token);
-          await sleep(PASS_MS);
-          throw new WaitingError();
-        }
-        idleMs = 0;
-        if (!stop.aborted) await handler.handle(job.data, queueSeal).catch((error) => leaving.abort(error));
-      };
-      const name = queueName(self.build, queueSeal.fingerprint);
-      // BullMQ retries by itself, and the heartbeat tells the user about Redis.
-      return new Worker(name, take, { connection, concurrency: threads, ...QUEUE_RULES }).on('error', () => {});
-    });
+    const take = async (job: Job<unknown>, token?: string): Promise<void> => {
+      if (handler.shuns(job.data, job.attemptsStarted)) {
+        await job.moveToWait(token);
+        await sleep(PASS_MS);
+        throw new WaitingError();
+      }
+      idleMs = 0;
+      if (!stop.aborted) await handler.handle(job.data).catch((error) => leaving.abort(error));
+    };
+    const rules = { connection, concurrency: threads, ...queueRules(timeouts) };
+    // BullMQ retries by itself, and the heartbeat tells the user about Redis.
+    const queue = new Worker(queueName(self.build, self.fingerprint), take, rules).on('error', () => {});
     const stopWatching = ticker(100, (awakeMs) => {
       idleMs = handler.held.size > 0 ? 0 : idleMs + awakeMs;
       if (idleMs > 1000 * idleExitSeconds) leaving.abort();
@@ -97,7 +97,7 @@ export async function serve(
 
     if (!stop.aborted) await once(stop, 'abort');
     stopWatching();
-    const closing = Promise.all(queues.map((queue) => queue.close()));
+    const closing = queue.close();
     handler.dropAll();
     // With Redis away there is nobody to say goodbye to, and coordinators miss this worker by themselves.
     await within(

@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { afterEach, expect, test, vi } from 'vitest';
+import { readTimeouts, timeoutsText } from '../../workers/timeouts.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+test('the defaults are those in the docs', () => {
+  const rows = readFileSync('docs/cluster.md', 'utf8').matchAll(/^\| `(\w+Ms)` \| (\d+) \|/gm);
+  expect(readTimeouts()).toEqual(Object.fromEntries([...rows].map(([, name, ms]) => [name, Number(ms)])));
+});
+
+test('an option comes before the variable, and a child process gets the same values', () => {
+  vi.stubEnv('CROUPIER_TIMEOUTS', 'silenceMs=20000, stallMs=15000');
+  const timeouts = readTimeouts({ stallMs: 9000 });
+  expect(timeouts).toMatchObject({ silenceMs: 20_000, stallMs: 9000, lockMs: 8000 });
+  vi.stubEnv('CROUPIER_TIMEOUTS', timeoutsText(timeouts));
+  expect(readTimeouts()).toEqual(timeouts);
+});
+
+test.for(['silence=9000', 'lockMs', 'lockMs=0', 'lockMs=-5', 'lockMs=8s', 'lockMs=99999999999', 'constructor=1'])(
+  '"%s" is refused',
+  (entry) => {
+    vi.stubEnv('CROUPIER_TIMEOUTS', `stallMs=9000,${entry}`);
+    expect(readTimeouts).toThrow(`CROUPIER_TIMEOUTS has "${entry}"`);
+  },
+);
+
+test('a silence that healthy workers could not break is refused', () => {
+  expect(() => readTimeouts({ silenceMs: 1500 })).toThrow('silenceMs=1500 and heartbeatMs=1000');
+});

@@ -1,0 +1,70 @@
+/** How long the processes of a cluster wait before they treat something as a fault. */
+import { OUTAGE_SECONDS } from './deadline.ts';
+import { InputError } from './errors.ts';
+
+export const TIMEOUTS_VARIABLE = 'CROUPIER_TIMEOUTS';
+
+const DEFAULTS = {
+  /** For the first answer from Redis. */
+  connectMs: 5000,
+  /** A connection that owes an answer for this long is dropped and made again. TCP alone would wait for minutes. */
+  stallMs: 6000,
+  /** A coordinator gives up on a Redis that has been away for this long, and so does a worker with a connection file. */
+  outageMs: 1000 * OUTAGE_SECONDS,
+  /** Between a worker's heartbeats. A coordinator's come twice as often. */
+  heartbeatMs: 1000,
+  /** A worker, a coordinator or a process of threads that has been silent for this long counts as gone. */
+  silenceMs: 8000,
+  /** A job that a dead worker had taken, but not yet claimed, goes to another after this long. */
+  lockMs: 8000,
+  /** For the coordinator's answer to a claim. */
+  claimMs: 5000,
+  /** A worker drops the shards of a coordinator that has been gone for this long. */
+  orphanMs: 30_000,
+  /** A worker that could not run a model tries again after this long, in case it has been mended. */
+  unfitMs: 60_000,
+  /** A coordinator says that it has no worker after this long, or five times as long if it has started some itself. */
+  noWorkerMs: 3000,
+  /** How long `cancel` waits for the coordinator to leave. */
+  cancelMs: 15_000,
+};
+
+export type Timeouts = Readonly<typeof DEFAULTS>;
+
+/** A day. Node's timers overflow at 25 days. */
+const MAX_MS = 86_400_000;
+/** With fewer heartbeats in the time of silence, a healthy worker would be taken for lost. */
+const MIN_HEARTBEATS = 3;
+
+/** As the variable spells them: `name=value`, with commas between. */
+export const timeoutsText = (timeouts: Partial<Timeouts>): string =>
+  Object.entries(timeouts)
+    .map(([name, ms]) => `${name}=${ms}`)
+    .join(',');
+
+/** The defaults, changed first by CROUPIER_TIMEOUTS and then by `given`. */
+export function readTimeouts(given: Partial<Timeouts> = {}): Timeouts {
+  const timeouts = { ...DEFAULTS };
+  const sources = [
+    [TIMEOUTS_VARIABLE, process.env[TIMEOUTS_VARIABLE] ?? ''],
+    ['The option timeouts', timeoutsText(given)],
+  ];
+  for (const [source, text] of sources) {
+    for (const entry of text.split(',').filter((each) => each.trim() !== '')) {
+      const [, name = '', digits] = /^\s*(\w+)=([1-9]\d*)\s*$/.exec(entry) ?? [];
+      if (!Object.hasOwn(DEFAULTS, name) || Number(digits) > MAX_MS) {
+        throw new InputError(
+          `${source} has "${entry}". Give whole milliseconds, up to a day, as in silenceMs=20000,stallMs=15000. The names are ${Object.keys(DEFAULTS).join(', ')}.`,
+        );
+      }
+      timeouts[name as keyof Timeouts] = Number(digits);
+    }
+  }
+  const { silenceMs, heartbeatMs } = timeouts;
+  if (silenceMs < MIN_HEARTBEATS * heartbeatMs) {
+    throw new InputError(
+      `With the timeouts silenceMs=${silenceMs} and heartbeatMs=${heartbeatMs}, healthy workers would be taken for lost. Make the first at least ${MIN_HEARTBEATS} times the second.`,
+    );
+  }
+  return timeouts;
+}
