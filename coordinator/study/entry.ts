@@ -1,28 +1,34 @@
 import { InputError } from '../../workers/errors.ts';
+import { type Doubt, doubtMessage, pointDoubt } from './doubtful-numbers.ts';
 import type { NumberRule } from './layout.ts';
 import { quoted } from './plain-data.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
-type SourceLookup = (path: KeyPath) => string | undefined;
+
+/** How a study file spells its scalars. */
+export interface Written {
+  sourceAt(path: KeyPath): string | undefined;
+  doubtsAt(path: KeyPath): readonly Doubt[];
+}
 
 /** A value from a study file or the command line that knows where it came from, and so can be refused properly. */
 export class Entry {
   readonly value: unknown;
   private readonly path: KeyPath;
   private readonly locate: (path: KeyPath) => string;
-  private readonly sourceAt?: SourceLookup;
+  private readonly written?: Written;
 
-  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, sourceAt?: SourceLookup) {
+  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, written?: Written) {
     this.value = value;
     this.path = path;
     this.locate = locate;
-    this.sourceAt = sourceAt;
+    this.written = written;
   }
 
   /** A scalar as the file has it, without quotes: '1.0' where `value` is 1. Undefined for anything that no file spells out. */
   get source(): string | undefined {
-    return this.sourceAt?.(this.path);
+    return this.written?.sourceAt(this.path);
   }
 
   /** 'study.yaml:4', or the option that gave the value. */
@@ -54,7 +60,7 @@ export class Entry {
     if (this.value !== null && !this.isMap) this.expected(`a map, such as ${example}`);
     const fields = new Map<string, Entry>();
     for (const [key, value] of Object.entries(this.value ?? {})) {
-      const field = new Entry(value, [...this.path, key], this.locate, this.sourceAt);
+      const field = new Entry(value, [...this.path, key], this.locate, this.written);
       const name =
         spelled(key, known) ??
         field.fail(`unknown ${kind} ${quoted(key)}. ${misplaced?.(key) ?? unknownKeyAdvice(key, value, known)}`);
@@ -68,12 +74,29 @@ export class Entry {
   /** A list's entries. A lone value is a list of one, and an empty section a list of none. */
   items(): Entry[] {
     if (!Array.isArray(this.value)) return this.value === null ? [] : [this];
-    return this.value.map((value, index) => new Entry(value, [...this.path, index], this.locate, this.sourceAt));
+    return this.value.map((value, index) => new Entry(value, [...this.path, index], this.locate, this.written));
   }
 
   /** The same place with another value, such as one step of a range. */
   holding(value: unknown): Entry {
     return new Entry(value, this.path, this.locate);
+  }
+
+  /** Refuses a number here, or in a list or map here, whose text may also stand for another number that `takes` accepts. */
+  refuseAmbiguous(takes: (value: number) => boolean): void {
+    const { value, path, locate, written } = this;
+    if (typeof value === 'object' && value !== null) {
+      for (const [key, part] of Object.entries(value))
+        new Entry(part, [...path, key], locate, written).refuseAmbiguous(takes);
+    } else if (written !== undefined) this.refuseAny(written.doubtsAt(path), takes);
+    else if (typeof value === 'string') this.refuseAny([pointDoubt(value.trim()) ?? []].flat(), takes);
+  }
+
+  refuseAny(doubts: readonly Doubt[], takes: (value: number) => boolean): void {
+    for (const doubt of doubts) {
+      const readings = doubt.always ? doubt.readings : doubt.readings.filter(takes);
+      if (doubt.always || readings.length > 0) this.fail(doubtMessage(doubt, readings));
+    }
   }
 
   number(wanted = 'a number', accepts: (value: number) => boolean = () => true): number {
@@ -83,16 +106,8 @@ export class Entry {
 
   /** A number within the rule's bounds. `wanted` may say them better. */
   within(rule: NumberRule, wanted = `a whole number from ${rule.minimum} to ${rule.maximum}`): number {
-    const {
-      type,
-      minimum = -Infinity,
-      maximum = Infinity,
-      exclusiveMinimum = -Infinity,
-      exclusiveMaximum = Infinity,
-    } = rule;
-    const inBounds = (value: number): boolean =>
-      value >= minimum && value <= maximum && value > exclusiveMinimum && value < exclusiveMaximum;
-    return this.number(wanted, (value) => inBounds(value) && (type === 'number' || Number.isInteger(value)));
+    this.refuseAmbiguous((value) => obeys(value, rule));
+    return this.number(wanted, (value) => obeys(value, rule));
   }
 
   choice<Word extends string>(known: readonly Word[], kind: string): Word {
@@ -101,7 +116,13 @@ export class Entry {
   }
 }
 
-/** Inside braces, `load:0.5` and the end of `load: 0,5` are both keys without a value. */
+export function obeys(value: number, rule: NumberRule): boolean {
+  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = rule;
+  const inBounds = value >= minimum && value <= maximum && value > exclusiveMinimum && value < exclusiveMaximum;
+  return inBounds && (rule.type === 'number' || Number.isInteger(value));
+}
+
+/** Inside braces, `load:0.5` and the end of `load: 0, 5` are both keys without a value. */
 function unknownKeyAdvice(key: string, value: unknown, known: readonly string[]): string {
   if (value === null && /^\d+$/.test(key))
     return 'A comma ends a value: write numbers with a decimal point and no thousands separator.';

@@ -1,5 +1,6 @@
 /** Words and numbers as people type them. */
 import { closest, distance } from 'fastest-levenshtein';
+import { readingsOf } from './doubtful-numbers.ts';
 
 const bare = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
 
@@ -34,8 +35,11 @@ export function asNumber(value: unknown): unknown {
 export function typingAdvice(value: unknown, unit?: string): string {
   if (typeof value !== 'string') return '';
   const several = 'several values go under sweep, in brackets: [a, b].';
-  if (/^[-+]?\d[\d.]*,\d/.test(value))
-    return ` One number takes a decimal point and no thousands separator, and ${several}`;
+  if (/^[-+]?\d[\d.]*[,.\s'’]\d[\d,.\s'’]*$/.test(value.slice(0, 100)) && asNumber(value) === value) {
+    const readings = readingsOf(value.trim());
+    const example = readings.length > 0 ? ` (${readings.join(' or ')})` : '';
+    return ` One number takes a decimal point and no thousands separator${example}, and ${several}`;
+  }
   if (value.includes(',')) return ` This is one value: ${several}`;
   if (/^\w+[:=]\S/.test(value))
     return ` Write it as ${value.replace(/[:=]/, ': ').split(/\s+\w+[:=]/)[0]}, with a colon and a space.`;

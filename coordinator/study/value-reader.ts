@@ -1,8 +1,11 @@
 import { parseDocument } from 'yaml';
+import * as z from 'zod';
 import { isScenarioFile, pathFrom } from '../paths.ts';
-import type { Parameter } from '../scenario/parameters.ts';
+import { alternativesOf, type Description, type Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
-import type { Entry } from './entry.ts';
+import { doubtsIn } from './doubtful-numbers.ts';
+import { type Entry, obeys } from './entry.ts';
+import type { NumberRule } from './layout.ts';
 import { canonicalJson, quoted } from './plain-data.ts';
 import { asNumber, spelled } from './spelling.ts';
 
@@ -16,7 +19,8 @@ const BOOLEANS = new Map([
 ]);
 
 /** Gives typed text the type and spelling that the parameter wants. Its schema judges the result later. */
-function tidied(value: unknown, { types, words }: Parameter): unknown {
+function tidied(entry: Entry, { types, words }: Parameter, takesNumber: (value: number) => boolean): unknown {
+  const { value } = entry;
   if (typeof value !== 'string') return value;
   const takes = (...wanted: string[]): boolean => wanted.some((type) => types.includes(type));
   if (takes('string', 'any')) return value;
@@ -25,9 +29,20 @@ function tidied(value: unknown, { types, words }: Parameter): unknown {
   if (takes('boolean') && BOOLEANS.has(value.toLowerCase())) return BOOLEANS.get(value.toLowerCase());
   if (takes('array', 'object') && /^[[{]/.test(value)) {
     const document = parseDocument(value);
+    entry.refuseAny([...doubtsIn(document, value).values()].flat(), takesNumber);
     if (document.errors.length === 0) return document.toJS();
   }
   return takes('number', 'integer') ? asNumber(value) : value;
+}
+
+/** Whether the number can be the value, or a part of it. Where the schema does not tell, a whole number can. */
+function holds(description: Description, value: number): boolean {
+  return alternativesOf(description).some((alternative) => {
+    const { type, items } = alternative;
+    if (type === 'number' || type === 'integer') return obeys(value, alternative as NumberRule);
+    if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) return holds(items, value);
+    return (type === undefined || type === 'array' || type === 'object') && Number.isInteger(value);
+  });
 }
 
 /** Reads the parameter values of one study, and remembers where each stood. A file's value is its absolute path, and a policy's its name. */
@@ -35,19 +50,31 @@ export class ValueReader {
   readonly parameters: ReadonlyMap<string, Parameter>;
   private readonly origins = new Map<string, Map<string, Entry>>();
   private readonly policies: readonly LoadedPolicy[];
+  private readonly schema?: z.ZodObject;
 
-  constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[]) {
+  /** `schema` gives the bounds of the parameters that it has, which can settle what a doubtful number means. */
+  constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[], schema?: z.ZodObject) {
+    this.schema = schema;
     this.policies = policies;
     this.parameters = new Map(parameters.map((parameter) => [parameter.name, parameter]));
   }
 
   /** A map whose keys are parameters. */
   fields(entry: Entry, example: string): Map<string, Entry> {
-    return entry.fields([...this.parameters.keys()], 'parameter', example, (key) =>
+    const fields = entry.fields([...this.parameters.keys()], 'parameter', example, (key) =>
       ['seed', 'replications'].includes(key)
         ? `Give it at the top of the study, or as --${key}.`
         : this.unknownPolicyAdvice(entry),
     );
+    for (const [name, field] of fields) field.refuseAmbiguous((value) => this.takesNumber(name, value));
+    return fields;
+  }
+
+  private takesNumber(name: string, value: number): boolean {
+    const field = this.schema?.shape[name];
+    if (field !== undefined) return holds(z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' }), value);
+    const { types } = this.parameters.get(name) as Parameter;
+    return types.some((type) => holds((type === 'any' ? {} : { type }) as Description, value));
   }
 
   /** A policy that is given by its name, not its path, is not loaded, and its parameters are then unknown too. */
@@ -70,7 +97,9 @@ export class ValueReader {
       const path = pathFrom(folder, String(entry.value));
       return this.policies.find((policy) => policy.path === path)?.definition.name ?? entry.value;
     }
-    if (parameter.reader === undefined) return tidied(entry.value, parameter);
+    const takesNumber = (value: number): boolean => this.takesNumber(name, value);
+    if (typeof entry.value === 'string') entry.refuseAmbiguous(takesNumber);
+    if (parameter.reader === undefined) return tidied(entry, parameter, takesNumber);
     return typeof entry.value === 'string' && entry.value !== ''
       ? pathFrom(folder, entry.value)
       : entry.expected(parameter.accepts);

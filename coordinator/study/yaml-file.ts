@@ -1,7 +1,8 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit, type YAMLSeq } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Scalar, visit } from 'yaml';
 import { InputError, messageOf } from '../../workers/errors.ts';
 import { isScenarioFile, shownPath } from '../paths.ts';
-import { Entry, type KeyPath } from './entry.ts';
+import { type Doubt, doubtMessage, doubtsIn } from './doubtful-numbers.ts';
+import { Entry, type KeyPath, type Written } from './entry.ts';
 import { readText, sizeOfFile, whyUnreadable } from './text-file.ts';
 import { MOST_MEGABYTES, parseYaml } from './yaml-syntax.ts';
 
@@ -19,36 +20,31 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-/** Looks up a scalar's text as it was written, through aliases and merged maps. */
-function sourceLookup(document: Document): (path: KeyPath) => string | undefined {
-  let sources: unknown;
-  return (path) => {
-    if (sources === undefined) {
+/** Looks up how a scalar was written, through aliases and merged maps. */
+function writtenIn(document: Document, doubts: ReadonlyMap<number, Doubt[]>): Written {
+  let scalars: unknown;
+  function scalarAt(path: KeyPath): Scalar | undefined {
+    if (scalars === undefined) {
+      // This gives the study's value with each scalar's node in place of the scalar.
       const copy = document.clone();
       visit(copy, {
         Scalar(role, scalar) {
-          if (role !== 'key') scalar.value = scalar.source;
+          if (role !== 'key') scalar.value = () => scalar;
         },
       });
-      sources = copy.toJS({ maxAliasCount: -1 });
+      scalars = copy.toJS({ maxAliasCount: -1 });
     }
-    const found = path.reduce<unknown>((part, step) => (part as Record<string, unknown> | undefined)?.[step], sources);
-    return typeof found === 'string' ? found : undefined;
+    const found = path.reduce<unknown>((part, step) => (part as Record<string, unknown> | undefined)?.[step], scalars);
+    return typeof found === 'function' ? found() : undefined;
+  }
+  return {
+    sourceAt: (path) => scalarAt(path)?.source,
+    doubtsAt: (path) => (doubts.size > 0 && doubts.get(startOf(scalarAt(path)) ?? -1)) || [],
   };
 }
 
-/** Finds 43,200 in `[43,200, 86,400]`. A list with no spaces at all, as programs write them, is taken at its word. */
-function splitNumber(text: string, { items }: YAMLSeq): string | undefined {
-  const spans = items.flatMap((item) => (isScalar(item) && item.range ? [item.range] : []));
-  const joints = spans
-    .slice(1)
-    .map((right, at) => ({ gap: text.slice(spans[at][1], right[0]), pair: text.slice(spans[at][0], right[1]) }));
-  const spaced = joints.some(({ gap }) => /^, +$/.test(gap));
-  return joints.find(({ pair }) => (spaced ? /^[-+]?\d+,\d/ : /^[-+]?\d+,0\d/).test(pair))?.pair;
-}
-
-/** Refuses what YAML would let through with a loss: a repeated key, a split number, or one that a double cannot hold. */
-function refuseLosses(document: Document, text: string, placeAt: (offset?: number) => string): void {
+/** Refuses what YAML would let through with a loss: a repeated key, or a number that a double cannot hold. */
+function refuseLosses(document: Document, placeAt: (offset?: number) => string): void {
   const fail = (node: unknown, message: string): never => {
     throw new InputError(`${placeAt(startOf(node))}: ${message}`);
   };
@@ -65,14 +61,6 @@ function refuseLosses(document: Document, text: string, placeAt: (offset?: numbe
         if (first) fail(key, `the key "${key}" is given twice; the first is at ${placeAt(startOf(first))}. Keep one.`);
         seen.set(String(key), key);
       }
-    },
-    Seq(_, list) {
-      const split = list.flow ? splitNumber(text, list) : undefined;
-      if (split === undefined) return;
-      fail(
-        list,
-        `${split} would be read as two numbers. If it is one, write it with a decimal point and no thousands separator. If it is two, put a space after the comma.`,
-      );
     },
     Scalar(_, scalar) {
       const { value, source = '' } = scalar;
@@ -114,11 +102,16 @@ export async function readYamlFile(path: string): Promise<Entry> {
       throw new InputError(`${placeAt(offset)}: ${message}`);
     },
   );
-  refuseLosses(document, text, placeAt);
+  const doubts = doubtsIn(document, text);
+  for (const [offset, found] of doubts) {
+    const doubt = found.find(({ always }) => always);
+    if (doubt !== undefined) throw new InputError(`${placeAt(offset)}: ${doubtMessage(doubt, doubt.readings)}`);
+  }
+  refuseLosses(document, placeAt);
   try {
     // The aliases are within their limits by now.
     const value = document.toJS({ maxAliasCount: -1 });
-    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)), sourceLookup(document));
+    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)), writtenIn(document, doubts));
   } catch (error) {
     throw new InputError(`${shownPath(path)}: ${messageOf(error)}. Write the aliased values out.`);
   }

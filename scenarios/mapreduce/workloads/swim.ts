@@ -5,7 +5,7 @@ import type { JobSize } from './job-shape.ts';
 export const MOST_JOBS = 1_000_000;
 
 const COLUMNS = ['submit second', 'gap', 'input bytes', 'shuffle bytes', 'output bytes'];
-const NUMBER = /^(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+export const NUMBER = /^(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 /** Before exactly three digits, a comma could be a thousands separator. */
 const DECIMAL_COMMA = /^(\d+),(\d{1,2}|\d{4,})$/;
 const TITLE_LINES = 100;
@@ -15,9 +15,9 @@ const LARGEST = 1e18;
 export type SwimRows = readonly (readonly number[])[];
 
 /** The format has tabs. A spreadsheet or an editor may have put semicolons, commas or spaces in their place. */
-function cellsOf(text: string): string[] {
+export function cellsOf(text: string, most = 6): string[] {
   const delimiter = ['\t', ';', ','].find((mark) => text.includes(mark));
-  const cells = delimiter === undefined ? text.trim().split(/ +/, 6) : text.split(delimiter, 6);
+  const cells = delimiter === undefined ? text.trim().split(/ +/, most) : text.split(delimiter, most);
   return cells.map((cell) =>
     cell
       .trim()

@@ -1,6 +1,7 @@
-import { file, type InputFile } from '../../kernel/index.ts';
+import { file } from '../../kernel/index.ts';
 import { type AprioriProfile, readApriori } from '../apriori/profile.ts';
 import { readSwim, type SwimRows } from './swim.ts';
+import { formatOf } from './trace-format.ts';
 
 /** It has the member of its format, or neither if nothing tells which that is. */
 export interface Trace {
@@ -8,23 +9,17 @@ export interface Trace {
   readonly apriori?: AprioriProfile;
 }
 
-/** Transactions are only digits and blanks. Six numbers on every line may also be SWIM jobs with numbers for names. */
-async function formatOf(input: InputFile): Promise<keyof Trace | undefined> {
-  let format: keyof Trace | undefined;
-  await input.lines((text) => {
-    if (/[^\d\s]/.test(text)) format = 'swim';
-    else if (text.trim() !== '' && text.trim().split(/\s+/, 7).length !== 6) format = 'apriori';
-    return format === undefined;
-  });
-  return format;
-}
-
 export const traceFile = file({
   by: ['workload', 'minSupport', 'aprioriSplit'],
   async read(input, { workload, minSupport, aprioriSplit }): Promise<Trace> {
+    const { likely, proof } = await formatOf(input);
     // A study that leaves workload out comes here as synthetic, and is to run the file.
-    const format = workload === 'synthetic' ? await formatOf(input) : workload;
+    const format = workload === 'synthetic' ? likely : workload;
     if (format === undefined) return {};
+    if (format !== likely && proof !== undefined)
+      input.refuse(
+        `workload is ${format}, but the file holds ${proof}. Set workload to ${likely}, or name another file`,
+      );
     input.supplyDefaults({ workload: format });
     if (format === 'swim') return { swim: await readSwim(input) };
     return { apriori: await readApriori(input, minSupport as number, aprioriSplit as number) };
