@@ -7,14 +7,16 @@ export interface FailureLaw {
   readonly distribution: FaultToleranceParameters['failureDistribution'];
   /** k, which is 1 for the exponential law. */
   readonly shape: number;
+  /** M, in microseconds. */
+  readonly mean: number;
   /** λ = M / Γ(1 + 1/k) in microseconds, which makes the mean M. It is infinite when failures are off. */
   readonly scale: number;
 }
 
 export function failureLaw({ failureDistribution, mtbf, weibullShape }: FaultToleranceParameters): FailureLaw {
   const shape = failureDistribution === 'weibull' ? weibullShape : 1;
-  const scale = failureDistribution === 'none' ? Infinity : toMicroseconds(mtbf) / gammaFunction(1 + 1 / shape);
-  return { distribution: failureDistribution, shape, scale };
+  const mean = failureDistribution === 'none' ? Infinity : toMicroseconds(mtbf);
+  return { distribution: failureDistribution, shape, mean, scale: mean / gammaFunction(1 + 1 / shape) };
 }
 
 /** The failures of one running copy, as gaps in microseconds. */

@@ -1,5 +1,6 @@
 import { defineScenario, z } from '../kernel/index.ts';
 import { checkAttempts, estimateAttempts } from './attempts.ts';
+import { declareFailures } from './disturbances.ts';
 import { type FailureLaw, failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from './failures.ts';
 import { type Baseline, executionMetrics, fixedMetrics, measure, Tally } from './metrics.ts';
 import { MirroredPair } from './mirrored-pair.ts';
@@ -66,7 +67,7 @@ export default defineScenario({
     replications: 2000,
   },
 
-  check({ params, refuse, warn, fixed }) {
+  check({ params, refuse, warn, fixed, disturbance }) {
     const { segments, mirrored, law, overheads } = refusingFaults(
       (message) => refuse(message, 'policy'),
       () => taskOf(params),
@@ -76,6 +77,7 @@ export default defineScenario({
     );
     warnOfUnusedShape(params, warn);
     fixed(...fixedMetrics(params, !mirrored || segments.marks === 0));
+    declareFailures(disturbance, [{ segments, mirrored, slack: 0 }], law, overheads);
     if (segments.tooShort) {
       warn(
         `a task of ${formatSeconds(params.work)} is not long enough to take a checkpoint, so the choice of ` +

@@ -1,4 +1,5 @@
 import type { CheckContext } from '../kernel/index.ts';
+import { declareDisturbances } from './disturbances.ts';
 import { clusterOf, MOST_LIVE_TASKS } from './engine/index.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { DEFAULT_JOBS, type MapReduceParameters } from './parameters.ts';
@@ -91,6 +92,8 @@ export function check(context: Context): void {
       'traceFile',
     );
   }
+
+  declareDisturbances(context, cluster);
 
   const unmetered = cluster.groups.find(({ machine }) => machine.type.watts === undefined)?.machine.type.name;
   if (params.policy === lwrEgs && unmetered !== undefined) {

@@ -16,7 +16,7 @@ const isCertain = (probability: number, factor: number): boolean =>
 function peaksAtOnce(params: MapReduceParameters): boolean {
   if (params.workload === 'apriori') return params.policy !== lwrEgs;
   if (params.workload !== 'synthetic' || params.jobs > 1 || params.inputSigma > 0) return false;
-  const { inputMb, shuffleMb } = syntheticJob(params, 0, 0);
+  const { inputMb, shuffleMb } = syntheticJob(params, 0, 1);
   return mapCount(inputMb, params) > reducerCount(shuffleMb, params);
 }
 

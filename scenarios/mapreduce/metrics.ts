@@ -6,7 +6,11 @@ const { energy, dynamicEnergy, ...otherEngineMetrics } = engineMetrics;
 
 export const metrics = {
   makespan: { label: 'makespan', description: 'time until the last job ends', ...time },
-  meanJobTime: { label: 'mean job time', description: "from a job's arrival to its end", ...time },
+  meanJobTime: {
+    label: 'mean job time',
+    description: "from a job's arrival to its end, over this workload on a cluster that starts empty",
+    ...time,
+  },
   p95JobTime: { label: '95th percentile of job time', description: 'over the jobs of a replication', ...time },
   energy,
   dynamicEnergy,
@@ -14,6 +18,7 @@ export const metrics = {
     label: 'share of deadlines missed',
     description: 'jobs that ended late or not at all, over all jobs',
     better: 'lower',
+    steadyState: true,
   },
   locality: {
     label: 'locality',
@@ -33,6 +38,7 @@ export const metrics = {
     label: 'peak scheduler entries',
     description: 'the most waiting tasks and rows of history at one time',
     better: 'lower',
+    steadyState: true,
   },
   jobsRun: { label: 'jobs run', description: 'Apriori only', better: 'neither', optional: true, steadyState: true },
   candidates: {

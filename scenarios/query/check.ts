@@ -1,6 +1,7 @@
 import { sum } from '../common/sum.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import { clusterOf } from '../mapreduce/engine/index.ts';
+import { declareDisturbances } from './disturbances.ts';
 import { QueryError, shortened } from './errors.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { textOf } from './logical/expression.ts';
@@ -67,6 +68,7 @@ export function check(context: Context): void {
   }
 
   fixed(...fixedMetrics(params, planned, plan));
+  declareDisturbances(context, planned, plan);
 
   for (const warning of planned.warnings) warn(warning);
   const limit = nodes.flatMap(({ filter }) => filter.map(unknownLimitIn)).find(Boolean);

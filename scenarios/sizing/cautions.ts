@@ -2,7 +2,7 @@
 import { rounded } from '../common/wording.ts';
 import type { Parameters } from './parameters.ts';
 import { HADOOP_DEFAULTS, readsShuffle, serialStages, sorts } from './profile.ts';
-import { hasStandInPrice, hasStandInRates } from './stand-in.ts';
+import { hasStandInRates, isUnpriced } from './stand-in.ts';
 import type { WhatIf } from './what-if.ts';
 import { percent, stagesNamed } from './wording.ts';
 
@@ -77,9 +77,9 @@ function ofIdleSettings(params: Parameters, { profile, type }: WhatIf): Caution[
     changed && !sorts(profile) && "sortMb, sortFactor and compress change nothing: they apply only to Hadoop's shuffle",
     params.reducers > 0 && !profile.stages.some(readsShuffle) && 'reducers changes nothing: no stage reads a shuffle',
     params.trainingFile !== undefined && params.transfer !== 'm5' && 'trainingFile is used only when transfer is m5',
-    type.pricePerHour === 0 && `${type.name} has no price, so its cost is 0. Give it one in a nodeTypesFile`,
-    hasStandInPrice(type) &&
-      `${type.name} has a stand-in price of 1 an hour, so cost counts node-hours, not USD. Put your price in nodeTypesFile`,
+    isUnpriced(type)
+      ? `${type.name} is a stand-in whose price is not known, so it has nodeHours and no cost. For a cost, describe it in nodeTypesFile`
+      : type.pricePerHour === 0 && `${type.name} has no price, so its cost is 0. Give it one in a nodeTypesFile`,
   ];
 }
 

@@ -8,7 +8,7 @@ import { MOST_TASKS, type Profile, serialStages, tracedSeconds, tracedTasks } fr
 import { readProfile } from './readers/index.ts';
 import { JOIN_THE_PARTS } from './readers/spark.ts';
 import { searchSpace } from './search-space.ts';
-import { standIn } from './stand-in.ts';
+import { isUnpriced, standIn } from './stand-in.ts';
 import { enlargementNotes, tracedNode } from './traced-node.ts';
 import { listed, stagesNamed } from './wording.ts';
 
@@ -49,8 +49,8 @@ async function tracedNodesOnly({ sourceSlots }: Profile, { write }: Context): Pr
   const source = standIn(sourceSlots);
   const nodeTypesFile = await write('node-types.json', `${JSON.stringify([source], null, 2)}\n`);
   const notes = [
-    'The log does not say what the nodes were, so only clusters of such nodes are searched, and cost counts node-hours.',
-    `To compare node types in USD, correct "${source.name}" in ${nodeTypesFile} (all but its cores is a guess), add your`,
+    'The log does not say what the nodes were, so only clusters of such nodes are searched, for the fewest node-hours.',
+    `To compare node types by cost, correct and price "${source.name}" in ${nodeTypesFile} (all but its cores is a guess), add your`,
     `candidates there, and run init again with --set nodeTypesFile=${nodeTypesFile} --set sourceType=${source.name}`,
     'To compare the bundled EC2 types of 2011 instead, name the one most like your nodes: --set sourceType=m1.large',
   ];
@@ -155,7 +155,7 @@ export const fit = defineFit({
         dataScale,
       },
       optimize: {
-        minimize: 'cost',
+        minimize: isUnpriced(candidates[0]) ? 'nodeHours' : 'cost',
         subjectTo: { runTime: { atMost: deadline, probability: PROBABILITY } },
         over: searchSpace({ profile, source, candidates, dataScale, seconds: deadline - jobStartup }),
       },

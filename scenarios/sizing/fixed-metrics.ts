@@ -13,7 +13,7 @@ function leavesNothingToChance(params: Parameters, { profile, stages, platform }
 }
 
 /** The metrics that no chance can move. A cost in whole hours is not among them, since a rare run takes one more. */
-export function fixedMetrics(params: Parameters, whatIf: WhatIf): ('runTime' | 'cost' | 'onTime')[] {
-  if (leavesNothingToChance(params, whatIf)) return ['runTime', 'cost', 'onTime'];
+export function fixedMetrics(params: Parameters, whatIf: WhatIf): ('runTime' | 'cost' | 'nodeHours' | 'onTime')[] {
+  if (leavesNothingToChance(params, whatIf)) return ['runTime', 'cost', 'nodeHours', 'onTime'];
   return whatIf.type.pricePerHour === 0 ? ['cost'] : [];
 }

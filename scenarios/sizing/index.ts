@@ -1,11 +1,13 @@
 import { defineScenario } from '../kernel/index.ts';
 import { rent, unitLognormal } from '../mapreduce/engine/index.ts';
 import { cautionsOf } from './cautions.ts';
+import { declareDisturbances } from './disturbances.ts';
 import { explain } from './explain.ts';
 import { fit } from './fit.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { runJob } from './job-model.ts';
 import { parameters } from './parameters.ts';
+import { countsNodeHours, isUnpriced } from './stand-in.ts';
 import { whatIfOf } from './what-if.ts';
 
 function raise(message: string): never {
@@ -20,8 +22,16 @@ export default defineScenario({
     runTime: { label: 'run time', description: "from the job's submission to its end", unit: 's', better: 'lower' },
     cost: {
       label: 'cost',
-      description: 'rent of all nodes for the boot time and the run time, in whole billing periods',
+      description:
+        'rent of all nodes for the boot time and the run time, in whole billing periods; absent if their price is not known',
       unit: 'USD',
+      better: 'lower',
+      optional: true,
+    },
+    nodeHours: {
+      label: 'node time',
+      description: 'nodes times the boot time and the run time, in whole billing periods',
+      unit: 'node-hours',
       better: 'lower',
     },
     onTime: {
@@ -59,22 +69,31 @@ export default defineScenario({
     if (params.jobId !== '' && params.profileFile === undefined)
       refuse('jobId chooses a job of a Rumen trace, but there is no profileFile. Name the trace', 'jobId');
     const whatIf = whatIfOf(context, refuse);
+    if (params.nodeTypesFile?.some(countsNodeHours))
+      refuse(
+        'the stand-in traced has a pricePerHour of 1, so its cost would be node-hours and not money. Set that price to 0, ' +
+          'and use the metric nodeHours in place of cost. If 1 is its real price, rename the type',
+        'nodeTypesFile',
+      );
     for (const caution of cautionsOf(params, whatIf)) warn(caution);
     fixed(...fixedMetrics(params, whatIf));
+    declareDisturbances(context, whatIf);
   },
 
   prepare: (context) => whatIfOf(context, raise),
 
   explain: ({ params, prepared }) => explain(params, prepared),
 
-  run({ params, prepared: { stages, platform, calibration }, stream, trace }) {
+  run({ params, prepared: { stages, platform, calibration, type }, stream, trace }) {
     const runFactor = unitLognormal(stream('day'), params.runCv);
     const { makespan, unfinishedJobs } = runJob(stages, { ...platform, stream, trace, runFactor });
     if (unfinishedJobs > 0)
       raise(`the job had not ended after ${params.maxSimSeconds} s. Raise maxSimSeconds, nodes or nodeMtbf`);
+    const billed = (perHour: number): number => rent(perHour, makespan + params.bootSeconds, params.billingSeconds);
     return {
       runTime: makespan,
-      cost: rent(platform.cluster.pricePerHour, makespan + params.bootSeconds, params.billingSeconds),
+      ...(!isUnpriced(type) && { cost: billed(platform.cluster.pricePerHour) }),
+      nodeHours: billed(params.nodes),
       onTime: makespan <= params.deadline * (1 + 1e-12),
       ...(calibration.error !== undefined && { calibrationError: calibration.error }),
     };

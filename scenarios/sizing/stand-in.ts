@@ -1,7 +1,7 @@
 /** A log gives its nodes' cores and nothing else. Until the user describes them, this type stands in. */
 import type { NodeType } from '../mapreduce/engine/index.ts';
 
-/** Calibration absorbs the guessed rates as long as the job stays on this type. The price makes cost count node-hours. */
+/** Calibration absorbs the guessed rates as long as the job stays on this type. */
 export const standIn = (cores: number): NodeType => ({
   name: 'traced',
   cores,
@@ -9,7 +9,7 @@ export const standIn = (cores: number): NodeType => ({
   memoryMb: 4000 * cores,
   diskRate: 50 * cores,
   netRate: 50 * cores,
-  pricePerHour: 1,
+  pricePerHour: 0,
 });
 
 function keeps(type: NodeType, ...members: (keyof NodeType)[]): boolean {
@@ -17,6 +17,10 @@ function keeps(type: NodeType, ...members: (keyof NodeType)[]): boolean {
   return type.name === guessed.name && members.every((member) => type[member] === guessed[member]);
 }
 
-export const hasStandInPrice = (type: NodeType): boolean => keeps(type, 'pricePerHour');
-
 export const hasStandInRates = (type: NodeType): boolean => keeps(type, 'speed', 'diskRate', 'netRate');
+
+/** A stand-in that nobody has priced has no cost in money. */
+export const isUnpriced = (type: NodeType): boolean => keeps(type, 'pricePerHour');
+
+/** A price of 1 on a stand-in is no price: it would report node-hours as money. */
+export const countsNodeHours = (type: NodeType): boolean => hasStandInRates(type) && type.pricePerHour === 1;

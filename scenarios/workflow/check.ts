@@ -1,4 +1,5 @@
 import { checkAttempts, estimateAttempts } from '../checkpoint/attempts.ts';
+import { declareFailures } from '../checkpoint/disturbances.ts';
 import { failureLaw } from '../checkpoint/failures.ts';
 import { fixedMetrics } from '../checkpoint/metrics.ts';
 import { overheadsOf } from '../checkpoint/overheads.ts';
@@ -12,7 +13,7 @@ import { hasSecondCopy } from './protection.ts';
 import { msmd } from './schedulers/msmd.ts';
 
 export function check(context: CheckContext<WorkflowParameters>): void {
-  const { params, refuse, warn, fixed } = context;
+  const { params, refuse, warn, fixed, disturbance } = context;
   if (params.workflow === undefined && params.generator === 'heft-example' && params.scheduler === msmd) {
     refuse(
       `the generator heft-example has unequal processors, which the scheduler ${params.scheduler.name} cannot plan for. ` +
@@ -52,6 +53,14 @@ export function check(context: CheckContext<WorkflowParameters>): void {
       segments.every(({ marks }, task) => marks === 0 || !hasTwoCopies(task)),
     ),
   );
+  const { plan, secondCopies } = protectedPlan;
+  const exposed = segments.map((each, task) => ({
+    segments: each,
+    mirrored: hasSecondCopy(protectedPlan, task, 'mirror'),
+    backupLag: secondCopies.kind === 'backup' && hasTwoCopies(task) ? secondCopies.lag[task] : undefined,
+    slack: plan.slack.total[task],
+  }));
+  declareFailures(disturbance, exposed, law, overheads);
   warnOfUnusedShape(params, warn);
   if (segments.every(({ tooShort }) => tooShort)) {
     const longest = segments.reduce((most, { work }) => Math.max(most, work), 0);

@@ -40,6 +40,14 @@ export {
   readNodeTypes,
 } from './catalogue.ts';
 export { Cluster, clusterOf, Machine } from './cluster.ts';
+export {
+  disturbancesOf,
+  isDisturbed,
+  type StageOutline,
+  type TimedJob,
+  timedJob,
+  type Workload,
+} from './disturbances.ts';
 export { IndexSet, NONE } from './index-set.ts';
 export type { Job, Stage } from './job.ts';
 export { MOST_LIVE_TASKS } from './job-tracker.ts';

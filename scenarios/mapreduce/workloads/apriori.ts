@@ -1,11 +1,24 @@
 import { firstPass, nextPass, type Pass, type PastPass } from '../apriori/passes.ts';
 import { type AprioriProfile, latticeOf } from '../apriori/profile.ts';
 import { strategies } from '../apriori/strategies/index.ts';
-import type { Job, Simulation } from '../engine/index.ts';
+import type { Job, Simulation, TaskSpec } from '../engine/index.ts';
 import type { MapReduceParameters } from '../parameters.ts';
 import { reducerOf } from './job-shape.ts';
 
 const MB_PER_CANDIDATE = 32e-6;
+
+export function mapsOfPass(
+  { splits }: AprioriProfile,
+  { candidates, ops }: Pass,
+  params: MapReduceParameters,
+): TaskSpec[] {
+  const outputMb = MB_PER_CANDIDATE * candidates;
+  return splits.map(({ transactions, bytes }) => {
+    const generations = params.genScope === 'record' ? transactions : 1;
+    const cycles = transactions * params.countCycles * candidates + generations * params.genCycles * ops;
+    return { cpu: cycles / 1e9, diskMb: bytes / 1e6 + outputMb, netMb: 0, outputMb, blockMb: bytes / 1e6 };
+  });
+}
 
 /** Submits the first job, and each of the others when the one before ends. The list fills as they do. */
 export function submitApriori(
@@ -17,14 +30,8 @@ export function submitApriori(
   const inputMb = profile.splits.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6;
   const past: PastPass[] = [];
 
-  function build(job: Job, { candidates, ops }: Pass): void {
-    const outputMb = MB_PER_CANDIDATE * candidates;
-    const tasks = profile.splits.map(({ transactions, bytes }) => {
-      const generations = params.genScope === 'record' ? transactions : 1;
-      const cycles = transactions * params.countCycles * candidates + generations * params.genCycles * ops;
-      return { cpu: cycles / 1e9, diskMb: bytes / 1e6 + outputMb, netMb: 0, outputMb, blockMb: bytes / 1e6 };
-    });
-    const maps = job.addStage({ kind: 'map', tasks });
+  function build(job: Job, pass: Pass): void {
+    const maps = job.addStage({ kind: 'map', tasks: mapsOfPass(profile, pass, params) });
     job.addStage({ kind: 'reduce', parents: [maps], tasks: [reducerOf(maps, maps.outputMb, 0, params.reduceCpu, 1)] });
   }
 

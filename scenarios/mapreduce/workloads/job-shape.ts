@@ -1,5 +1,13 @@
+import { sum } from '../../common/sum.ts';
 import { pow } from '../../kernel/index.ts';
-import { type Job, type JobSpec, MOST_LIVE_TASKS, type Stage, type TaskSpec } from '../engine/index.ts';
+import {
+  type Job,
+  type JobSpec,
+  MOST_LIVE_TASKS,
+  type Stage,
+  type StageOutline,
+  type TaskSpec,
+} from '../engine/index.ts';
 
 const MOST_REDUCERS = 999;
 
@@ -47,6 +55,30 @@ function addMaps(job: Job, { inputMb, shuffleMb, outputMb }: JobSize, shape: Sha
   return job.addStage({ kind: 'map', tasks, replicated });
 }
 
+/** The job's tasks in a few groups: its maps, its largest reducer, and the others as if they were equal. */
+export function outlineOf({ inputMb, shuffleMb, outputMb }: JobSize, shape: Shape): StageOutline[] {
+  const [maps, reducers] = [mapCount(inputMb, shape), reducerCount(shuffleMb, shape)];
+  const group = (count: number, share: number, cpuPerMb: number, readMb: number, writtenMb: number) => ({
+    count,
+    cpu: (cpuPerMb * readMb * share) / count,
+    diskMb: ((readMb + writtenMb) * share) / count,
+  });
+  const first = { groups: [group(maps, 1, shape.mapCpu, inputMb, shuffleMb || outputMb)], parents: [] };
+  if (reducers === 0) return [first];
+  const largest = 1 / sum(reducerWeights(reducers, shape));
+  const groups = [
+    group(1, largest, shape.reduceCpu, shuffleMb, outputMb),
+    group(reducers - 1, 1 - largest, shape.reduceCpu, shuffleMb, outputMb),
+  ];
+  return [first, { groups, parents: [0] }];
+}
+
+function reducerWeights(reducers: number, { reduceSkew }: Shape): number[] {
+  const weights: number[] = [];
+  for (let rank = 1; rank <= reducers; rank++) weights.push(pow(rank, -reduceSkew));
+  return weights;
+}
+
 /** A map for each block, then reducers whose shares fall as r^-reduceSkew. `copies` are kept of the job's output. */
 export function jobOf(size: JobSize, shape: Shape, copies: number): JobSpec {
   const { arrival, inputMb, shuffleMb, outputMb } = size;
@@ -54,9 +86,8 @@ export function jobOf(size: JobSize, shape: Shape, copies: number): JobSpec {
   function build(job: Job): void {
     const maps = addMaps(job, size, shape, copies);
     if (reducers === 0) return;
-    const weights: number[] = [];
-    for (let rank = 1; rank <= reducers; rank++) weights.push(pow(rank, -shape.reduceSkew));
-    const total = weights.reduce((a, b) => a + b);
+    const weights = reducerWeights(reducers, shape);
+    const total = sum(weights);
     const tasks: TaskSpec[] = [];
     weights.forEach((weight, at) => {
       const [mb, written] = [(shuffleMb * weight) / total, (outputMb * weight) / total];

@@ -1,3 +1,4 @@
+import { exp } from '../../kernel/index.ts';
 import type { MapReduceParameters } from '../parameters.ts';
 import { type JobSize, mapCount, reducerCount } from './job-shape.ts';
 import { swimJobs } from './swim.ts';
@@ -36,11 +37,11 @@ export function sizeOf(params: MapReduceParameters): WorkloadSize {
     };
   }
   const { jobs, inputSigma } = params;
-  const mean = syntheticJob(params, 0, (inputSigma * inputSigma) / 2);
+  const mean = syntheticJob(params, 0, exp((inputSigma * inputSigma) / 2));
   return {
     jobs,
     tasks: jobs * tasksOf(mean),
-    largestJobTasks: tasksOf(syntheticJob(params, 0, RARE * inputSigma)),
+    largestJobTasks: tasksOf(syntheticJob(params, 0, exp(RARE * inputSigma))),
     lastArrival: (jobs - 1) * params.meanInterarrival,
     cpu: jobs * cpuOf(mean),
   };

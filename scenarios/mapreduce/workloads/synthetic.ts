@@ -1,10 +1,10 @@
-import { exp, type StreamSource } from '../../kernel/index.ts';
+import type { StreamSource } from '../../kernel/index.ts';
 import type { MapReduceParameters } from '../parameters.ts';
 import type { JobSize } from './job-shape.ts';
 
-/** The job whose input is `medianInputMb` times e^`logarithm`. */
-export function syntheticJob(params: MapReduceParameters, arrival: number, logarithm: number): JobSize {
-  const inputMb = params.medianInputMb * exp(logarithm);
+/** The job whose input is `medianInputMb` times `factor`. */
+export function syntheticJob(params: MapReduceParameters, arrival: number, factor: number): JobSize {
+  const inputMb = params.medianInputMb * factor;
   const shuffleMb = params.shuffleRatio * inputMb;
   return { arrival, inputMb, shuffleMb, outputMb: params.outputRatio * shuffleMb };
 }
@@ -15,6 +15,6 @@ export function syntheticJobs(params: MapReduceParameters, stream: StreamSource)
   let arrival = 0;
   return Array.from({ length: params.jobs }, (_, job) => {
     if (job > 0) arrival += gaps.exponential(params.meanInterarrival);
-    return syntheticJob(params, arrival, sizes.normal(0, params.inputSigma));
+    return syntheticJob(params, arrival, sizes.lognormal(0, params.inputSigma));
   });
 }

@@ -35,6 +35,8 @@ export interface PhysicalPlan {
   readonly stages: readonly PlannedStage[];
   readonly scannedMb: number;
   readonly broadcastFallbacks: number;
+  /** For each input that is to be broadcast, the most rows that fit in memory. */
+  readonly broadcastLimits: ReadonlyMap<Node, number>;
   /** Other sizes or placements could give it other stages, even if every broadcast fares the same. */
   readonly shapedBySizes: boolean;
   readonly fired: ReadonlySet<Rule>;
@@ -62,6 +64,7 @@ export abstract class Compiler {
   protected readonly truth: Sizes;
   protected broadcastFallbacks = 0;
   protected shapedBySizes = false;
+  private readonly broadcastLimits = new Map<Node, number>();
   private readonly mostTasks: number;
   private readonly fired = new Set<Rule>();
   private scannedMb = 0;
@@ -77,8 +80,8 @@ export abstract class Compiler {
 
   compile({ root, output }: Query): PhysicalPlan {
     const last = this.finish({ ...this.flowOf(root, new Set(output)), width: widthOf(output) });
-    const { scannedMb, broadcastFallbacks, shapedBySizes, fired } = this;
-    return { stages: stagesUpTo(last), scannedMb, broadcastFallbacks, shapedBySizes, fired };
+    const { scannedMb, broadcastFallbacks, broadcastLimits, shapedBySizes, fired } = this;
+    return { stages: stagesUpTo(last), scannedMb, broadcastFallbacks, broadcastLimits, shapedBySizes, fired };
   }
 
   /** The node's output, with the `needed` columns. */
@@ -168,8 +171,10 @@ export abstract class Compiler {
   protected broadcastSide(node: Join, needed: Needed): 'left' | 'right' | undefined {
     if (node.broadcast === undefined) return undefined;
     const small = node[node.broadcast];
-    const mb = mbOf({ rows: this.truth.rows(small), width: widthAt(small, neededBelow(node, needed), this.setting) });
-    return mb > this.params.taskMemoryMb / 2 ? undefined : node.broadcast;
+    const width = widthAt(small, neededBelow(node, needed), this.setting);
+    const mostMb = this.params.taskMemoryMb / 2;
+    this.broadcastLimits.set(small, mostMb / mbOf({ rows: 1, width }));
+    return mbOf({ rows: this.truth.rows(small), width }) > mostMb ? undefined : node.broadcast;
   }
 
   /** Joins two flows of one stage. A task's output goes with the product of its shares, or for an outer join with the left. */

@@ -10,12 +10,14 @@ import { attempt, job, SPARK_LOG, task, traceOf } from './logs.ts';
 test('init and run size a gzipped log with no further option, and no host name leaves the log', async () => {
   const box = sandbox({ 'log.gz': gzipSync(SPARK_LOG) });
   const { stdout, stderr } = await box.ok('init sizing --from log.gz');
-  for (const text of [stdout, stderr]) expect(text).toMatch(/cost counts node-hours.*deadline of 110 s/s);
+  for (const text of [stdout, stderr]) expect(text).toMatch(/the fewest node-hours.*deadline of 110 s/s);
   box.write('s.yaml', stdout);
   const run = await box.ok('run s.yaml --threads 1');
-  expect(run.stderr).toContain('Note: For every design: traced has a stand-in price');
+  expect(run.stderr).toContain('Note: For every design: traced is a stand-in whose price is not known');
   // One node would need 10 s and 240 task-seconds over its 2 slots.
-  expect(await box.table('runs/s', 'best')).toMatchObject([{ feasible: true, nodes: 2, metric: 'cost' }, {}]);
+  expect(await box.table('runs/s', 'best')).toMatchObject([{ feasible: true, nodes: 2, metric: 'nodeHours' }, {}]);
+  expect(stdout + run.stdout + run.stderr).not.toContain('USD');
+  expect((await box.spawn('grep', ['-rl', 'USD', 'runs/s/report.html', 'runs/s/figures'])).stdout).toBe('');
   expect(box.read('runs/s/report.html')).toContain('The designs on the frontier');
   expect((await box.spawn('grep', ['-r', 'secret-', 'runs', 's.yaml'])).exitCode).toBe(1);
 });

@@ -261,7 +261,7 @@ test.each([
 ])('the metrics of %j are fixed: %s (%#)', (given, isFixed, profile = SCAN) => {
   const point = { dataScale: 4, replicas: given.nodes === 8 ? 1 : 3, ...given };
   const { fixed } = setUp(sizing, { ...ON_A, ...point }, filesOf(profile));
-  expect(fixed).toEqual(isFixed ? ['runTime', 'cost', 'onTime'] : []);
+  expect(fixed).toEqual(isFixed ? ['runTime', 'cost', 'nodeHours', 'onTime'] : []);
   expect(new Set(timesOf(point, filesOf(profile), 50)).size === 1).toBe(isFixed);
 });
 
@@ -288,7 +288,7 @@ test.each([
   [{}, { ...SCAN, spanSeconds: 50, idleSeconds: 30 }, [/60% too low\. No stage ran for 30 s/]],
   [{ jobStartup: 30 }, { ...SCAN, spanSeconds: 50, idleSeconds: 30 }, []],
   [{}, { ...SCAN, spanSeconds: 10 }, [/100% too high$/]],
-  [{ sourceType: 'traced', nodeType: 'traced' }, SCAN, [/counts node-hours/]],
+  [{ sourceType: 'traced', nodeType: 'traced' }, SCAN, [/nodeHours and no cost/]],
   [{ sourceType: 'traced' }, SCAN, [/^extrapolation from/, /still guesses/]],
 ])('the warnings of %j (%#)', (given, profileFile, warnings) => {
   const found = setUp(sizing, { ...ON_A, ...given }, { profileFile, nodeTypesFile: [...TYPES, standIn(2)] }).warnings;
@@ -307,4 +307,14 @@ test.each([
 
 test('a job that the horizon cuts short gives no time', () => {
   expect(() => simulate(sizing, { maxSimSeconds: 100 })).toThrow(/had not ended after 100 s/);
+});
+
+test('a stand-in has node-hours and no cost until it has a price, and a price of 1 is refused', () => {
+  const given = { nodeType: 'traced', nodes: 3, dataScale: 0.01, billingSeconds: 7200 };
+  const run = (pricePerHour) =>
+    simulate(sizing, given, { files: { nodeTypesFile: [{ ...standIn(2), pricePerHour }] } })[0];
+  expect(run(0).nodeHours).toBe(6);
+  expect(run(0)).not.toHaveProperty('cost');
+  expect(run(0.25)).toMatchObject({ nodeHours: 6, cost: 1.5 });
+  expect(() => run(1)).toThrow('use the metric nodeHours');
 });
