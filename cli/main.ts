@@ -3,7 +3,7 @@
 
 import { Console } from 'node:console';
 import { Command, CommanderError } from 'commander';
-import { codeOf, IncompleteError, InputError } from '../workers/errors.ts';
+import { IncompleteError, InputError } from '../workers/errors.ts';
 import { VERSION } from '../workers/installation.ts';
 import { addCancel } from './cancel.ts';
 import { addCheck } from './check.ts';
@@ -19,6 +19,7 @@ import { addReport } from './report.ts';
 import { addRun } from './run.ts';
 import { addScenarios } from './scenarios.ts';
 import { hideCredentials } from './secrets.ts';
+import { watchStandardStreams } from './standard-streams.ts';
 import { addStatus } from './status.ts';
 import { addWorker } from './worker.ts';
 
@@ -58,12 +59,7 @@ for (const add of [
 // What a scenario prints while it is loaded or checked is no result.
 globalThis.console = new Console(process.stderr);
 
-// A reader such as `head` may leave early. That is no failure, and no reason to stop a study.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') process.exitCode = EXIT.incomplete;
-  });
-}
+watchStandardStreams();
 
 function statusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
