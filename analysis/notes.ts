@@ -4,6 +4,7 @@ import { doubtReasons } from './doubts.ts';
 import { groupBy } from './group.ts';
 import { searchNotes } from './search/best.ts';
 import { designWarnings } from './search/design-warnings.ts';
+import { withoutLog } from './sharing.ts';
 import { counted, listed, placeOf, replicationRange, wholeNumber } from './wording.ts';
 
 const MOST_FAILURE_MESSAGES = 5;
@@ -28,23 +29,27 @@ function metricsWhere({ outline }: Analysis, results: readonly PointResult[], te
   return listed(metrics.map(({ name }) => name));
 }
 
-const replayLine = (directory: string, { point }: PointResult, replication: number): string =>
-  `To see it again: croupier replay ${directory} --point ${point.id} --replication ${replication}`;
+const replayLine = (directory: string | undefined, { point }: PointResult, replication: number): string =>
+  `To see it again: croupier replay ${directory ?? 'RUN_DIRECTORY'} --point ${point.id} --replication ${replication}`;
 
 /** One sentence for all the points whose first mishap of a kind has the same message, and then `lesson`. */
 function mishapNotes(
   analysis: Analysis,
-  directory: string,
+  directory: string | undefined,
   kind: 'failure' | 'abandonment',
   sentence: (subject: string, place: string, first: Mishap) => string,
   lesson: string,
 ): string[] {
   const affected = analysis.results.filter((result) => result[kind]);
   if (affected.length === 0) return [];
-  const groups = [...groupBy(affected, (result) => result[kind]?.message.split('\n', 1)[0]).values()];
+  const messageOf = (result: PointResult): string => {
+    const { message } = result[kind] as Mishap;
+    return directory === undefined ? withoutLog(message) : message;
+  };
+  const groups = [...groupBy(affected, (result) => messageOf(result).split('\n', 1)[0]).values()];
   const notes = groups.slice(0, MOST_FAILURE_MESSAGES).map((results) => {
     const count = results.reduce((sum, result) => sum + (result[kind]?.count ?? 0), 0);
-    const first = results[0][kind] as Mishap;
+    const first = { ...(results[0][kind] as Mishap), message: messageOf(results[0]) };
     const text = sentence(counted(count, 'replication'), where(analysis, results), first);
     return `${text}\n${replayLine(directory, results[0], first.replication)}`.replaceAll('\n', '\n  ');
   });
@@ -52,7 +57,7 @@ function mishapNotes(
   return [...notes, lesson];
 }
 
-function failureNotes(analysis: Analysis, directory: string): string[] {
+function failureNotes(analysis: Analysis, directory: string | undefined): string[] {
   return [
     ...mishapNotes(
       analysis,
@@ -73,7 +78,7 @@ function failureNotes(analysis: Analysis, directory: string): string[] {
   ];
 }
 
-function mismatchNotes(analysis: Analysis, directory: string): string[] {
+function mismatchNotes(analysis: Analysis, directory: string | undefined): string[] {
   const { mismatch } = analysis.outline;
   if (mismatch === undefined) return [];
   const { point, replication, reason } = mismatch;
@@ -232,10 +237,11 @@ export function rareEventNote({ outline }: Analysis): string[] {
 }
 
 /**
- * `directory` is the run's, as a shell must be given it. A note may have several lines. Given the metrics that are
- * `shown`, doubts about those are brief, and the other metrics in doubt are only counted.
+ * `directory` is the run's, as a shell must be given it. Without it, the notes are for a page, and quote no program's
+ * log. A note may have several lines. Given the metrics that are `shown`, doubts about those are brief, and the
+ * other metrics in doubt are only counted.
  */
-export function notesOf(analysis: Analysis, directory = 'RUN_DIRECTORY', shown?: readonly number[]): string[] {
+export function notesOf(analysis: Analysis, directory?: string, shown?: readonly number[]): string[] {
   return [
     ...mismatchNotes(analysis, directory),
     ...failureNotes(analysis, directory),

@@ -7,7 +7,10 @@ export const TABLE_NAMES = ['summary', 'replications', 'comparisons', 'robustnes
 export type TableName = (typeof TABLE_NAMES)[number];
 
 /** Whether a study has what a table is about. A table that does not apply has no rows. */
-export function tableApplies(name: TableName, { compare, robustness, optimization }: Outline): boolean {
+export function tableApplies(
+  name: TableName,
+  { compare, robustness, optimization }: Partial<Record<'compare' | 'robustness' | 'optimization', object | null>>,
+): boolean {
   return Boolean({ summary: true, replications: true, comparisons: compare, robustness, best: optimization }[name]);
 }
 

@@ -1,5 +1,7 @@
 /** Numbers and points as people read them. Tables keep every digit; nothing here feeds them. */
+import { createHash } from 'node:crypto';
 import type { Axis, Cell, MetricInfo, Outline, Point } from './outline.ts';
+import { valueWithoutPlaces } from './sharing.ts';
 
 /** The power of ten of a number's first digit. */
 export const decadeOf = (value: number): number => Number(value.toExponential().split('e')[1]);
@@ -8,6 +10,7 @@ const formats: Intl.NumberFormat[] = [];
 
 /** `value` rounded at the decimal place 10^place, though never before its units. */
 function roundedAt(value: number, place: number): string {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? '?' : `${value < 0 ? '−' : ''}∞`;
   const exponent = decadeOf(value);
   if (place < -9 || exponent > 14) {
     return value === 0 ? '0' : value.toExponential(Math.min(Math.max(exponent - place, 1), 15));
@@ -39,7 +42,8 @@ export function shownEstimate(value: number | null, low: number | null, high: nu
     const shown = roundedAt(Math.abs(value) >= 1e6 ? value : short, place);
     return { value: shown, interval: low === null ? '' : `${shown} to ${shown}` };
   }
-  const place = decadeOf((high - low) / 2) - 1;
+  // The width may overflow, and half of it may underflow.
+  const place = decadeOf(Math.min(Math.max((high - low) / 2, Number.MIN_VALUE), Number.MAX_VALUE)) - 1;
   return { value: roundedAt(value, place), interval: `${roundedAt(low, place)} to ${roundedAt(high, place)}` };
 }
 
@@ -47,7 +51,28 @@ export function shownEstimate(value: number | null, low: number | null, high: nu
 export const significant = (value: number, digits: number): string =>
   shownEstimate(Number(value.toPrecision(digits)), null, null).value;
 
-export const shownCell = (cell: Cell): string => (cell === null ? 'unset' : String(cell));
+const LONGEST_CELL = 200;
+const LONGEST_SENTENCE = 4000;
+
+export const abridged = (text: string, most = LONGEST_SENTENCE): string =>
+  text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+/** A value without the folders of its paths. If that or its length takes anything away, a hash keeps it distinct. */
+export function sharedText(text: string, most = Infinity): string {
+  const shown = abridged(valueWithoutPlaces(text), most);
+  return shown === text ? text : `${shown} #${createHash('sha256').update(text).digest('hex').slice(0, 6)}`;
+}
+
+export function shownCell(cell: Cell): string {
+  if (typeof cell === 'string') return sharedText(cell, LONGEST_CELL);
+  return cell === null ? 'unset' : String(cell);
+}
+
+/** A point's parameters for a program to read. */
+export const sharedSettings = (settings: Readonly<Record<string, Cell>>): Record<string, Cell> =>
+  Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [name, typeof value === 'string' ? sharedText(value) : value]),
+  );
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { GateResult } from '../analysis/gate/row.ts';
 import { counted } from '../analysis/wording.ts';
 import type { CompareOptions } from '../coordinator/compare-runs.ts';
 import { example } from './options.ts';
 import { aligned, print, say } from './output.ts';
-import { pageName, savePage } from './page.ts';
+import { pageName, reservePage } from './page.ts';
 import { share, withThresholds } from './thresholds.ts';
 
 const FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
@@ -28,13 +29,32 @@ async function textOf(result: GateResult, { format, allowInconclusive = false }:
     .join('\n');
 }
 
+/** Every format is made to be posted, so the notes lose what they say of this machine. */
+async function sharedNotes(notes: readonly string[], folders: readonly string[]): Promise<string[]> {
+  const [{ requireRunsIn }, { readManifest }, { folderNamer, screenOf }] = await Promise.all([
+    import('../coordinator/store/find-runs.ts'),
+    import('../coordinator/store/manifest.ts'),
+    import('../coordinator/results/screen.ts'),
+  ]);
+  const directories = folders.flatMap((folder) => requireRunsIn(folder, 1).map((name) => join(folder, name)));
+  const runs = directories.map(async (directory) => ({ directory, manifest: await readManifest(directory) }));
+  const [screen, nameOf] = [screenOf(await Promise.all(runs)), folderNamer(folders)];
+  return notes.map((note) => {
+    const subject = directories.find((directory) => note.startsWith(`${directory} `)) ?? '';
+    return nameOf(subject) + screen(note.slice(subject.length));
+  });
+}
+
 async function compare(baseline: string, candidate: string, options: Options): Promise<void> {
   const { compareRuns } = await import('../coordinator/compare-runs.ts');
-  const result = await compareRuns(baseline, candidate, options);
+  const savePage = options.page === undefined ? undefined : await reservePage(options.page, 'comparison');
+  const found = await compareRuns(baseline, candidate, options);
+  const result = { ...found, notes: await sharedNotes(found.notes, [baseline, candidate]) };
   print(await textOf(result, options));
-  if (options.page !== undefined) {
+  if (savePage !== undefined) {
     const { gatePage } = await import('../analysis/gate/page.ts');
-    await savePage(options.page, (render) => gatePage(result, `${candidate} against ${baseline}`, render));
+    const nameOf = (await import('../coordinator/results/screen.ts')).folderNamer([baseline, candidate]);
+    await savePage((render) => gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`, render));
   }
   if (
     result.status === 3 &&

@@ -1,11 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { extname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { existsSync, fstatSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { TABLE_NAMES, type Table, type TableName, tableApplies } from '../analysis/tables.ts';
-import { replaceFile, writeFailure } from '../coordinator/store/replace-file.ts';
-import { codeOf, InputError } from '../workers/errors.ts';
+import { InputError } from '../workers/errors.ts';
 import { example } from './options.ts';
 import { say } from './output.ts';
 
@@ -32,21 +29,17 @@ async function encode(table: Table, format: Format): Promise<Pieces> {
   return format === 'csv' ? csvOf(table) : jsonOf(table);
 }
 
-async function save(pieces: Pieces, output: string, precious: readonly string[]): Promise<void> {
-  if (!existsSync(output)) return replaceFile(output, pieces);
-  // A pipe or a device such as /dev/stdout is written to, never replaced.
-  if (!statSync(output).isFile()) {
-    return writeFile(output, pieces).catch((error) => {
-      throw writeFailure(output, error);
-    });
+/** Whether a name such as /dev/stdout leads to standard output, which the shell may have opened on a file to add to. */
+function isStandardOutput(path: string): boolean {
+  const [named, standard] = [existsSync(path) && statSync(path), fstatSync(1)];
+  return named && named.ino === standard.ino && named.dev === standard.dev;
+}
+
+/** Stops at the first failure, which `watchStandardStreams` reports. */
+async function printPieces(pieces: Pieces): Promise<void> {
+  for await (const piece of pieces) {
+    if (await new Promise((written) => process.stdout.write(piece, written))) return;
   }
-  const target = realpathSync(output);
-  if (precious.some((path) => realpathSync(path) === target)) {
-    throw new InputError(
-      `${output} is the run's own record, and the export would destroy it. Choose another --output.`,
-    );
-  }
-  return replaceFile(target, pieces);
 }
 
 async function exportTable(directory: string, { table, format, output }: ExportOptions): Promise<void> {
@@ -55,11 +48,12 @@ async function exportTable(directory: string, { table, format, output }: ExportO
   if (chosen === 'parquet' && output === undefined && process.stdout.isTTY) {
     throw new InputError('Parquet is not text. Give --output FILE, or redirect standard output.');
   }
-  const [{ openRun }, { LOG_FILE }, { MANIFEST_FILE }] = await Promise.all([
+  const [{ openRun }, { outputFile, writeOutput }] = await Promise.all([
     import('../coordinator/open-run.ts'),
-    import('../coordinator/store/log-index.ts'),
-    import('../coordinator/store/manifest.ts'),
+    import('../coordinator/store/output-file.ts'),
   ]);
+  const printed = output === undefined || isStandardOutput(output);
+  const file = printed ? undefined : outputFile(output, '--output', [...TABLE_NAMES, 'json', 'parquet']);
   const run = await openRun(directory);
   // The replications need no analysis, and a warning is no reason to make one.
   const complete = table === 'replications' ? run.allSucceeded && !run.outline.mismatch : run.complete;
@@ -67,15 +61,7 @@ async function exportTable(directory: string, { table, format, output }: ExportO
     say('Warning: replications of this run are missing or have failed. The summary gives the status of each point.');
   if (!tableApplies(table, run.outline)) say(`Warning: ${WHY_EMPTY[table]}`);
   const pieces = await encode(run.table(table), chosen);
-  if (output !== undefined)
-    return save(
-      pieces,
-      output,
-      [LOG_FILE, MANIFEST_FILE].map((name) => join(directory, name)),
-    );
-  await pipeline(pieces, process.stdout, { end: false }).catch((error) => {
-    if (codeOf(error) !== 'EPIPE') throw writeFailure('standard output', error);
-  });
+  await (file === undefined ? printPieces(pieces) : writeOutput(file, pieces));
 }
 
 export function addExport(program: Command): void {

@@ -1,26 +1,36 @@
 import { type Command, Option } from 'commander';
-import { counted, listed } from '../analysis/wording.ts';
+import { counted, listed, shownCell } from '../analysis/wording.ts';
 import type { ThresholdOptions } from '../coordinator/results/thresholds.ts';
 import { example } from './options.ts';
 import { aligned, print } from './output.ts';
-import { pageName, savePage } from './page.ts';
+import { pageName, reservePage } from './page.ts';
 import { withThresholds } from './thresholds.ts';
 
 const MOST_ROWS = 50;
 
 async function history(folders: string[], options: ThresholdOptions & { format: string; page: string }): Promise<void> {
-  const [{ readHistory }, { changesDigest, historyJson }, { historyPage }] = await Promise.all([
+  const [{ readHistory }, { changesDigest, historyJson }, { historyPage }, { folderNamer }] = await Promise.all([
     import('../coordinator/read-history.ts'),
     import('../analysis/history/digest.ts'),
     import('../analysis/history/page.ts'),
+    import('../coordinator/results/screen.ts'),
   ]);
-  const histories = await readHistory(folders, options);
+  const savePage = await reservePage(options.page, 'history');
+  const nameOf = folderNamer(folders);
+  const histories = (await readHistory(folders, options)).map((each) => ({
+    ...each,
+    runs: each.runs.map(({ directory, origin, ...run }) => ({
+      ...run,
+      directory: nameOf(directory),
+      origin: { ...origin, label: origin.label && shownCell(origin.label) },
+    })),
+  }));
   const digest = changesDigest(histories, MOST_ROWS);
   const runs = listed(histories.map(({ study, runs }) => `${counted(runs.length, 'run')} of ${study}`));
   if (options.format === 'json') print(historyJson(histories));
   else if (digest.rows.length === 0) print(`No change point in ${runs}.`);
   else print(`${aligned(digest)}\n${counted(digest.rows.length + digest.more, 'change point')} in ${runs}.`);
-  await savePage(options.page, (render) => historyPage(histories, render));
+  await savePage((render) => historyPage(histories, render));
 }
 
 export function addHistory(program: Command): void {

@@ -1,6 +1,6 @@
 /** Results go to standard output; progress and messages go to standard error. */
 import type { Digest } from '../analysis/digest.ts';
-import { printable } from '../analysis/wording.ts';
+import { abridged, printable } from '../analysis/wording.ts';
 import { withoutSecrets } from './secrets.ts';
 
 export function say(message: string): void {
@@ -13,7 +13,7 @@ export function print(text: string): void {
 
 export function aligned({ header, rows }: Pick<Digest, 'header' | 'rows'>): string {
   const lines = [header.map(({ text }) => text), ...rows].map((row) =>
-    row.map((cell) => printable(cell).replace(/\s/g, ' ')),
+    row.map((cell) => printable(abridged(cell)).replace(/\s/g, ' ')),
   );
   const widths = header.map((_, at) => Math.max(...lines.map((line) => line[at].length)));
   const padded = (cell: string, at: number): string =>

@@ -2,17 +2,23 @@ import { InvalidArgumentError } from 'commander';
 import type { Render } from '../analysis/figures/spec.ts';
 import { say } from './output.ts';
 
-/** Reads `--page`. A slip on the command line could name a study or a run's log. */
+/** Reads `--page`. */
 export function pageName(path: string): string {
   if (/\.html?$/i.test(path)) return path;
   throw new InvalidArgumentError("A page's name must end in .html.");
 }
 
-export async function savePage(path: string, build: (render: Render) => Promise<string>): Promise<void> {
-  const [{ default: render }, { replaceFile }] = await Promise.all([
-    import('../analysis/figures/render.ts'),
-    import('../coordinator/store/replace-file.ts'),
+type SavePage = (build: (render: Render) => Promise<string>) => Promise<void>;
+
+/** Checks the place before any work is done, and returns what draws the page and writes it there. */
+export async function reservePage(path: string, kind: 'comparison' | 'history'): Promise<SavePage> {
+  const [{ withRenderer }, { outputFile, writeOutput }] = await Promise.all([
+    import('../coordinator/results/side-threads.ts'),
+    import('../coordinator/store/output-file.ts'),
   ]);
-  await replaceFile(path, [await build(render)]);
-  say(`Page: ${path}`);
+  const file = outputFile(path, '--page', [kind]);
+  return async (build) => {
+    await writeOutput(file, [await withRenderer(build)]);
+    say(`Page: ${path}`);
+  };
 }

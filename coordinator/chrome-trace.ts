@@ -1,23 +1,12 @@
-import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { TraceDetails, Tracer } from '../scenarios/kernel/index.ts';
-import { InputError } from '../workers/errors.ts';
-import { writeFailure } from './store/replace-file.ts';
+import { type OutputFile, outputFile } from './store/output-file.ts';
+import { modeOf, unfinishedName, writeFailure } from './store/replace-file.ts';
 
 /** About 200 MB, which is what a browser can still open. */
 export const MOST_EVENTS = 2_000_000;
 const EVENTS_AT_ONCE = 5000;
 const PID = 1;
-const OPENING = '{"traceEvents":[';
-
-function holdsSomethingElse(path: string): boolean {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size === 0) return false;
-  const head = Buffer.alloc(OPENING.length);
-  const file = openSync(path, 'r');
-  readSync(file, head);
-  closeSync(file);
-  return head.toString() !== OPENING;
-}
 
 /** The format counts microseconds. Whole ones add up exactly, so that no viewer sees spans cross where they touch. */
 function microseconds(time: number): number {
@@ -29,23 +18,24 @@ function microseconds(time: number): number {
 export class ChromeTrace implements Tracer {
   /** Those past the limit are counted, but not written. */
   events = 0;
-  private readonly path: string;
+  private readonly output: OutputFile;
+  /** An earlier trace stays until this one is whole. */
+  private readonly draft: string;
   private readonly file: number;
   private readonly tracks = new Map<string, number>();
   private pending: string[] = [];
   private failure?: unknown;
 
   constructor(path: string, title: string) {
-    this.path = path;
-    if (holdsSomethingElse(path))
-      throw new InputError(`${path} is not a trace, and writing one there would destroy it. Choose another --trace.`);
+    this.output = outputFile(path, '--trace', ['trace']);
+    this.draft = this.output.isStream ? path : unfinishedName(this.output.path);
     try {
-      this.file = openSync(path, 'w');
+      this.file = openSync(this.draft, 'w', modeOf(path));
     } catch (error) {
       throw writeFailure(path, error);
     }
     this.pending.push(
-      `${OPENING}\n${JSON.stringify({ ph: 'M', name: 'process_name', pid: PID, args: { name: title } })}`,
+      `{"traceEvents":[\n${JSON.stringify({ ph: 'M', name: 'process_name', pid: PID, args: { name: title } })}`,
     );
   }
 
@@ -73,7 +63,12 @@ export class ChromeTrace implements Tracer {
     this.pending.push('\n]}\n');
     this.flush();
     closeSync(this.file);
-    if (this.failure !== undefined) throw writeFailure(this.path, this.failure);
+    const { path, isStream } = this.output;
+    if (!isStream) {
+      if (this.failure === undefined) renameSync(this.draft, path);
+      else rmSync(this.draft);
+    }
+    if (this.failure !== undefined) throw writeFailure(path, this.failure);
   }
 
   private threadOf(track: string): number {

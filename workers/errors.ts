@@ -1,3 +1,6 @@
+import { tmpdir } from 'node:os';
+import { withoutSecretValues } from './environment.ts';
+
 /** The user's input or usage is wrong. The message names the place, the value and the remedy. Exit status 2. */
 export class InputError extends Error {
   override readonly name = 'InputError';
@@ -8,6 +11,9 @@ export class IncompleteError extends Error {
   override readonly name = 'IncompleteError';
 }
 
+/** A run directory was moved or deleted in mid-run, so the same command would not go on from where it stopped. */
+export class DisplacedError extends IncompleteError {}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
@@ -15,9 +21,12 @@ export function messageOf(error: unknown): string {
 
 const LONGEST_HEADLINE = 500;
 
-/** The first line of what a model threw. */
+/** The first line of what a model threw. It goes into tables and reports, so it quotes no secret. */
 export function headlineOf(error: unknown): string {
-  return messageOf(error).trim().split('\n', 1)[0].slice(0, LONGEST_HEADLINE) || 'an error without a message';
+  return (
+    withoutSecretValues(messageOf(error).trim().split('\n', 1)[0]).slice(0, LONGEST_HEADLINE) ||
+    'an error without a message'
+  );
 }
 
 export function codeOf(error: unknown): string | undefined {
@@ -28,4 +37,12 @@ export function codeOf(error: unknown): string | undefined {
 export function reasonOf(error: unknown): string {
   const message = messageOf(error);
   return /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
+}
+
+/** For a failure to make or fill a temporary file. `purpose` completes "for ...". */
+export function temporaryFailure(purpose: string, error: unknown): IncompleteError {
+  const remedy = codeOf(error) === 'ENOENT' ? 'Make that folder' : 'Make room there, if it is full,';
+  return new IncompleteError(
+    `Cannot use the temporary folder ${tmpdir()} for ${purpose}: ${reasonOf(error)}. ${remedy} or set TMPDIR to another folder.`,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Cell } from '../outline.ts';
 import type { Column, Table } from '../tables.ts';
+import { charactersIn, MOST_CHARACTERS } from './batches.ts';
 
 export const ROWS_IN_GROUP = 100_000;
 
@@ -19,12 +20,14 @@ export function* rowGroupsOf(table: Table): Generator<RowGroup> {
   const cells = numeric.map((typed): { [row: number]: Cell; length: number } =>
     typed ? new Float64Array(ROWS_IN_GROUP) : [],
   );
-  let rows = 0;
+  let [rows, characters] = [0, 0];
   for (const row of table.rows()) {
     for (let at = 0; at < row.length; at++) cells[at][rows] = row[at] ?? (numeric[at] ? Number.NaN : null);
-    if (++rows < ROWS_IN_GROUP) continue;
+    characters += charactersIn(row);
+    if (++rows < ROWS_IN_GROUP && characters < MOST_CHARACTERS) continue;
     yield { columns, cells, rows, last: false };
-    rows = 0;
+    [rows, characters] = [0, 0];
+    for (const column of cells) if (Array.isArray(column)) column.length = 0;
   }
   yield { columns, cells, rows, last: true };
 }

@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { Cell } from '../outline.ts';
 import type { Table } from '../tables.ts';
 import { printable } from '../wording.ts';
-import { batches } from './batches.ts';
+import { batches, charactersIn } from './batches.ts';
 import { seeminglyWhole, withPoint } from './whole-numbers.ts';
 
 /** Few enough that the garbage collector finds a batch dead the first time that it looks. */
@@ -45,7 +45,7 @@ function csvLines(rows: readonly (readonly Cell[])[], pointed: readonly boolean[
 export function* csvOf(table: Table): Generator<string> {
   yield csvLines([table.columns.map(({ name }) => name)]);
   const pointed = seeminglyWhole(table);
-  for (const rows of batches(table.rows(), ROWS_AT_ONCE)) yield csvLines(rows, pointed);
+  for (const rows of batches(table.rows(), ROWS_AT_ONCE, charactersIn)) yield csvLines(rows, pointed);
 }
 
 export function* jsonOf(table: Table): Generator<string> {
@@ -55,7 +55,7 @@ export function* jsonOf(table: Table): Generator<string> {
     keys[at] + (pointed[at] ? withPoint(JSON.stringify(cell)) : JSON.stringify(cell));
   let separator = '\n';
   yield '[';
-  for (const rows of batches(table.rows(), ROWS_AT_ONCE)) {
+  for (const rows of batches(table.rows(), ROWS_AT_ONCE, charactersIn)) {
     yield separator + printable(rows.map((row) => `{${row.map(member).join(',')}}`).join(',\n'));
     separator = ',\n';
   }

@@ -18,7 +18,8 @@ export type FigureKind = (typeof FIGURE_KINDS)[number];
 export interface Figure {
   readonly metric: MetricInfo;
   readonly kind: FigureKind;
-  readonly svg: string;
+  /** Undefined if drawing it failed. */
+  readonly svg?: string;
 }
 
 /** For each kind of figure that a study has, what makes its chart of a metric, if there is anything to draw. */
@@ -71,14 +72,18 @@ function chartersOf(analysis: Analysis): Charters {
   return { designs: (metric) => (metric === goalMetrics(outline)[0] ? designsOf(outline, optimization) : undefined) };
 }
 
-/** Every figure that has something to show. */
+/** Every figure that has something to show. One that cannot be drawn costs no other. */
 export async function figuresOf(analysis: Analysis, render: Render): Promise<Figure[]> {
   const charters = chartersOf(analysis);
   const figures: Figure[] = [];
   for (const [index, metric] of analysis.outline.metrics.entries()) {
     for (const kind of FIGURE_KINDS) {
-      const chart = charters[kind]?.(index);
-      if (chart !== undefined) figures.push({ metric, kind, svg: await render(chart) });
+      try {
+        const chart = charters[kind]?.(index);
+        if (chart !== undefined) figures.push({ metric, kind, svg: await render(chart) });
+      } catch {
+        figures.push({ metric, kind });
+      }
     }
   }
   return figures;

@@ -24,7 +24,11 @@ function withSafeKeys(spec: unknown): unknown {
 export default async function render(chart: TopLevelSpec): Promise<string> {
   const view = new vega.View(vega.parse(compile(withSafeKeys(chart) as TopLevelSpec).spec), { renderer: 'none' });
   try {
-    return await view.toSVG();
+    const svg = await view.toSVG();
+    // Values at the limits of a double give Vega scales with no extent, and it draws on regardless.
+    if (/ (d|transform|width|height)="[^"]*(NaN|Infinity)/.test(svg.replace(/>[^<]+</g, '><')))
+      throw new RangeError('the figure has marks with no position');
+    return svg;
   } finally {
     view.finalize();
   }

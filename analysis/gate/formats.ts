@@ -1,7 +1,7 @@
 /** A gate's result for other programs: JSON, Markdown and JUnit XML. */
 import { countBy, groupBy } from '../group.ts';
 import { html } from '../report/html.ts';
-import { counted, printable } from '../wording.ts';
+import { counted, printable, sharedSettings } from '../wording.ts';
 import { changeOf, gateDigest, headlineOf, nameOf, remarkOf } from './digest.ts';
 import { type GateResult, type GateRow, VERDICTS } from './row.ts';
 
@@ -33,7 +33,8 @@ export function jsonOf({ status, rows, notes }: GateResult): string {
   const whole = rows.map((row) => {
     const { difference, baseline } = row;
     const change = difference === undefined || !baseline ? undefined : difference / Math.abs(baseline);
-    return Object.fromEntries(JSON_MEMBERS.map((name) => [name, name === 'change' ? change : row[name]]));
+    const members = { ...row, change, parameters: sharedSettings(row.parameters) };
+    return Object.fromEntries(JSON_MEMBERS.map((name) => [name, members[name]]));
   });
   const result = {
     status,

@@ -2,7 +2,7 @@
 import type { TopLevelSpec } from 'vega-lite';
 import type { Render } from '../figures/spec.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
-import { figure } from '../report/figure.ts';
+import { drawnFigure } from '../report/figure.ts';
 import { html } from '../report/html.ts';
 import { notesList, pageOf } from '../report/shell.ts';
 import { table } from '../report/table.ts';
@@ -68,8 +68,8 @@ export async function gatePage(result: GateResult, subtitle: string, render: Ren
   const drawable = result.rows
     .filter((row) => inPercent(row, row.difference) !== undefined)
     .sort((a, b) => rank(a) - rank(b) || size(b) - size(a));
-  const svg =
-    drawable.length > 0 && (await render(chartOf(drawable.slice(0, MOST_DRAWN), drawable.length > MOST_DRAWN)));
+  const chart = drawable.length > 0 && chartOf(drawable.slice(0, MOST_DRAWN), drawable.length > MOST_DRAWN);
+  const picture = chart && (await drawnFigure(chart, render, 'The changes of the table below, with their intervals'));
   const digest = gateDigest(result, MOST_ROWS);
   return pageOf(
     'Croupier comparison',
@@ -77,7 +77,7 @@ export async function gatePage(result: GateResult, subtitle: string, render: Ren
 <p class="quiet">${subtitle}</p>
 <p${result.status !== 0 && html` class="alert"`}>${headlineOf(result)}</p>
 ${notesList(result.notes)}
-${svg && figure(svg, 'The changes of the table below, with their intervals')}
+${picture}
 ${digest.rows.length > 0 && table(digest, 'The JSON format', 'row')}
 <h2>Method</h2>
 <p>A metric has regressed or improved if it has moved by more than the threshold, and its interval still leaves out 0 when it is

@@ -5,7 +5,7 @@ import type { Digest } from '../digest.ts';
 import { numeric, text } from '../digest.ts';
 import { placeIn } from '../match.ts';
 import type { Origin } from '../subject.ts';
-import { significant } from '../wording.ts';
+import { sharedSettings, significant } from '../wording.ts';
 import type { ChangePoint } from './change-points.ts';
 import type { StudyHistory, Trend } from './history.ts';
 
@@ -73,6 +73,7 @@ export function historyJson(histories: readonly StudyHistory[]): string {
     trends: trends.map((trend) => ({
       ...trend,
       metric: trend.metric.name,
+      parameters: sharedSettings(trend.parameters),
       changes: trend.changes.map((change) => ({ ...change, effect: effectOf(trend, change) })),
     })),
   }));

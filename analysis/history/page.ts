@@ -4,7 +4,7 @@ import { panelHeader, type Render } from '../figures/spec.ts';
 import { COLOURS, STYLE } from '../figures/style.ts';
 import { countBy, groupBy } from '../group.ts';
 import { placeIn } from '../match.ts';
-import { figure } from '../report/figure.ts';
+import { drawnFigure } from '../report/figure.ts';
 import { type Html, html } from '../report/html.ts';
 import { folded, pageOf } from '../report/shell.ts';
 import { table } from '../report/table.ts';
@@ -116,7 +116,7 @@ ${folded(counted(history.runs.length, 'run'), history.runs.length, false, table(
     const drawable = history.trends.filter(({ readings }) => readings.some(({ mean }) => mean !== null));
     for (const [metric, trends] of groupBy(drawable, (trend) => trend.metric)) {
       sections.push(html`<h3>${withUnit(metric)}</h3>
-${figure(await render(chartOf(history, trends)), `${withUnit(metric)} in each run of ${history.study}`)}\n`);
+${await drawnFigure(chartOf(history, trends), render, `${withUnit(metric)} in each run of ${history.study}`)}\n`);
     }
   }
   const changes = changesDigest(histories, MOST_CHANGES);

@@ -10,7 +10,8 @@ import { robustnessDigest, robustnessTitle } from '../robustness/digest.ts';
 import { bestDigest, goalMetrics, goalPhrase } from '../search/best.ts';
 import { designWarnings } from '../search/design-warnings.ts';
 import { frontierDigest } from '../search/frontier.ts';
-import { counted, listed, replicationRange, shownCell, wholeNumber, withUnit } from '../wording.ts';
+import { type Screen, withoutPlaces } from '../sharing.ts';
+import { abridged, counted, listed, replicationRange, shownCell, wholeNumber, withUnit } from '../wording.ts';
 import { figure } from './figure.ts';
 import { type Fragment, type Html, html } from './html.ts';
 import { influenceTables } from './influence-tables.ts';
@@ -38,6 +39,8 @@ interface Material {
   readonly clouds: readonly Cloud[];
   /** The metric that comes first: a search's objective, and otherwise the headline. */
   readonly lead: number;
+  /** For all text that a scenario or a machine had a hand in. */
+  readonly screen: Screen;
 }
 
 function picture({ axes }: Outline, drawn: Figure | undefined): Fragment {
@@ -54,7 +57,7 @@ function findings(analysis: Analysis): Fragment {
   });
 }
 
-function metricSection({ analysis, figures, standings, clouds, lead }: Material, index: number): Html {
+function metricSection({ analysis, figures, standings, clouds, lead, screen }: Material, index: number): Html {
   const { outline } = analysis;
   const metric = outline.metrics[index];
   const figureOf = (kind: FigureKind): Fragment =>
@@ -76,7 +79,7 @@ function metricSection({ analysis, figures, standings, clouds, lead }: Material,
   const curves = robustnessDigest(analysis, index, MOST_ROWS);
   const pairing = index === 0 && pairingSentence(analysis);
   return html`<section><h${level} id="metric-${index}">${withUnit(metric)}</h${level}>
-<p class="quiet"><code>${metric.name}</code>${metric.description && `: ${metric.description}`}</p>
+<p class="quiet"><code>${metric.name}</code>${metric.description && `: ${screen(metric.description)}`}</p>
 ${index === 0 && outline.compare && html`<div class="findings">${findings(analysis)}${pairing && html`<p>${pairing}</p>`}</div>`}
 ${figureOf('means') ?? (!outline.optimization && html`<p>No point has a mean to draw.</p>`)}
 ${figureOf('heatmap')}
@@ -88,7 +91,7 @@ ${fold(`Comparisons with ${shownCell(outline.compare?.baseline ?? null)}`, compa
 </section>\n`;
 }
 
-function bestSection({ analysis, figures }: Material): Fragment {
+function bestSection({ analysis, figures, screen }: Material): Fragment {
   const { optimization } = analysis.outline;
   if (optimization === undefined) return undefined;
   const frontier = frontierDigest(analysis.outline, optimization, MOST_ROWS);
@@ -102,7 +105,7 @@ ${picture(
   figures.find(({ kind }) => kind === 'designs'),
 )}
 ${frontier.rows.length > 0 && folded('The designs on the frontier', frontier.rows.length, true, [caution, table({ ...frontier, more: 0 }, ''), unlisted])}
-${designWarnings(analysis.outline).ofOthers.map((warning) => html`<p class="quiet">${warning}</p>`)}`;
+${designWarnings(analysis.outline).ofOthers.map((warning) => html`<p class="quiet">${screen(warning)}</p>`)}`;
 }
 
 function extent(outline: Outline): string {
@@ -113,12 +116,18 @@ function extent(outline: Outline): string {
   return `${counted(points.length, optimization ? 'finalist' : 'point')}${varied}. ${replications}${points.length > 1 ? ' at each' : ''}.`;
 }
 
-export function reportPage(analysis: Analysis, figures: readonly Figure[], provenance: Provenance): string {
+export function reportPage(
+  analysis: Analysis,
+  figures: readonly Figure[],
+  provenance: Provenance,
+  withheld: Screen = withoutPlaces,
+): string {
+  const screen: Screen = (text) => abridged(withheld(text));
   const { outline } = analysis;
-  const notes = [...notesOf(analysis), ...outline.warnings, ...rareEventNote(analysis)];
+  const notes = [...notesOf(analysis), ...outline.warnings, ...rareEventNote(analysis)].map(screen);
   const clouds = outline.optimization ? [] : cloudsOf(outline);
   const [lead = 0] = goalMetrics(outline);
-  const material = { analysis, figures, standings: contestsOf(analysis, MOST_ROWS), clouds, lead };
+  const material = { analysis, figures, standings: contestsOf(analysis, MOST_ROWS), clouds, lead, screen };
   return pageOf(
     `${outline.name} · Croupier report`,
     html`<h1>${outline.name}</h1>
@@ -133,6 +142,6 @@ ${outline.metrics.map((_, index) => index !== lead && metricSection(material, in
 <h2 id="method">Method</h2>
 ${methodParagraphs(outline).map((paragraph) => html`<p>${paragraph}</p>\n`)}
 <h2 id="provenance">Provenance</h2>
-<dl>${provenance.map(([heading, text]) => html`<dt>${heading}</dt><dd>${text}</dd>\n`)}</dl>`,
+<dl>${provenance.map(([heading, text]) => html`<dt>${heading}</dt><dd>${screen(text)}</dd>\n`)}</dl>`,
   );
 }

@@ -1,5 +1,5 @@
 /** `croupier init NAME --from FILE...`: has the scenario fit a study to the user's records. */
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, parse, resolve } from 'node:path';
 import * as z from 'zod';
@@ -65,7 +65,7 @@ async function readOptions(
 }
 
 /** Never replaces a file: one that holds the same text is used again. */
-async function writeBeside(wanted: string, text: string, say: Say): Promise<string> {
+async function writeBeside(wanted: string, text: string, mode: number, say: Say): Promise<string> {
   const { name, ext } = parse(basename(wanted));
   for (let copy = 1; ; copy++) {
     const path = copy === 1 ? name + ext : `${name}-${copy}${ext}`;
@@ -74,7 +74,7 @@ async function writeBeside(wanted: string, text: string, say: Say): Promise<stri
         if ((await readFile(path, 'utf8')) === text) return path;
         continue;
       }
-      await writeFile(path, text, { flag: 'wx' });
+      await writeFile(path, text, { flag: 'wx', mode });
     } catch (error) {
       throw writeFailure(path, error);
     }
@@ -99,8 +99,10 @@ export async function fitStudy(
   const files = await Promise.all(
     paths.map(async (path) => ({ ...(await namedFile(path, origin, warner(path, say))), path: shownPath(path) })),
   );
+  // What is fitted to private records is private too.
+  const mode = paths.reduce((allowed, path) => allowed & (statSync(path).mode | 0o600), 0o666);
   return consult(
-    () => fit.study({ files, ...given, say, refuse, write: (name, text) => writeBeside(name, text, say) }),
+    () => fit.study({ files, ...given, say, refuse, write: (name, text) => writeBeside(name, text, mode, say) }),
     refuse,
   );
 }

@@ -1,22 +1,26 @@
 /** The files of a run directory that follow from run.json and the log: tables, figures and the report. */
 
-import { type Stats, statSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { csvOf } from '../../analysis/export/text.ts';
-import { FIGURE_KINDS, type FigureKind } from '../../analysis/figures/figures.ts';
+import { FIGURE_KINDS, type FigureKind, figuresOf } from '../../analysis/figures/figures.ts';
 import { reportPage } from '../../analysis/report/page.ts';
 import { TABLE_NAMES, tableApplies } from '../../analysis/tables.ts';
+import { listed } from '../../analysis/wording.ts';
 import { buildId } from '../../workers/bundle.ts';
 import { hashOf } from '../../workers/content.ts';
+import { codeOf, IncompleteError } from '../../workers/errors.ts';
 import { openRun, type Run } from '../open-run.ts';
-import type { Manifest } from '../store/manifest.ts';
-import { makeFolder, replaceAndStat, replaceFile } from '../store/replace-file.ts';
+import { type Manifest, readManifest } from '../store/manifest.ts';
+import { type FileKind, isReplaceable } from '../store/recognise.ts';
+import { replaceAndStat, writeFailure } from '../store/replace-file.ts';
+import { FIGURES_FOLDER, REPORT_FILE, runThatOwns, STAMP_FILE } from '../store/run-files.ts';
 import { canonicalJson } from '../study/plain-data.ts';
+import { screenOf } from './screen.ts';
 
-export const REPORT_FILE = 'report.html';
-const FIGURES = 'figures';
-const STAMP_FILE = '.derived';
+export { REPORT_FILE };
+
 /** For more, drawing and writing at once would raise the peak of memory. */
 const MOST_POINTS_SIDE_BY_SIDE = 10_000;
 
@@ -27,15 +31,55 @@ function figureFile(metric: string, kind: FigureKind, metrics: readonly string[]
   return `${safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`}${kind === 'means' ? '' : `.${kind}`}.svg`;
 }
 
-const derivedFiles = (metrics: readonly string[]): string[] => [
-  REPORT_FILE,
-  ...TABLE_NAMES.map((table) => `${table}.csv`),
-  ...metrics.flatMap((metric) => FIGURE_KINDS.map((kind) => join(FIGURES, figureFile(metric, kind, metrics)))),
-];
+/** A file that a study has, unless it is a figure with nothing to show. */
+interface DerivedFile {
+  /** Within the run directory. */
+  readonly name: string;
+  readonly kind: FileKind;
+  readonly shows?: { readonly metric: string; readonly kind: FigureKind };
+}
 
-/** Removes what was derived from the study that ran before, which had these metrics. The user's own files stay. */
+function derivedFiles({ compare, robustness, optimize }: Manifest['study'], metrics: readonly string[]): DerivedFile[] {
+  const tables = TABLE_NAMES.filter((table) => tableApplies(table, { compare, robustness, optimization: optimize }));
+  const drawn = { means: !optimize, heatmap: !optimize, robustness, designs: optimize };
+  const figures = metrics.flatMap((metric) =>
+    FIGURE_KINDS.filter((kind) => drawn[kind]).map((kind): DerivedFile => {
+      return { name: join(FIGURES_FOLDER, figureFile(metric, kind, metrics)), kind: 'figure', shows: { metric, kind } };
+    }),
+  );
+  return [
+    { name: REPORT_FILE, kind: 'report' },
+    ...tables.map((table) => ({ name: `${table}.csv`, kind: table })),
+    ...figures,
+  ];
+}
+
+const derivedFilesOf = ({ manifest, outline }: Run): DerivedFile[] =>
+  derivedFiles(
+    manifest.study,
+    outline.metrics.map(({ name }) => name),
+  );
+
+/** False for a file that the user has put there, and where figures/ is a link into another run. */
+function isOwn(directory: string, { name, kind }: DerivedFile): boolean {
+  const path = join(directory, name);
+  try {
+    const owner = runThatOwns(join(realpathSync(dirname(path)), basename(path)));
+    return (owner === undefined || owner === realpathSync(directory)) && isReplaceable(path, [kind]);
+  } catch (error) {
+    // Where there is no folder yet, nothing is in the way.
+    return codeOf(error) === 'ENOENT';
+  }
+}
+
+async function remove(directory: string, files: readonly DerivedFile[]): Promise<void> {
+  for (const file of files) if (isOwn(directory, file)) await rm(join(directory, file.name), { force: true });
+}
+
+/** Removes what was derived from the study that run.json still names, which had these metrics. The user's files stay. */
 export async function removeDerivedFiles(directory: string, metrics: readonly string[]): Promise<void> {
-  for (const file of derivedFiles(metrics)) await rm(join(directory, file), { force: true });
+  const manifest = await readManifest(directory);
+  if (manifest !== undefined) await remove(directory, derivedFiles(manifest.study, metrics));
 }
 
 /** Equal for manifests that give the same files. Columns, axes and the report follow the order of a study's names. */
@@ -45,9 +89,10 @@ export function fingerprintOf(manifest: Manifest): string {
 }
 
 /** Changes with the derived files, and with all that they follow from. */
-function stampOf({ directory, manifest, index, outline }: Run, statsOf: (path: string) => Stats | undefined): string {
-  const files = derivedFiles(outline.metrics.map(({ name }) => name)).map((file) => {
-    const stats = statsOf(join(directory, file));
+function stampOf(run: Run, statsOf: (path: string) => Stats | undefined): string {
+  const { directory, manifest, index } = run;
+  const files = derivedFilesOf(run).map(({ name }) => {
+    const stats = statsOf(join(directory, name));
     return [stats?.size, stats?.mtimeMs];
   });
   return hashOf(JSON.stringify([buildId(), fingerprintOf(manifest), index.end, index.damagedLines, files]));
@@ -55,56 +100,73 @@ function stampOf({ directory, manifest, index, outline }: Run, statsOf: (path: s
 
 export async function derivedFilesAreCurrent(run: Run): Promise<boolean> {
   const stamp = await readFile(join(run.directory, STAMP_FILE), 'utf8').catch(() => undefined);
-  return stamp !== undefined && stamp === stampOf(run, (path) => statSync(path, { throwIfNoEntry: false }));
+  return stamp !== undefined && stamp === stampOf(run, (path) => (existsSync(path) ? statSync(path) : undefined));
 }
 
-/** Replaces a file, or removes it if it is to have no text. */
-type Put = (path: string, text: Iterable<string> | undefined) => Promise<void>;
+/** Writes a run's files, and leaves any that someone else has put in the place of one. */
+class Writer {
+  /** The stamp vouches for what was written here, and not for what a `report` has put in its place since. */
+  readonly written = new Map<string, Stats>();
+  private readonly obstacles: string[] = [];
+  private readonly run: Run;
 
-async function writeTables(run: Run, put: Put): Promise<void> {
-  for (const table of TABLE_NAMES) {
-    const path = join(run.directory, `${table}.csv`);
-    await put(path, tableApplies(table, run.outline) ? csvOf(run.table(table)) : undefined);
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  async put(file: DerivedFile, text: Iterable<string>): Promise<void> {
+    const path = join(this.run.directory, file.name);
+    if (isOwn(this.run.directory, file)) this.written.set(path, await replaceAndStat(path, text));
+    else this.obstacles.push(path);
+  }
+
+  async putTables(): Promise<void> {
+    for (const table of TABLE_NAMES.filter((name) => tableApplies(name, this.run.outline)))
+      await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
+  }
+
+  /** A script would take the user's file for the run's, so this is an error and no warning. */
+  refuseIfObstructed(): void {
+    if (this.obstacles.length === 0) return;
+    const [it, was] = this.obstacles.length === 1 ? ['it', 'was'] : ['them', 'were'];
+    throw new IncompleteError(
+      `${listed(this.obstacles)} ${was} not written by this run, and ${was} left alone. Move ${it} away, so that the run can write its own. Its other files are up to date.`,
+    );
   }
 }
 
 async function writeOnce(run: Run): Promise<void> {
   const { directory, outline, analysis } = run;
-  const { drawFigures } = await import('./side-threads.ts');
-  // The stamp vouches for what was written here, and not for what a `report` has put in its place since.
-  const written = new Map<string, Stats>();
-  const put: Put = async (path, text) => {
-    if (text === undefined) await rm(path, { force: true });
-    else written.set(path, await replaceAndStat(path, text));
-  };
-  const tables = writeTables(run, put);
+  const { withRenderer } = await import('./side-threads.ts');
+  const writer = new Writer(run);
+  const tables = writer.putTables();
   // Another thread draws while this one writes. Both end before a failure of either is passed on.
   if (outline.points.length > MOST_POINTS_SIDE_BY_SIDE) await tables;
-  const work = [drawFigures(analysis), tables] as const;
+  const work = [withRenderer((render) => figuresOf(analysis, render)), tables] as const;
   await Promise.allSettled(work);
   const [figures] = await Promise.all(work);
-  const folder = join(directory, FIGURES);
-  await makeFolder(folder);
-  const metrics = outline.metrics.map(({ name }) => name);
-  for (const metric of metrics) {
-    for (const kind of FIGURE_KINDS) {
-      const path = join(folder, figureFile(metric, kind, metrics));
-      const figure = figures.find((candidate) => candidate.metric.name === metric && candidate.kind === kind);
-      await put(path, figure && [figure.svg]);
-    }
+  // Not recursively, which would make a run directory anew that has just been moved or deleted.
+  await mkdir(join(directory, FIGURES_FOLDER)).catch((error) => {
+    if (codeOf(error) !== 'EEXIST') throw writeFailure(join(directory, FIGURES_FOLDER), error);
+  });
+  for (const file of derivedFilesOf(run)) {
+    const { shows } = file;
+    if (shows === undefined) continue;
+    const svg = figures.find(({ metric, kind }) => metric.name === shows.metric && kind === shows.kind)?.svg;
+    await (svg === undefined ? remove(directory, [file]) : writer.put(file, [svg]));
   }
-  await put(join(directory, REPORT_FILE), [reportPage(analysis, figures, run.provenance)]);
-  await replaceFile(join(directory, STAMP_FILE), [stampOf(run, (path) => written.get(path))]);
+  const hosts = [...run.index.machines.values()].map(({ host }) => host);
+  const page = reportPage(analysis, figures, run.provenance, screenOf([run], hosts));
+  await writer.put({ name: REPORT_FILE, kind: 'report' }, [page]);
+  writer.refuseIfObstructed();
+  await writer.put({ name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => writer.written.get(path))]);
 }
 
 /** `report` takes no lock, so a `run` may overtake it. Whichever finishes last leaves the files of the latest state. */
 export async function writeDerivedFiles(run: Run): Promise<void> {
   await writeOnce(run);
   if (!(await run.superseded())) return;
-  await removeDerivedFiles(
-    run.directory,
-    run.outline.metrics.map(({ name }) => name),
-  );
+  await remove(run.directory, derivedFilesOf(run));
   await writeDerivedFiles(await openRun(run.directory));
 }
 
@@ -116,5 +178,7 @@ export async function refreshDerivedFiles(run: Run): Promise<void> {
 /** The same for the tables alone. Figures and a report that are out of date were removed when the run began. */
 export async function refreshTables(run: Run): Promise<void> {
   if (await derivedFilesAreCurrent(run)) return;
-  await writeTables(run, (path, text) => (text === undefined ? rm(path, { force: true }) : replaceFile(path, text)));
+  const writer = new Writer(run);
+  await writer.putTables();
+  writer.refuseIfObstructed();
 }

@@ -1,6 +1,6 @@
-import { distinctKeys } from '../../analysis/group.ts';
+import { distinctKeys, groupBy } from '../../analysis/group.ts';
 import type { Provenance } from '../../analysis/report/page.ts';
-import { counted, listed } from '../../analysis/wording.ts';
+import { abridged, counted, listed, shownCell } from '../../analysis/wording.ts';
 import { VERSION } from '../../workers/installation.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
@@ -9,19 +9,26 @@ import { defaultsOf, variedNames } from '../study/grid.ts';
 import { canonicalJson } from '../study/plain-data.ts';
 import type { Values } from '../study/study.ts';
 
+const LONGEST_VALUE = 1000;
+
+const shownValue = (value: unknown): string =>
+  abridged(typeof value === 'string' ? value : canonicalJson(value), LONGEST_VALUE);
+
 const settingsOf = (values: Values): string =>
   Object.entries(values)
-    .flatMap(([name, value]) =>
-      value === undefined ? [] : `${name} = ${typeof value === 'string' ? value : canonicalJson(value)}`,
-    )
+    .flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${shownValue(value)}`))
     .join(', ');
 
+/** As the report's tables name them, with text in quotes. */
+const sweptValue = (value: unknown): string =>
+  typeof value === 'string' ? JSON.stringify(shownCell(value)) : shownCell(canonicalJson(value));
+
 const valuesOf = (axes: Manifest['study']['sweep']): string =>
-  axes.map(({ name, values }) => `${name}: ${listed(values.map(canonicalJson), 30)}`).join('; ');
+  axes.map(({ name, values }) => `${name}: ${listed(values.map(sweptValue), 30)}`).join('; ');
 
 const shownTime = (iso: string): string => `${iso.slice(0, 19).replace('T', ' ')} UTC`;
 
-/** How a run's numbers came about. `points` are those of its last study. */
+/** How a run's numbers came about, without the names of its machines. `points` are those of its last study. */
 export function provenanceOf(
   { study, scenario, origin }: Manifest,
   index: LogIndex,
@@ -36,9 +43,11 @@ export function provenanceOf(
       machineIds.add(machine);
     }
   }
-  const machines = [...machineIds]
-    .flatMap((id) => index.machines.get(id) ?? [])
-    .map(({ host, cpu, platform, node }) => `${host} (${cpu}, ${platform}, Node ${node})`);
+  const hosts = groupBy(
+    [...machineIds].flatMap((id) => index.machines.get(id) ?? []),
+    ({ cpu, platform, node }) => `${cpu}, ${platform}, Node ${node}`,
+  );
+  const machines = [...hosts].map(([kind, { length }]) => `${counted(length, 'machine')} (${kind})`);
   const axes = variedNames(study);
   // A file may have supplied defaults of its own, so the points know better than the scenario.
   const resolved = { ...defaultsOf(scenario.parameters), ...readPoint(index, points[0]).params };

@@ -4,9 +4,8 @@
  */
 import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
-import type { Analysis } from '../../analysis/analyse.ts';
 import { rowGroupsOf } from '../../analysis/export/row-groups.ts';
-import { type Figure, figuresOf } from '../../analysis/figures/figures.ts';
+import type { Render } from '../../analysis/figures/spec.ts';
 import type { Table } from '../../analysis/tables.ts';
 import { builtFile } from '../../workers/installation.ts';
 
@@ -16,10 +15,14 @@ const HEAP = { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 12 };
 const threadFor = (task: string): Piscina =>
   new Piscina({ filename: pathToFileURL(builtFile(task)).href, minThreads: 1, maxThreads: 1, resourceLimits: HEAP });
 
-export async function drawFigures(analysis: Analysis): Promise<Figure[]> {
+/** The largest figure takes a few seconds. */
+const LONGEST_DRAWING_MS = 120_000;
+
+/** A chart that makes Vega throw, hang or run out of memory only rejects, and the next gets a fresh thread. */
+export async function withRenderer<Result>(use: (render: Render) => Promise<Result>): Promise<Result> {
   const thread = threadFor('render-figure.js');
   try {
-    return await figuresOf(analysis, (chart) => thread.run(chart));
+    return await use((chart) => thread.run(chart, { signal: AbortSignal.timeout(LONGEST_DRAWING_MS) }));
   } finally {
     await thread.destroy();
   }

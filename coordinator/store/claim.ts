@@ -1,25 +1,29 @@
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listed } from '../../analysis/wording.ts';
 import { codeOf, InputError } from '../../workers/errors.ts';
-import { CONTENTS_FOLDER } from './contents.ts';
+import { refuseIfDisplaced } from './displaced.ts';
 import { lockRun } from './lock.ts';
 import { indexLog, type LogIndex } from './log-index.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { identityOf } from './process-identity.ts';
-import { writeFailure, writerOf } from './replace-file.ts';
+import { finishedName, writeFailure, writerOf } from './replace-file.ts';
+import { CONTENTS_FOLDER, RUN_FILES } from './run-files.ts';
 
 /** A run directory that this process alone may write to. */
 export interface Claim {
   /** Undefined for a new run. */
   readonly previous?: Manifest;
   readonly index: LogIndex;
+  /** Rejects if the directory was moved or deleted meanwhile, which is then the cause of whatever else went wrong. */
   release(): Promise<void>;
 }
 
+const isHalfWritten = (name: string): boolean => name !== finishedName(name) && RUN_FILES.includes(finishedName(name));
+
 async function refuseIfForeign(directory: string, names: readonly string[]): Promise<void> {
   // The lock is hidden, and so is what a file manager leaves in any folder that it has shown.
-  const others = names.filter((name) => !writerOf(name) && !name.startsWith('.') && name !== CONTENTS_FOLDER);
+  const others = names.filter((name) => !isHalfWritten(name) && !name.startsWith('.') && name !== CONTENTS_FOLDER);
   if (others.length === 0 || (await readManifest(directory)) !== undefined) return;
   if ((await indexLog(directory)).points.size > 0) return;
   throw new InputError(
@@ -36,13 +40,19 @@ export async function claimRun(directory: string): Promise<Claim> {
       throw writeFailure(directory, error);
     });
   await refuseIfForeign(directory, names);
-  const release = await lockRun(directory);
+  const unlock = await lockRun(directory);
   try {
-    const abandoned = names.filter((name) => writerOf(name) && identityOf(writerOf(name)) === undefined);
+    const abandoned = names.filter((name) => isHalfWritten(name) && identityOf(writerOf(name)) === undefined);
     for (const name of abandoned) await rm(join(directory, name), { force: true });
-    return { previous: await readManifest(directory), index: await indexLog(directory), release };
+    const [previous, index] = [await readManifest(directory), await indexLog(directory)];
+    const folder = await open(directory, 'r');
+    const release = async (): Promise<void> => {
+      await unlock();
+      await refuseIfDisplaced(directory, folder).finally(() => folder.close());
+    };
+    return { previous, index, release };
   } catch (error) {
-    await release();
+    await unlock();
     throw error;
   }
 }

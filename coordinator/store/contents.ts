@@ -1,17 +1,42 @@
 /** The code and the inputs of a run's last study, kept for `replay`. Each file is named by its hash. */
 import { readFileSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { chmod, lstat, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hashOf } from '../../workers/content.ts';
-import { makeFolder, replaceFile } from './replace-file.ts';
+import { codeOf, InputError } from '../../workers/errors.ts';
+import { finishedName, makeFolder, replaceFile } from './replace-file.ts';
+import { CONTENTS_FOLDER } from './run-files.ts';
 
-export const CONTENTS_FOLDER = 'contents';
+export { CONTENTS_FOLDER };
+
+/** A source may be private by its own mode, by its group or by a folder above it, and a copy keeps none of those. */
+const OWNER_ONLY = 0o600;
+const HASH = /^[0-9a-f]{32}$/;
 
 /** Undefined if it is missing or damaged. */
 export function readContent(directory: string, hash: string): string | undefined {
+  const path = join(directory, CONTENTS_FOLDER, hash);
   try {
-    const text = readFileSync(join(directory, CONTENTS_FOLDER, hash), 'utf8');
+    const text = readFileSync(path, 'utf8');
     return hashOf(text) === hash ? text : undefined;
+  } catch (error) {
+    if (codeOf(error) !== 'EACCES') return undefined;
+    throw new InputError(
+      `Cannot read ${path}: a run's code and inputs are private to the user who ran it. That user can share them with chmod.`,
+    );
+  }
+}
+
+/** Whether Croupier stored, or began to store, this file of contents/. A name that merely looks like a hash is not enough. */
+function isContent(directory: string, name: string): boolean {
+  if (!HASH.test(finishedName(name))) return false;
+  return name !== finishedName(name) || heldText(directory, name) !== undefined;
+}
+
+/** Another user's copy counts as missing, so that a run in a shared directory goes on. */
+function heldText(directory: string, hash: string): string | undefined {
+  try {
+    return readContent(directory, hash);
   } catch {
     return undefined;
   }
@@ -21,15 +46,19 @@ export async function storeContents(directory: string, contents: ReadonlyMap<str
   const folder = join(directory, CONTENTS_FOLDER);
   await makeFolder(folder);
   for (const [hash, text] of contents) {
-    if (readContent(directory, hash) === undefined) await replaceFile(join(folder, hash), [text]);
+    const path = join(folder, hash);
+    if (heldText(directory, hash) === undefined) await replaceFile(path, [text], OWNER_ONLY);
+    // This fails for another user's file, and on a file system without modes.
+    else await chmod(path, OWNER_ONLY).catch(() => {});
   }
 }
 
 /** Removes those of earlier studies, and whatever a crash left half written. */
 export async function pruneContents(directory: string, contents: ReadonlyMap<string, string>): Promise<void> {
   const folder = join(directory, CONTENTS_FOLDER);
+  // A link may lead to the contents of other runs.
+  if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return;
   for (const name of await readdir(folder)) {
-    if (/^[0-9a-f]{32}(\.\d+\.unfinished)?$/.test(name) && !contents.has(name))
-      await rm(join(folder, name), { force: true });
+    if (!contents.has(name) && isContent(directory, name)) await rm(join(folder, name), { force: true });
   }
 }

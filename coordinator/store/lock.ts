@@ -7,14 +7,12 @@ import { lock } from 'proper-lockfile';
 import { codeOf, InputError } from '../../workers/errors.ts';
 import { identityOf, processSpace } from './process-identity.ts';
 import { unfinishedName, writeFailure } from './replace-file.ts';
-
-const LOCK = '.lock';
-const OWNER = '.lock-owner';
+import { LOCK_FOLDER, LOCK_OWNER_FILE } from './run-files.ts';
 
 /** The lock of an owner elsewhere is free once it has not been touched for this long. */
 const STALE_SECONDS = 10;
 
-export const isLocked = (directory: string): boolean => existsSync(join(directory, LOCK));
+export const isLocked = (directory: string): boolean => existsSync(join(directory, LOCK_FOLDER));
 
 /** Of several commands that find the same dead owner, only the one that moves its file away may break its lock. */
 async function inherit(ownerPath: string, dead: string): Promise<boolean> {
@@ -29,8 +27,8 @@ async function inherit(ownerPath: string, dead: string): Promise<boolean> {
 
 /** Resolves to the function that unlocks. */
 export async function lockRun(directory: string): Promise<() => Promise<void>> {
-  const lockfilePath = join(directory, LOCK);
-  const ownerPath = join(directory, OWNER);
+  const lockfilePath = join(directory, LOCK_FOLDER);
+  const ownerPath = join(directory, LOCK_OWNER_FILE);
   const readOwner = (): Promise<string> => readFile(ownerPath, 'utf8').catch(() => '');
   const found = await readOwner();
   const [pid, host, identity, space] = found.split(' ');

@@ -1,13 +1,16 @@
 import { type FileHandle, open } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { batches } from '../../analysis/export/batches.ts';
 import { hashOf } from '../../workers/content.ts';
 import { IncompleteError } from '../../workers/errors.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
+import { refuseIfDisplaced } from './displaced.ts';
 import type { LogIndex } from './log-index.ts';
 import type { Span } from './range-set.ts';
 import { readSlices } from './read-sample.ts';
 import { encodeLine, type LogRecord } from './records.ts';
 import { syncFolderOf, writeFailure } from './replace-file.ts';
+import { Withholder } from './withheld.ts';
 
 const LINES_AT_ONCE = 500;
 
@@ -21,19 +24,22 @@ export interface Computed {
 export class LogWriter {
   private readonly index: LogIndex;
   private readonly file: FileHandle;
+  private readonly withholder: Withholder;
 
-  private constructor(index: LogIndex, file: FileHandle) {
+  private constructor(index: LogIndex, file: FileHandle, withholder: Withholder) {
     this.index = index;
     this.file = file;
+    this.withholder = withholder;
   }
 
   /** Cuts off a last line that a crash left half written. */
   static async open(index: LogIndex): Promise<LogWriter> {
+    const withholder = new Withholder(dirname(index.path));
     try {
       const file = await open(index.path, 'a');
       await file.truncate(index.end);
       await syncFolderOf(index.path);
-      return new LogWriter(index, file);
+      return new LogWriter(index, file, withholder);
     } catch (error) {
       throw writeFailure(index.path, error);
     }
@@ -62,8 +68,8 @@ export class LogWriter {
   /** The records count, and reach the index, only once they are on the disk. */
   async append(records: readonly LogRecord[]): Promise<void> {
     for (const batch of batches(records, LINES_AT_ONCE)) {
-      const { size, nlink } = await this.file.stat();
-      if (size !== this.index.end || nlink === 0) {
+      await this.withholder.note(batch);
+      if ((await this.file.stat()).size !== this.index.end) {
         throw new IncompleteError(
           `Another process changed ${this.index.path} during this run. Run the same command again.`,
         );
@@ -77,6 +83,8 @@ export class LogWriter {
       }
       for (const [at, record] of batch.entries()) this.index.add(record, lines[at].length);
     }
+    // A log that was moved has still taken these records.
+    await refuseIfDisplaced(this.index.path, this.file);
   }
 
   appendResults(results: readonly Computed[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { createWriteStream, type Stats } from 'node:fs';
+import { createWriteStream, type Stats, statSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -23,6 +23,9 @@ export async function makeFolder(path: string): Promise<void> {
 /** The process that is writing, or was writing, a file of this name; NaN for any finished file. */
 export const writerOf = (name: string): number => Number(/\.(\d+)\.unfinished$/.exec(name)?.[1]);
 
+/** The name that a file has once it is whole. */
+export const finishedName = (name: string): string => name.replace(/\.\d+\.unfinished$/, '');
+
 export const unfinishedName = (path: string): string => `${path}.${process.pid}.unfinished`;
 
 /** A new name survives a power cut only once its folder is synced. Some file systems cannot do that. */
@@ -32,7 +35,13 @@ export async function syncFolderOf(path: string): Promise<void> {
   await folder.close();
 }
 
-type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+/** The permissions of the file at `path`. Whoever has made a file private wants its next version to be so too. */
+export function modeOf(path: string): number | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && stats.mode & 0o777;
+}
 
 /** Readers see the old file or the whole new one, whenever this process dies. */
 export async function replaceFile(path: string, pieces: Pieces, mode?: number): Promise<void> {
@@ -45,7 +54,8 @@ export async function replaceAndStat(path: string, pieces: Pieces, mode?: number
   try {
     // A file that is there already would keep its owner and its mode.
     await rm(unfinished, { force: true });
-    await pipeline(pieces, createWriteStream(unfinished, { flush: true, flags: 'wx', mode, highWaterMark: 2 ** 20 }));
+    const options = { flush: true, flags: 'wx', mode: mode ?? modeOf(path), highWaterMark: 2 ** 20 };
+    await pipeline(pieces, createWriteStream(unfinished, options));
     const stats = await stat(unfinished);
     await rename(unfinished, path);
     return stats;

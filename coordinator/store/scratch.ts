@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Columns, columnsOf, IN_MEMORY, type Shelf } from '../../analysis/columns.ts';
 import type { Sample } from '../../analysis/outline.ts';
-import { IncompleteError, reasonOf } from '../../workers/errors.ts';
+import { temporaryFailure } from '../../workers/errors.ts';
 
 /** 16 MB of doubles. */
 const MOST_VALUES_IN_MEMORY = 2_000_000;
@@ -14,9 +14,7 @@ function orAdvice<Result>(useFile: () => Result): Result {
   try {
     return useFile();
   } catch (error) {
-    throw new IncompleteError(
-      `Cannot use a temporary file in ${tmpdir()}, which a point with this many replications needs: ${reasonOf(error)}. Make room there or set TMPDIR to another folder, and run the same command again.`,
-    );
+    throw temporaryFailure('the values of a point with this many replications', error);
   }
 }
 

@@ -32,7 +32,7 @@ test('a table that a report replaces while a run writes its files is written aga
   const { provenance } = run;
   // This is read after the tables are written, and before the stamp is.
   vi.spyOn(run, 'provenance', 'get').mockImplementationOnce(() => {
-    box.write('runs/s/summary.csv', 'of fewer replications');
+    box.write('runs/s/summary.csv', summary.replaceAll(',5,0,', ',4,0,'));
     return provenance;
   });
   await refreshDerivedFiles(run);

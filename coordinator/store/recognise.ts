@@ -1,0 +1,79 @@
+/**
+ * Tells the files that Croupier wrote from all others by how they begin and end. That needs no record beside them, so
+ * it also holds for a file that was copied, checked out or written by an earlier version.
+ */
+import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
+import type { TableName } from '../../analysis/tables.ts';
+
+/** A table's name stands for that table as CSV. */
+export type FileKind = TableName | keyof typeof MARKS | 'parquet' | 'empty';
+
+const SAMPLE_BYTES = 2 ** 18;
+const POINT_ID = 'p[0-9a-z]{11}';
+
+/** A change to what one of these files begins with must leave the earlier beginning recognised. */
+const MARKS = {
+  json: new RegExp(`^\\[\\n(\\{"point":"${POINT_ID}",|\\]\\n$)`),
+  report: /^<!doctype html>\n<html lang="en">\n[\s\S]*?<title>[^<]* · Croupier report<\/title>/,
+  comparison: /^<!doctype html>\n<html lang="en">\n[\s\S]*?<title>Croupier comparison<\/title>/,
+  history: /^<!doctype html>\n<html lang="en">\n[\s\S]*?<title>Croupier history<\/title>/,
+  trace: new RegExp(`^\\{"traceEvents":\\[\\n.*, point ${POINT_ID}, replication \\d+"`),
+  connection: /^\{"url":"redis:.*","secret":".*"\}\n$/,
+  stamp: /^[0-9a-f]{32}$/,
+  log: /^\{"crc":"[0-9a-f]{8}","record":/,
+  manifest: /^\{\n {2}"formatVersion": \d+,/,
+  // Other programs draw with Vega too, but not with the key in this style.
+  figure:
+    /^<svg xmlns=[^>]* class="marks" [\s\S]*"Helvetica, Arial, sans-serif" font-size="11px" font-weight="normal" fill="#555"/,
+};
+
+/** The columns that a CSV header ends with. */
+const HEADERS: Record<TableName, RegExp> = {
+  summary: /,metric,n,failed,mean,sd,low,high,method,status\n$/,
+  comparisons: /,metric,baseline,n,difference,low,high,ratio,ratioLow,ratioHigh,verdict,status\n$/,
+  robustness: /,metric,n,change,low,high,withinTolerance,status\n$/,
+  best: /,feasible,metric,n,mean,low,high,designsTried\n$/,
+  replications: /,replication,[\s\S]*,error\n$/,
+};
+
+/** All of a short file, or both ends of a long one. */
+function sampleOf(path: string, size: number): string {
+  const bytes = Buffer.alloc(Math.min(size, 2 * SAMPLE_BYTES));
+  const file = openSync(path, 'r');
+  try {
+    const rest = bytes.length - readSync(file, bytes, 0, Math.min(size, SAMPLE_BYTES), 0);
+    readSync(file, bytes, bytes.length - rest, rest, size - rest);
+  } finally {
+    closeSync(file);
+  }
+  return bytes.toString();
+}
+
+const firstMatch = <Kind extends string>(patterns: Record<Kind, RegExp>, text: string): Kind | undefined =>
+  (Object.keys(patterns) as Kind[]).find((kind) => patterns[kind].test(text));
+
+function kindOfText(text: string): FileKind | undefined {
+  if (text === '') return 'empty';
+  if (text.startsWith('point,')) return firstMatch(HEADERS, text.split(new RegExp(`(?<=\\n)${POINT_ID},`), 1)[0]);
+  // Parquet names its columns and its writer at its end.
+  if (text.startsWith('PAR1'))
+    return text.includes('\x05point') && /hyparquet.{0,40}PAR1$/s.test(text.slice(-60)) ? 'parquet' : undefined;
+  return firstMatch(MARKS, text);
+}
+
+/** Undefined for a file that is absent, unreadable, a link or someone else's. */
+export function kindOfFile(path: string): FileKind | undefined {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() ? kindOfText(sampleOf(path, stats.size)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether writing to `path` would destroy nothing, or only a file that Croupier wrote and that is of one of `kinds`. */
+export function isReplaceable(path: string, kinds: readonly FileKind[]): boolean {
+  const kind = kindOfFile(path);
+  if (kind === undefined) return lstatSync(path, { throwIfNoEntry: false }) === undefined;
+  return kind === 'empty' || kinds.includes(kind);
+}

@@ -1,0 +1,67 @@
+/**
+ * withheld.json: the values from the environment that a run's log quotes, so that a report which is made later or
+ * elsewhere can leave them out. It holds nothing that the log does not, and most runs have none.
+ */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { type EnvironmentValue, environmentValues } from '../../workers/environment.ts';
+import { codeOf, InputError, reasonOf } from '../../workers/errors.ts';
+import { LOG_FILE } from './log-index.ts';
+import { readManifest } from './manifest.ts';
+import type { LogRecord } from './records.ts';
+import { modeOf, replaceFile } from './replace-file.ts';
+import { WITHHELD_FILE } from './run-files.ts';
+
+const withheldSchema = z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() }));
+
+export function readWithheld(directory: string): EnvironmentValue[] {
+  const path = join(directory, WITHHELD_FILE);
+  try {
+    return withheldSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    const why = codeOf(error) === undefined ? 'it is damaged or was not written by Croupier' : reasonOf(error);
+    throw new InputError(`Cannot read ${path}, which says what the report must leave out: ${why}. Move it away.`);
+  }
+}
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [];
+
+/** The text of a record that a scenario had a hand in, and that a page may show. */
+function shownTexts(record: LogRecord): string[] {
+  if (record.type === 'slice') return record.errors.map(([, text]) => text.split('\n', 1)[0]);
+  if (record.type === 'point') return textsIn([record.params, record.warnings]);
+  return 'reason' in record ? [record.reason] : [];
+}
+
+/** Keeps the file up to date for the writer of a log. */
+export class Withholder {
+  private readonly directory: string;
+  private readonly withheld: EnvironmentValue[];
+  private unseen: EnvironmentValue[];
+
+  constructor(directory: string) {
+    this.directory = directory;
+    this.withheld = readWithheld(directory);
+    this.unseen = environmentValues().filter(({ value }) => !this.withheld.some((known) => known.value === value));
+  }
+
+  /** To be called before the records reach the log. */
+  async note(records: readonly LogRecord[]): Promise<void> {
+    const texts = new Set(records.flatMap(shownTexts));
+    // By the start of a computation, run.json has the scenario's description and the warnings about its files.
+    if (records.some(({ type }) => type === 'start')) {
+      const manifest = await readManifest(this.directory);
+      for (const text of textsIn([manifest?.warnings, manifest?.scenario.metrics])) texts.add(text);
+    }
+    const text = [...texts].join('\n');
+    const quoted = this.unseen.filter(({ value }) => text.includes(value));
+    if (quoted.length === 0) return;
+    this.unseen = this.unseen.filter((each) => !quoted.includes(each));
+    this.withheld.push(...quoted);
+    const [path, log] = [WITHHELD_FILE, LOG_FILE].map((name) => join(this.directory, name));
+    await replaceFile(path, [`${JSON.stringify(this.withheld, null, 2)}\n`], modeOf(log));
+  }
+}
