@@ -9,6 +9,8 @@ import { makePages, PAGES } from './pages.ts';
 const PHONE = { width: 360, height: 700 };
 /** A4 inside the page's margins, in CSS pixels. */
 const PAPER = { width: 680, height: 1009 };
+/** All that these hold fits a phone. Every other page has something to scroll. */
+const NARROW_PAGES = ['one point', 'one axis'];
 const NO_NETWORK = [
   '--disable-background-networking',
   '--disable-quic',
@@ -46,7 +48,9 @@ const measure = (page) =>
     };
   });
 
-describe.each(Object.entries(PAGES))('the page of %s', (_, file) => {
+const unfold = (page) => page.$$eval('details', (folds) => folds.map((fold) => fold.toggleAttribute('open', true)));
+
+describe.each(Object.entries(PAGES))('the page of %s', (name, file) => {
   const url = pathToFileURL(box.path(file)).href;
   const [complaints, requests] = [[], []];
   let page: Page;
@@ -96,6 +100,7 @@ describe.each(Object.entries(PAGES))('the page of %s', (_, file) => {
 
   test('is opened and scrolled by keyboard, from top to bottom, with the focus in sight', async () => {
     const stops = await page.locator('a, summary, .scroll').count();
+    expect(stops).toBeGreaterThan(1);
     let above = 0;
     for (let stop = 0; stop < stops; stop++) {
       await page.keyboard.press('Tab');
@@ -113,15 +118,25 @@ describe.each(Object.entries(PAGES))('the page of %s', (_, file) => {
       above = top;
       if (closed) await page.keyboard.press('Enter');
     }
-    const wide = await page.evaluateHandle(() =>
-      [...document.querySelectorAll('[tabindex]')].find((region) => region.scrollWidth > region.clientWidth),
+  });
+
+  test('lets the keyboard scroll each table and figure that is wider than a phone', async () => {
+    await unfold(page);
+    const wide = await page.$$eval('table, figure > svg', (items) =>
+      items.flatMap((item, at) => (item.getBoundingClientRect().right > innerWidth ? [at] : [])),
     );
-    await wide.asElement()?.press('ArrowRight');
-    await expect.poll(() => wide.evaluate((region) => region?.scrollLeft ?? 1), { timeout: 10_000 }).toBeGreaterThan(0);
+    expect(wide.length === 0).toBe(NARROW_PAGES.includes(name));
+    for (const at of wide) {
+      const item = page.locator('table, figure > svg').nth(at);
+      const region = item.locator('..');
+      expect(await region.getAttribute('tabindex')).toBe('0');
+      await region.press('ArrowRight');
+      await expect.poll(() => region.evaluate(({ scrollLeft }) => scrollLeft), { timeout: 10_000 }).toBeGreaterThan(0);
+    }
   });
 
   test('fits a phone with everything unfolded, and its figures can be read there', async () => {
-    await page.$$eval('details', (folds) => folds.map((fold) => fold.toggleAttribute('open', true)));
+    await unfold(page);
     const { overhang, smallestText } = await measure(page);
     expect(overhang).toBe(0);
     expect(smallestText).toBeGreaterThan(7.3);
@@ -135,6 +150,11 @@ test.each([
     'three axes',
     ['serversPerRack = 4', 'Against first-come in response time, round-robin is', 'Robustness along load'],
     'Shows ',
+  ],
+  [
+    'failures and a figure that is left out',
+    ['not a complete answer', '1 replication failed at load = 0.8', "open '…/long", 'could not be drawn'],
+    '/home/ann',
   ],
   ['3,000 points', ['Shows 1,800 of 3,000 points', 'Estimates (the first 300 of 3,000 rows)'], '0.02\t'],
 ])('the report of %s says at once what it holds', async (name, said, unsaid) => {
