@@ -172,6 +172,7 @@ describe('a trace', () => {
   test('of transactions is mined, and does not run as SWIM', async () => {
     expect((await read(BASKETS.join('\n'))).apriori.items).toBe(14);
     expect((await read('5 2\n9 4 2 7 1 3\n2\n8 1 5')).apriori.items).toBe(8);
+    expect((await read(' 1 2\t3 4\t\n2 3\t5 6\t')).apriori.items).toBe(6);
     await expect(read(BASKETS.join('\n'), 'swim')).rejects.toThrow(/holds transactions.*Set workload to apriori/);
   });
 

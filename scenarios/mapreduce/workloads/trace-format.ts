@@ -23,7 +23,11 @@ interface Row {
 async function firstRows(input: InputFile): Promise<Row[]> {
   const rows: Row[] = [];
   await input.lines((text) => {
-    const words = cellsOf(text, SWIM_COLUMNS + 1);
+    // Transactions may mix tabs and spaces. A tab at the start of a line follows a blank name.
+    const words = cellsOf(
+      /[^\d\s]/.test(text) ? text : text.trimEnd().replace(/^ +/, '').replace(/\s+/g, '\t'),
+      SWIM_COLUMNS + 1,
+    );
     const cells = words.map((word) => (NUMBER.test(word) ? Number(word) : Number.NaN));
     const named = words[0] !== '' && Number.isNaN(cells[0]);
     // Titles, comments and empty lines tell nothing.
