@@ -61,6 +61,7 @@ export function addRun(program: Command): void {
     .argument('<studies...>', 'the study file, in YAML or JSON, or several as a suite')
     .option('--out <dir>', 'the run directory (default: runs/<study name>); for a suite, the folder that holds them')
     .option('--label <text>', 'name this run in "croupier history"')
+    .option('--replace', 'take over a directory that holds a labelled run, or another study of this name')
     .option('--no-report', 'write the tables, and leave the figures and the report to "croupier report"')
     .option('--threads <n>', 'threads here, or in each of --workers (default: one per usable core in all)', threadCount)
     .option(

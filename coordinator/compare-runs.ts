@@ -54,8 +54,11 @@ export async function compareRuns(
     timingThreshold: timed ? (options.timingThreshold ?? DEFAULT_TIMING_THRESHOLD) : undefined,
     allowInconclusive: options.allowInconclusive,
   };
-  const unfinished = suites.flatMap((suite) =>
-    [...suite.values()].filter((run) => !run.allTried).map(({ directory }) => directory),
+  // Results that were kept from before an interrupted run are a sound baseline, but say nothing of the candidate.
+  const unfinished = suites.flatMap((suite, side) =>
+    [...suite.values()]
+      .filter((run) => !run.allTried || (side === 1 && run.awaitsSuccessor))
+      .map(({ directory }) => directory),
   );
   return runGate(bouts, settings, unfinished);
 }

@@ -19,6 +19,7 @@ import type { Demand } from './planners/planner.ts';
 import { outlineOf } from './results/outline.ts';
 import { provenanceOf } from './results/provenance.ts';
 import { selectionOf } from './results/selection.ts';
+import { StoredPoints } from './results/stored-points.ts';
 import { isLocked } from './store/lock.ts';
 import { type IndexedPoint, indexLog, type LogIndex } from './store/log-index.ts';
 import { MANIFEST_FILE, type Manifest, readManifest } from './store/manifest.ts';
@@ -44,7 +45,7 @@ export class Run {
 
   /** @internal */
   constructor(directory: string, manifest: Manifest, index: LogIndex) {
-    const selection = selectionOf(directory, manifest, index);
+    const selection = selectionOf(new StoredPoints(directory, manifest, index));
     const evidence = evidenceOf(manifest, index);
     this.directory = directory;
     this.manifest = manifest;
@@ -78,6 +79,12 @@ export class Run {
   /** Whether every replication has a row, with values or with an error. @internal */
   get allTried(): boolean {
     return this.demands.every((demand) => holdsAll(this.index, demand.point.key, demand));
+  }
+
+  /** Whether these are kept results of a model that cannot repeat, and a later command has not finished the next. @internal */
+  get awaitsSuccessor(): boolean {
+    const { finished, starts, nextAttempt } = this.index;
+    return !finished && this.manifest.attempt < nextAttempt && (starts.at(-1)?.attempt ?? -1) > this.manifest.attempt;
   }
 
   /** @internal */

@@ -1,31 +1,28 @@
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../workers/errors.ts';
 import { compute, type Supervision } from './compute/compute.ts';
-import { originOf } from './compute/origin.ts';
+import { originOf, sourceOf } from './compute/origin.ts';
+import type { TakeoverOptions } from './compute/takeover.ts';
 import { chooseExecutor, type ExecutorOptions } from './executors/choose.ts';
 import { Run } from './open-run.ts';
 import { studyName } from './paths.ts';
 import { refreshDerivedFiles, refreshTables } from './results/derived-files.ts';
 import { claimRun } from './store/claim.ts';
-import { pruneContents, storeContents } from './store/contents.ts';
+import { pruneContents } from './store/contents.ts';
 import { isRun } from './store/find-runs.ts';
 import { loadStudy, type StudyOverrides, type StudySource } from './study/load-study.ts';
 import { warningsOf } from './study/warnings.ts';
 
-export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision {
-  /** The run directory; `runs/<study name>` by default. */
-  readonly out?: string;
-  /** Names the run in `history`. */
-  readonly label?: string;
+export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision, TakeoverOptions {
   /** False leaves the figures and the report to `croupier report`. The tables are still written. */
   readonly report?: boolean;
 }
 
-/** Checks a study and the options, and returns the function that runs it. */
-async function prepareRun(study: StudySource, options: RunOptions): Promise<() => Promise<Run>> {
+/** Checks a study and the options, and returns the function that runs it. `folder` is its place in a suite. */
+async function prepareRun(study: StudySource, options: RunOptions, folder?: string): Promise<() => Promise<Run>> {
   const say = options.onMessage ?? ((): void => {});
-  const loaded = await loadStudy(study, options, options.signal);
-  const directory = options.out ?? join('runs', loaded.study.name);
+  const loaded = await loadStudy(study, { ...options, out: folder ?? options.out } as RunOptions, options.signal);
+  const directory = folder ?? options.out ?? join('runs', loaded.study.name);
   const startExecutor = chooseExecutor(options, loaded, directory, say);
   return async () => {
     const origin = await originOf(typeof study === 'string' ? dirname(resolve(study)) : '.', options.label);
@@ -34,8 +31,8 @@ async function prepareRun(study: StudySource, options: RunOptions): Promise<() =
     try {
       // A search's points are arbitrary designs. The warnings of those that it tries come with its results.
       for (const warning of warningsOf(loaded.study.optimize ? { ...loaded, points: [] } : loaded)) say(warning);
-      await storeContents(directory, loaded.contents);
-      const manifest = await compute(directory, claim, loaded, startExecutor, { ...options, origin });
+      const source = sourceOf(study, loaded.scenario.definition.name, directory);
+      const manifest = await compute(directory, claim, loaded, startExecutor, { ...options, origin, source });
       const run = new Run(directory, manifest, claim.index);
       await pruneContents(directory, loaded.contents);
       await (options.report === false ? refreshTables(run) : refreshDerivedFiles(run));
@@ -65,8 +62,7 @@ export async function* runSuite(files: readonly string[], options: RunOptions = 
   if (listen !== undefined)
     throw new InputError('--listen serves one study, and its workers leave when that ends. For a suite, use --redis.');
   const runs: (() => Promise<Run>)[] = [];
-  for (const [at, file] of files.entries())
-    runs.push(await prepareRun(file, { ...options, out: join(out, names[at]) }));
+  for (const [at, file] of files.entries()) runs.push(await prepareRun(file, options, join(out, names[at])));
   // Each is let go of as it starts, with the points that it holds.
   for (let next = runs.shift(); next !== undefined; next = runs.shift()) yield await next();
 }

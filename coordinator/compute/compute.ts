@@ -1,16 +1,24 @@
 import { VERSION } from '../../workers/installation.ts';
 import type { Executor } from '../executors/executor.ts';
-import { drive } from '../loop/loop.ts';
+import { drive, type Model } from '../loop/loop.ts';
+import type { Difference } from '../loop/mismatch.ts';
+import { admitReads } from '../loop/outside-reads.ts';
 import type { Progress } from '../loop/progress.ts';
+import { decide } from '../results/decide.ts';
 import { fingerprintOf, removeDerivedFiles } from '../results/derived-files.ts';
+import { StoredPoints } from '../results/stored-points.ts';
 import { bundlesOf } from '../scenario/policies.ts';
 import type { Claim } from '../store/claim.ts';
+import { storeContents } from '../store/contents.ts';
 import { LogWriter } from '../store/log-writer.ts';
 import { type Manifest, manifestOf, writeManifest } from '../store/manifest.ts';
-import type { LogRecord } from '../store/records.ts';
+import { findingFor } from '../store/non-determinism.ts';
+import type { MismatchRecord } from '../store/records.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import { announce } from './announcement.ts';
-import { Campaign } from './campaign.ts';
+import { attemptOf, type ChosenAttempt, checkedAttempt, openAttempts } from './attempt.ts';
+import { Recheck } from './recheck.ts';
+import { continues, refuseTakeover, type TakeoverOptions } from './takeover.ts';
 
 export interface Supervision {
   /** Aborting keeps all finished shards, ends what was started, and rejects with the signal's reason. */
@@ -19,28 +27,188 @@ export interface Supervision {
   readonly onMessage?: (message: string) => void;
 }
 
-/** Makes `manifest` the directory's study, in an order that leaves a whole run behind a crash at any step. */
-async function adopt(
-  directory: string,
-  { previous, index }: Claim,
-  manifest: Manifest,
-  points: readonly LogRecord[],
-): Promise<LogWriter> {
-  // Tables of the study before must not be taken for this one's, should it be interrupted.
-  if (previous)
-    await removeDerivedFiles(
-      directory,
-      previous.scenario.metrics.map(({ name }) => name),
+type Options = Supervision & TakeoverOptions & Pick<Manifest, 'origin' | 'source'>;
+
+function modelOf(loaded: LoadedStudy): Model {
+  const { study, scenario, ownCode } = loaded;
+  return {
+    ...bundlesOf(loaded),
+    seed: study.seed,
+    timeoutSeconds: study.timeout,
+    metrics: scenario.metrics.map(({ name }) => name),
+    repeatable: scenario.definition.deterministic !== false,
+    ownCode,
+  };
+}
+
+/** One `run` command on a claimed directory. */
+class Computation {
+  private readonly directory: string;
+  private readonly claim: Claim;
+  private readonly loaded: LoadedStudy;
+  private readonly model: Model;
+  private readonly startExecutor: () => Promise<Executor>;
+  private readonly options: Options;
+  private readonly clock: () => number;
+  private readonly say: (message: string) => void;
+  /** What run.json holds just now. */
+  private published?: Manifest;
+  private executor?: Executor;
+  private log?: LogWriter;
+
+  constructor(
+    directory: string,
+    claim: Claim,
+    loaded: LoadedStudy,
+    startExecutor: () => Promise<Executor>,
+    options: Options,
+    clock: () => number,
+  ) {
+    this.directory = directory;
+    this.claim = claim;
+    this.loaded = loaded;
+    this.model = modelOf(loaded);
+    this.startExecutor = startExecutor;
+    this.options = options;
+    this.clock = clock;
+    this.say = options.onMessage ?? ((): void => {});
+    this.published = claim.previous;
+  }
+
+  async run(): Promise<Manifest> {
+    const { directory, claim, loaded, model, options } = this;
+    const { index, previous } = claim;
+    const mismatch = findingFor(manifestOf(loaded, 0), index, previous?.mismatch);
+    const chosen = await this.chooseAttempt(mismatch !== undefined);
+    const { campaign, change } = chosen;
+    const manifest = Object.assign(chosen.manifest, { source: options.source, mismatch });
+    refuseTakeover(directory, previous, manifest, options, change);
+    if (change !== undefined)
+      this.say(`Changed since the last run: ${change}. Its rows stay in the log, and are not used.`);
+    const missing = announce(
+      change ? { ...claim, previous: undefined } : claim,
+      manifest,
+      campaign,
+      loaded.points.length,
+      this.say,
     );
-  else await writeManifest(directory, manifest);
-  const log = await LogWriter.open(index);
-  try {
-    await log.append(points);
-    if (previous) await writeManifest(directory, manifest);
-    return log;
-  } catch (error) {
-    await log.close();
-    throw error;
+    const keepsPrevious = this.holdsUnrepeatable(manifest);
+    if (keepsPrevious) this.say('The last finished results stay in place until these are finished.');
+    manifest.origin = this.originOf(manifest, missing, keepsPrevious);
+
+    // A command that was stopped after its last result has not yet checked that the model repeats.
+    const computes = missing > 0 || (model.repeatable && model.ownCode && !index.finished);
+    // The executor starts first, so that a Redis out of reach leaves the directory as it was.
+    const executor = computes ? await this.obtainExecutor() : undefined;
+    options.signal?.throwIfAborted();
+    await storeContents(directory, loaded.contents);
+    // A directory with a log is a run at every step. Otherwise, the log gets a study's points before run.json names them.
+    if (previous === undefined) await this.publish(manifest);
+    const log = await LogWriter.open(index);
+    this.log = log;
+    await log.append(campaign.takeUnlogged());
+    if (mismatch !== undefined && !index.mismatches.has(mismatch.key)) await log.append([mismatch]);
+    if (executor !== undefined) {
+      // Tables from before must not be taken for this command's, should it be interrupted.
+      if (previous !== undefined && !keepsPrevious) await this.publish(manifest, true);
+      await this.drive(chosen, executor, log, keepsPrevious);
+    }
+    const finished = { ...manifest, decided: decide(new StoredPoints(directory, manifest, index)) };
+    await this.publish(finished);
+    const { attempt } = manifest;
+    // What cannot be reused is never topped up either, so an attempt is over even if some of it failed.
+    if (computes || attempt >= index.nextAttempt)
+      await log.append([{ type: 'finish', attempt, at: new Date().toISOString() }]);
+    return finished;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.executor?.close(), this.log?.close()]);
+  }
+
+  private async obtainExecutor(): Promise<Executor> {
+    this.executor ??= await this.startExecutor();
+    return this.executor;
+  }
+
+  /** Built-in code depends on nothing outside its key, and code that is known not to repeat would fail any check. */
+  private chooseAttempt(knownToDiffer: boolean): ChosenAttempt | Promise<ChosenAttempt> {
+    const { loaded, model, claim } = this;
+    if (!model.ownCode || knownToDiffer) return attemptOf(loaded, claim.index, openAttempts(loaded, claim.index)[0]);
+    const recheck = new Recheck(model, claim.index, this.say, this.options.signal);
+    return checkedAttempt(loaded, model, claim.index, recheck, () => this.obtainExecutor());
+  }
+
+  /** Whether the directory shows finished results that no later command could bring back. */
+  private holdsUnrepeatable(manifest: Manifest): boolean {
+    const { previous, index } = this.claim;
+    if (previous === undefined || previous.attempt >= index.nextAttempt) return false;
+    const sameModel = previous.scenario.name === manifest.scenario.name;
+    return previous.scenario.deterministic === false || (sameModel && !this.loaded.scenario.reusable);
+  }
+
+  private originOf(manifest: Manifest, missing: number, keepsPrevious: boolean): Manifest['origin'] {
+    const { previous } = this.claim;
+    const { origin } = this.options;
+    if (previous?.origin === undefined || origin === undefined || origin.label !== undefined) return origin;
+    const { label } = previous.origin;
+    const continued = !keepsPrevious && continues(previous, manifest);
+    // A command that computes nothing and names nothing leaves a run where it stands in its history.
+    const untouched =
+      missing === 0 && previous.scenario.code === manifest.scenario.code && previous.attempt === manifest.attempt;
+    return { ...(untouched ? previous.origin : origin), label: continued ? label : undefined };
+  }
+
+  /** Makes `manifest` the directory's, and first removes what was derived from the one before. */
+  private async publish(manifest: Manifest, evenIfSame = false): Promise<void> {
+    const { directory, published } = this;
+    if (published !== undefined) {
+      if (!evenIfSame && fingerprintOf(published) === fingerprintOf(manifest)) return;
+      await removeDerivedFiles(
+        directory,
+        published.scenario.metrics.map(({ name }) => name),
+      );
+    }
+    await writeManifest(directory, manifest);
+    this.published = { ...manifest };
+  }
+
+  private async drive(
+    { manifest, campaign, doubted }: ChosenAttempt,
+    executor: Executor,
+    log: LogWriter,
+    keepsPrevious: boolean,
+  ): Promise<void> {
+    const { model, say, clock } = this;
+    const { signal, onProgress } = this.options;
+    const attempt = { code: manifest.scenario.code, attempt: manifest.attempt };
+    const reads = this.claim.index.readsOf(attempt);
+    const onMismatch = async ({ key, replication, change, advice }: Difference): Promise<void> => {
+      const inputs = campaign.demands().find(({ point }) => point.key === key)?.point.inputs ?? {};
+      const policies = Object.values(inputs).filter((hash) => Object.hasOwn(model.policies, hash));
+      const reason = `${change}. ${advice}`;
+      const record: MismatchRecord = { type: 'mismatch', key, replication, reason, code: [attempt.code, ...policies] };
+      await log.append([record]);
+      manifest.mismatch = record;
+      if (!keepsPrevious) await this.publish(manifest);
+      say(`The scenario is non-deterministic: replication ${replication} of ${campaign.describe(key)} ${reason}`);
+    };
+    const at = new Date().toISOString();
+    await log.append([{ type: 'start', at, version: VERSION, executor: executor.description, ...attempt }]);
+    await drive({
+      model,
+      strategy: campaign.strategy(log),
+      executor,
+      log,
+      clock,
+      describe: (key) => campaign.describe(key),
+      say,
+      admit: (result) => admitReads(result, attempt, reads, log),
+      onMismatch,
+      doubted,
+      signal,
+      onProgress,
+    });
   }
 }
 
@@ -50,69 +218,13 @@ export async function compute(
   claim: Claim,
   loaded: LoadedStudy,
   startExecutor: () => Promise<Executor>,
-  { signal, onProgress, onMessage: say = (): void => {}, origin }: Supervision & Pick<Manifest, 'origin'>,
+  options: Options,
   clock: () => number = () => performance.now(),
 ): Promise<Manifest> {
-  const { index } = claim;
-  const { study, scenario } = loaded;
-  const repeatable = scenario.definition.deterministic !== false;
-  const manifest = manifestOf(loaded, scenario.reusable ? 0 : index.nextAttempt);
-  const campaign = new Campaign(loaded, manifest, index);
-  const missing = announce(claim, manifest, campaign, loaded.points.length, say);
-
-  // A command that computes nothing and names nothing leaves a run where it stands in its history.
-  const before = claim.previous?.origin;
-  const untouched =
-    missing === 0 && origin?.label === undefined && claim.previous?.scenario.code === manifest.scenario.code;
-  manifest.origin =
-    (untouched && before) ||
-    (origin && { ...origin, label: origin.label ?? (index.finished ? undefined : before?.label) });
-
-  // A command that was stopped after its last result has not yet checked that the model repeats.
-  const unaudited = repeatable && loaded.ownCode && !index.finished;
-
-  // The executor starts first, so that a Redis out of reach leaves the directory as it was.
-  const executor = missing > 0 || unaudited ? await startExecutor() : undefined;
-  let log: LogWriter | undefined;
+  const computation = new Computation(directory, claim, loaded, startExecutor, options, clock);
   try {
-    signal?.throwIfAborted();
-    const unlogged = campaign.takeUnlogged();
-    const isAdopted =
-      executor === undefined &&
-      unlogged.length === 0 &&
-      claim.previous !== undefined &&
-      fingerprintOf(claim.previous) === fingerprintOf(manifest);
-    log = await (isAdopted ? LogWriter.open(index) : adopt(directory, claim, manifest, unlogged));
-    if (executor !== undefined) {
-      await log.append([
-        { type: 'start', at: new Date().toISOString(), version: VERSION, executor: executor.description },
-      ]);
-      const model = {
-        ...bundlesOf(loaded),
-        seed: study.seed,
-        timeoutSeconds: study.timeout,
-        metrics: scenario.metrics.map(({ name }) => name),
-        repeatable,
-        ownCode: loaded.ownCode,
-      };
-      await drive({
-        model,
-        strategy: campaign.strategy(log),
-        executor,
-        log,
-        clock,
-        describe: (key) => campaign.describe(key),
-        say,
-        signal,
-        onProgress,
-      });
-    }
-    const { attempt } = manifest;
-    // What cannot be reused is never topped up either, so an attempt is over even if some of it failed.
-    if (executor !== undefined || attempt === index.nextAttempt)
-      await log.append([{ type: 'finish', attempt, at: new Date().toISOString() }]);
-    return manifest;
+    return await computation.run();
   } finally {
-    await Promise.all([executor?.close(), log?.close()]);
+    await computation.close();
   }
 }

@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
+import { relative } from 'node:path';
 import { promisify } from 'node:util';
 import type { Origin } from '../../analysis/subject.ts';
+import { hashOf } from '../../workers/content.ts';
+import type { StudySource } from '../study/load-study.ts';
 
 const GIT_MS = 5000;
 
@@ -16,3 +19,7 @@ async function commitAt(folder: string): Promise<string | undefined> {
 export async function originOf(folder: string, label: string | undefined): Promise<Origin> {
   return { at: new Date().toISOString(), label, commit: await commitAt(folder) };
 }
+
+/** Tells apart studies of one name. It survives moving a study together with its runs, and gives away no path. */
+export const sourceOf = (study: StudySource, scenario: string, directory: string): string =>
+  hashOf(typeof study === 'string' ? `file ${relative(directory, study)}` : `script ${scenario}`);

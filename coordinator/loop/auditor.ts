@@ -15,7 +15,7 @@ const single = (point: PointInputs, from: number): Slice => ({ point, from, coun
 
 /**
  * Runs a few stored replications again in a fresh thread, and has the ledger compare the answers. Each first ran after
- * others and now runs before them, so state that outlives a replication shows, as do `Math.random` and the clock.
+ * others and now runs before them, so state that outlives a replication shows, as does the clock.
  */
 export class Auditor {
   /** Waiting to be dealt out. */
@@ -25,13 +25,21 @@ export class Auditor {
   /** Where the first audit is to be, which lets the user hear early. */
   private first?: Slice;
   private last: PointInputs[] = [];
+  private doubted: Slice[] = [];
 
   constructor(ledger: Ledger) {
     this.ledger = ledger;
   }
 
-  /** `wanted` is all that the study asks for, and `first` what is about to run. */
-  choose(wanted: readonly Slice[], first: Slice | undefined, policies: readonly string[], thorough: boolean): void {
+  /** `wanted` is all that the study asks for, `first` what is about to run, and `doubted` a replication to add. */
+  choose(
+    wanted: readonly Slice[],
+    first: Slice | undefined,
+    policies: readonly string[],
+    thorough: boolean,
+    doubted?: Slice,
+  ): void {
+    this.doubted = doubted ? [doubted] : [];
     this.first = first;
     if (!thorough) return;
     const total = totalOf(wanted);
@@ -64,6 +72,7 @@ export class Auditor {
       const number = this.ledger.lastSuccess(point.key);
       return number === undefined ? [] : single(point, number);
     });
+    slices.push(...this.doubted.splice(0));
     const cheap = slices.filter(({ point }) => (measuredMs(point.key) ?? Infinity) < SHARD_MS);
     // Dear ones run side by side.
     const groups = [cheap, ...slices.filter((slice) => !cheap.includes(slice)).map((slice) => [slice])];

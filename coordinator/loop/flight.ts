@@ -5,7 +5,7 @@ import { isAudit } from './auditor.ts';
 const LOST_REMEMBERED = 1000;
 
 /** Whether a result holds leading parts of the shard's slices, with the scenario's metrics, and nothing else. */
-function answers(shard: Shard, { slices }: ShardResult, metrics: readonly string[]): boolean {
+export function answers(shard: Shard, { slices }: ShardResult, metrics: readonly string[]): boolean {
   return slices.every(({ key, from, count, values }, at) => {
     const asked: Slice | undefined = shard.slices[at];
     const fits = asked?.point.key === key && asked.from === from && count > 0 && count <= asked.count;

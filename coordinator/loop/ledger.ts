@@ -2,8 +2,7 @@ import type { Position, ShardResult, Slice, SliceResult } from '../../workers/sh
 import { FIRST_CONFIRMING } from '../planners/planner.ts';
 import type { Computed, LogWriter } from '../store/log-writer.ts';
 import { RangeSet, type Span } from '../store/range-set.ts';
-import type { MismatchRecord } from '../store/records.ts';
-import { firstMismatch } from './mismatch.ts';
+import { type Difference, firstMismatch } from './mismatch.ts';
 
 export type ResultLog = Pick<LogWriter, 'lacking' | 'mishaps' | 'stored' | 'append' | 'appendResults'>;
 
@@ -35,10 +34,10 @@ export class Ledger {
   private readonly log: ResultLog;
   /** What failed or was given up is not tried again until the next command. */
   private readonly closed = new Map<string, RangeSet>();
-  private onMismatch?: (mismatch: MismatchRecord) => void;
+  private onMismatch?: (difference: Difference) => Promise<void>;
 
   /** `onMismatch` hears of the first replication to give two answers. Without it, answers are not compared. */
-  constructor(log: ResultLog, onMismatch?: (mismatch: MismatchRecord) => void) {
+  constructor(log: ResultLog, onMismatch?: (difference: Difference) => Promise<void>) {
     this.log = log;
     this.onMismatch = onMismatch;
   }
@@ -110,7 +109,6 @@ export class Ledger {
       onMismatch && firstMismatch(this.log.stored(duplicate.slice.key, duplicate.slice), duplicate, failureCounts);
     if (!mismatch) return;
     this.onMismatch = undefined;
-    await this.log.append([mismatch]);
-    onMismatch(mismatch);
+    await onMismatch(mismatch);
   }
 }

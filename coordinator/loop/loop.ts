@@ -1,6 +1,6 @@
 /** The one loop that drives every study. It is handed its planner, executor, log and clock. */
 import { counted, wholeNumber } from '../../analysis/wording.ts';
-import type { Position, Shard, ShardResult } from '../../workers/shard.ts';
+import type { Position, Shard, ShardResult, Slice } from '../../workers/shard.ts';
 import type { Collected, Executor } from '../executors/executor.ts';
 import { Agenda, type Strategy } from './agenda.ts';
 import { Auditor, isAudit } from './auditor.ts';
@@ -8,6 +8,7 @@ import { Backlog, SHARD_MS } from './backlog.ts';
 import { Flight, leftOver } from './flight.ts';
 import { ABANDONED_AT_A_POINT, HopeWatch } from './hopeless.ts';
 import { Ledger, type ResultLog, totalOf } from './ledger.ts';
+import type { Difference } from './mismatch.ts';
 import { Pace, type Progress } from './progress.ts';
 import { StragglerWatch } from './stragglers.ts';
 import { type Ruling, Suspects } from './suspects.ts';
@@ -30,6 +31,12 @@ export interface LoopSetting {
   /** Names the point that has a key. */
   readonly describe: (key: string) => string;
   readonly say: (message: string) => void;
+  /** Sees each result before it is stored or compared, and throws if it must not be. */
+  readonly admit: (result: ShardResult) => Promise<void>;
+  /** Hears of the first replication to give two answers. */
+  readonly onMismatch: (difference: Difference) => Promise<void>;
+  /** A replication that should be among those that are run twice. */
+  readonly doubted?: Slice;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -64,9 +71,7 @@ class Dealer {
   private dropped = 0;
 
   constructor(setting: LoopSetting) {
-    const { model, log, describe, say } = setting;
-    const onMismatch = ({ key, replication, reason }: Position & { reason: string }): void =>
-      say(`The scenario is non-deterministic: replication ${replication} of ${describe(key)} ${reason}`);
+    const { model, log, describe, say, onMismatch } = setting;
     this.setting = setting;
     this.suspects = new Suspects(model.repeatable);
     this.flight = new Flight(model.metrics);
@@ -114,7 +119,8 @@ class Dealer {
     const { model } = this.setting;
     const { wanted, open } = await this.agenda.start();
     if (wanted.some(({ point }) => this.ledger.hasSucceeded(point.key))) this.hope.takeHeart();
-    if (model.repeatable) this.auditor.choose(wanted, open[0], Object.keys(model.policies), model.ownCode);
+    if (model.repeatable)
+      this.auditor.choose(wanted, open[0], Object.keys(model.policies), model.ownCode, this.setting.doubted);
     this.backlog.add(open);
   }
 
@@ -193,6 +199,7 @@ class Dealer {
 
   private async enter({ onTime, late, audits, guilty }: Landed): Promise<void> {
     const { ledger, backlog } = this;
+    for (const result of [...onTime, ...late, ...audits.map(([, result]) => result)]) await this.setting.admit(result);
     await ledger.enter(onTime);
     for (const result of late) await ledger.enter([result]);
     for (const [shard, result] of audits) await this.auditor.judge(shard, result);

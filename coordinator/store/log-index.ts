@@ -5,6 +5,7 @@ import { InputError, reasonOf } from '../../workers/errors.ts';
 import { WarningLists } from '../study/warning-lists.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import {
+  type Attempt,
   decodeLine,
   type LogRecord,
   type MachineRecord,
@@ -39,7 +40,7 @@ export class LogIndex {
   /** By request. */
   readonly refusals = new Map<string, { readonly refused: string }>();
   readonly machines = new Map<string, MachineRecord>();
-  readonly starts: StartRecord[] = [];
+  readonly starts: (StartRecord & Pick<LinePlace, 'offset'>)[] = [];
   /** By key, the latest reason for each replication that was ever abandoned. It may have given a result since. */
   readonly abandoned = new Map<string, Map<number, string>>();
   /** By key. */
@@ -52,6 +53,7 @@ export class LogIndex {
   end = 0;
   damagedLines = 0;
   private readonly byKey = new Map<string, Holding>();
+  private readonly readsByAttempt = new Map<string, Map<string, string>>();
   private readonly slices = new SliceTable();
   private readonly warnings = new WarningLists();
 
@@ -83,6 +85,14 @@ export class LogIndex {
     return this.byKey.get(key)?.succeeded.covers(span) ?? false;
   }
 
+  /** The digest of each file and variable that the model read for an attempt's rows, by name. */
+  readsOf({ code, attempt }: Attempt): Map<string, string> {
+    const name = `${code} ${attempt}`;
+    const reads = this.readsByAttempt.get(name) ?? new Map<string, string>();
+    this.readsByAttempt.set(name, reads);
+    return reads;
+  }
+
   /** Takes in the next line, of `length` bytes with its line end. */
   add(record: LogRecord | undefined, length: number): void {
     const place = { offset: this.end, length: length - 1 };
@@ -92,7 +102,9 @@ export class LogIndex {
     else if (record.type === 'point') this.addPoint(record, place);
     else if (record.type === 'refusal') this.refusals.set(record.request, { refused: record.reason });
     else if (record.type === 'machine') this.machines.set(record.id, record);
-    else if (record.type === 'start') this.starts.push(record);
+    else if (record.type === 'start') this.starts.push({ ...record, offset: place.offset });
+    else if (record.type === 'reads')
+      for (const [name, digest] of Object.entries(record.reads)) this.readsOf(record).set(name, digest);
     else if (record.type === 'finish') this.nextAttempt = Math.max(this.nextAttempt, record.attempt + 1);
     else if (record.type === 'mismatch') this.mismatches.set(record.key, record);
     else if (record.type === 'abandoned') {

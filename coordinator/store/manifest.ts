@@ -10,13 +10,14 @@ import { bundlesOf } from '../scenario/policies.ts';
 import type { Circumstances } from '../study/identity.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import { studySchema } from '../study/study.ts';
+import { decisionsSchema } from './decisions.ts';
 import { replaceFile } from './replace-file.ts';
 
 export const MANIFEST_FILE = 'run.json';
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 const manifestSchema = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.int().min(1).max(FORMAT_VERSION),
   study: studySchema,
   scenario: z.object({
     name: z.string(),
@@ -39,7 +40,21 @@ const manifestSchema = z.object({
   }),
   attempt: z.int().nonnegative(),
   origin: z.object({ at: z.iso.datetime(), label: z.string().optional(), commit: z.string().optional() }).optional(),
+  /** A hash of where the study's file lies, as seen from the run. It tells apart two studies of one name. */
+  source: hashSchema.optional(),
   warnings: z.array(z.string()),
+  /** A copy of the log's finding that this code is not deterministic, so that one damaged line cannot undo it. */
+  mismatch: z
+    .object({
+      type: z.literal('mismatch'),
+      key: hashSchema,
+      replication: z.int(),
+      reason: z.string(),
+      code: z.array(hashSchema).readonly().optional(),
+    })
+    .optional(),
+  /** Absent until the run has finished, and in format 1. */
+  decided: decisionsSchema.optional(),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;
@@ -66,6 +81,12 @@ export function manifestOf(loaded: LoadedStudy, attempt: number): Manifest {
     warnings: [...inputWarnings],
   };
 }
+
+/** The hashes of the scenario's code, and of the users' policies and the input files that the study has. */
+export const codeOfStudy = ({ scenario, study }: Manifest): string[] => [
+  scenario.code,
+  ...Object.values(study.files).flatMap((hashes) => Object.values(hashes)),
+];
 
 export function circumstancesOf({ scenario, study, attempt }: Manifest): Circumstances {
   return { code: scenario.code, seed: study.seed, attempt };

@@ -39,6 +39,8 @@ export interface AbandonedRecord {
 /** A replication ran twice, and gave two answers. */
 export interface MismatchRecord {
   readonly type: 'mismatch';
+  /** The hashes of the scenario and of the user's policies that ran. The finding holds for every study that has them all. */
+  readonly code?: readonly string[];
   readonly key: string;
   readonly replication: number;
   /** Completes "The replication ...". */
@@ -50,8 +52,23 @@ export interface MachineRecord extends Machine {
   readonly id: string;
 }
 
-/** A `run` command began to compute. */
-export interface StartRecord {
+/**
+ * Rows under one scenario's code belong together only while all that it takes from outside the study stays the same.
+ * When that changes, or a model that cannot be reused has finished, the next rows go into a new attempt.
+ */
+export interface Attempt {
+  readonly code: string;
+  readonly attempt: number;
+}
+
+/** Files and environment variables that the model has read, each with a digest of what it found. */
+export interface ReadsRecord extends Attempt {
+  readonly type: 'reads';
+  readonly reads: Readonly<Record<string, string>>;
+}
+
+/** A `run` command began to compute. Format 1 does not name the attempt. */
+export interface StartRecord extends Partial<Attempt> {
   readonly type: 'start';
   readonly at: string;
   readonly version: string;
@@ -72,6 +89,7 @@ export type LogRecord =
   | AbandonedRecord
   | MismatchRecord
   | MachineRecord
+  | ReadsRecord
   | StartRecord
   | FinishRecord;
 

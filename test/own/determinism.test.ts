@@ -7,7 +7,7 @@ const modelOf = (members) =>
   `let total = 0;\n${model(`params: z.object({ k: z.number() }), metrics: { x: {} }, ${members}`)}`;
 
 test.concurrent.for([
-  ['Math.random', 'run: () => ({ x: Math.random() })', '--threads 2'],
+  ["the system's random numbers", 'run: () => ({ x: crypto.getRandomValues(new Uint32Array(1))[0] })', '--threads 2'],
   [
     'state that shows only late',
     'run: ({ replication }) => ({ x: replication + Number(++total > 500) })',
@@ -36,8 +36,8 @@ test.concurrent.for([
     '--threads 1',
   ],
   [
-    'Math.random at one point only',
-    "run: ({ params, stream }) => ({ x: params.k === 3 ? Math.random() : stream('x').uniform() })",
+    'the clock at one point only',
+    "run: ({ params, stream }) => ({ x: params.k === 3 ? performance.now() : stream('x').uniform() })",
     '--threads 2',
   ],
 ])('a model that uses %s is named, and none of its numbers is ok', async ([, members, options], { onTestFinished }) => {
@@ -46,7 +46,7 @@ test.concurrent.for([
   expect([exitCode, stderr]).toEqual([
     3,
     expect.stringMatching(
-      /non-deterministic: replication \d+.* (gave x =|fails in a fresh thread).*Math\.random.*\n.*croupier replay/,
+      /non-deterministic: replication \d+.* (gave x =|fails in a fresh thread).*the clock.*\n.*croupier replay/,
     ),
   ]);
   expect(box.read('runs/s/summary.csv')).not.toContain(',ok');
@@ -67,7 +67,10 @@ test('a model that repeats is run a few times more than asked, in threads that h
 });
 
 test('a check that was cut short is made by the next command', async () => {
-  const box = sandbox({ 's.yaml': STUDY, 'm.ts': modelOf('run: () => ({ x: Math.random() })') });
+  const box = sandbox({
+    's.yaml': STUDY,
+    'm.ts': modelOf('run: () => ({ x: crypto.getRandomValues(new Uint32Array(1))[0] })'),
+  });
   await box.start('run s.yaml --threads 1');
   box.write('runs/s/results.jsonl', box.read('runs/s/results.jsonl').replace(/.*"(mismatch|finish)".*\n/g, ''));
   expect(await box.start('run s.yaml')).toMatchObject({
