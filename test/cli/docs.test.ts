@@ -2,6 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { openRun } from '../../coordinator/open-run.ts';
 import { sandbox } from '../support/croupier.ts';
 import { obtainSimpy } from '../support/obtain-simpy.ts';
 
@@ -27,8 +29,23 @@ test.each(pages.flatMap((page) => blocks(page, 'yaml').map((study, at) => [at + 
   'study %i of %s runs',
   async (_, __, study) => {
     const env = study.includes('simpy') ? await obtainSimpy() : {};
-    const { stdout } = await sandbox({ ...files, 's.yaml': study }).ok('run s.yaml --replications 1', { env });
-    expect(stdout).toContain('mean');
+    const box = sandbox({ ...files, 's.yaml': study });
+    const { stdout } = await box.ok('run s.yaml --replications 2 --no-report', { env });
+    const run = await openRun(box.path('runs/s'));
+    const [rows, written] = [run.rows('summary'), parse(study)];
+    expect(run.complete).toBe(true);
+    // Every value that the page sweeps has its rows, and each of those is a number from all of the replications.
+    for (const [name, values] of Object.entries(written.sweep ?? {})) {
+      const count = Array.isArray(values) ? values.length : (values.count ?? 2);
+      if (count > 1) expect(new Set(rows.map((row) => row[name])).size, name).toBeGreaterThanOrEqual(count);
+    }
+    const means = rows.filter(({ metric, status }) => metric === rows[0].metric && status !== 'unstable');
+    expect(means.length).toBeGreaterThan(0);
+    for (const { n, failed, mean, low, high } of means) {
+      expect([failed, n === 2 || (n >= 100 && 'optimize' in written)]).toEqual([0, true]);
+      expect([Number.isFinite(mean), low <= mean, mean <= high]).toEqual([true, true, true]);
+    }
+    expect(stdout).toContain(written.optimize?.minimize ?? written.optimize?.maximize ?? rows[0].metric);
   },
 );
 
