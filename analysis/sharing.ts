@@ -8,11 +8,11 @@ const NAME = /[^\s/\\'"`<>|,;:()[\]{}]+/.source;
 const FOLDER = `${NAME}(?:(?<!\\.\\w{1,5})(?: ${NAME}){1,3})?[/\\\\]+`;
 /** After a word or a bracket, a slash is that of a unit, a fraction or a relative path. */
 const BOUNDARY = /(?<![\p{L}\p{N}_./\\)\]}<%*…~$:-])/u.source;
-/** A path may also follow an option such as -I, the colon of a list, or a terminal's colour code. */
-const PREFIX = /(?<=(?:^|\s)-\w|:(?!\/\/)|\[[\d;]{1,20}m)/.source;
+/** A path may also follow an option such as -I, the colon of a list, a terminal's colour code or a variable's name. */
+const PREFIX = /(?<=(?:^|\s)-\w|:(?!\/\/)|\[[\d;]{1,20}m|\$\w{1,99})/.source;
 const ROOT = `(?:file:/|(?:${BOUNDARY}|${PREFIX})(?:~?/|[A-Za-z]:\\\\))[/\\\\]*`;
 /** A lone name must be no unit, such as /s, and no number, such as /24. */
-const PATH = new RegExp(`${ROOT}(?:(?:${FOLDER})+(?:${NAME})?|(?=\\p{L}{3})${NAME})`, 'gu');
+const PATH = new RegExp(`${ROOT}(?:(?:${FOLDER})+(?:${NAME})?|(?<!\\$\\w{1,99}/)(?=\\p{L}{3})${NAME})`, 'gu');
 /** Between quotes, a path may hold any character. */
 const QUOTED_PATH = /(?<=(['"`]))\/(?:(?!\1)[^\n/]){1,255}\/(?:(?!\1).){0,4096}(?=\1)/g;
 const URL_TAIL = /(?<=\w:\/\/)[^\s'"`<>]*[^\s'"`<>.,;:)]/g;

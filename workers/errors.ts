@@ -1,5 +1,4 @@
 import { tmpdir } from 'node:os';
-import { withoutSecretValues } from './environment.ts';
 
 /** The user's input or usage is wrong. The message names the place, the value and the remedy. Exit status 2. */
 export class InputError extends Error {
@@ -21,12 +20,9 @@ export function messageOf(error: unknown): string {
 
 const LONGEST_HEADLINE = 500;
 
-/** The first line of what a model threw. It goes into tables and reports, so it quotes no secret. */
+/** The first line of what a model threw. */
 export function headlineOf(error: unknown): string {
-  return (
-    withoutSecretValues(messageOf(error).trim().split('\n', 1)[0]).slice(0, LONGEST_HEADLINE) ||
-    'an error without a message'
-  );
+  return messageOf(error).trim().split('\n', 1)[0].slice(0, LONGEST_HEADLINE) || 'an error without a message';
 }
 
 export function codeOf(error: unknown): string | undefined {

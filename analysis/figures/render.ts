@@ -22,11 +22,18 @@ function withSafeKeys(spec: unknown): unknown {
 }
 
 export default async function render(chart: TopLevelSpec): Promise<string> {
-  const view = new vega.View(vega.parse(compile(withSafeKeys(chart) as TopLevelSpec).spec), { renderer: 'none' });
+  // Vega only logs an error in a scale or an axis, and then draws what it has.
+  const errors: unknown[] = [];
+  const logger = vega.logger(vega.Error, undefined, (_, __, [error]) => errors.push(error));
+  const view = new vega.View(vega.parse(compile(withSafeKeys(chart) as TopLevelSpec).spec), {
+    renderer: 'none',
+    logger,
+  });
   try {
     const svg = await view.toSVG();
-    // Values at the limits of a double give Vega scales with no extent, and it draws on regardless.
-    if (/ (d|transform|width|height)="[^"]*(NaN|Infinity)/.test(svg.replace(/>[^<]+</g, '><')))
+    if (errors.length > 0) throw errors[0];
+    // Values at the limits of a double can also give a scale with no extent. Users' text lies between the tags.
+    if (/NaN|Infinity/.test(svg.replace(/>[^<]+</g, '><')))
       throw new RangeError('the figure has marks with no position');
     return svg;
   } finally {

@@ -10,7 +10,7 @@ const LEAST_SCALE = 0.8;
 /** `description` stands for the picture where it cannot be seen. `svg` is undefined if drawing failed. */
 export function figure(svg: string | undefined, description: string): Html {
   if (svg === undefined) {
-    return html`<p class="alert">This figure could not be drawn, and is left out: ${description}. Its values may be too large or too small for an axis, which another unit would mend.</p>`;
+    return html`<p class="alert">This figure could not be drawn, and is left out (${description}). If its values are extremely large or small, report them in another unit.</p>`;
   }
   const width = Number(/ width="([\d.]+)"/.exec(svg)?.[1]);
   const least = width > FITTING_PIXELS ? Math.round(LEAST_SCALE * width) : 0;

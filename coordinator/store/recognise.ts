@@ -2,11 +2,12 @@
  * Tells the files that Croupier wrote from all others by how they begin and end. That needs no record beside them, so
  * it also holds for a file that was copied, checked out or written by an earlier version.
  */
-import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import type { TableName } from '../../analysis/tables.ts';
+import { codeOf } from '../../workers/errors.ts';
 
 /** A table's name stands for that table as CSV. */
-export type FileKind = TableName | keyof typeof MARKS | 'parquet' | 'empty';
+export type FileKind = TableName | keyof typeof MARKS | 'parquet' | 'empty' | 'absent';
 
 const SAMPLE_BYTES = 2 ** 18;
 const POINT_ID = 'p[0-9a-z]{11}';
@@ -37,16 +38,17 @@ const HEADERS: Record<TableName, RegExp> = {
 };
 
 /** All of a short file, or both ends of a long one. */
-function sampleOf(path: string, size: number): string {
-  const bytes = Buffer.alloc(Math.min(size, 2 * SAMPLE_BYTES));
+function sampleOf(path: string): string {
   const file = openSync(path, 'r');
   try {
+    const { size } = fstatSync(file);
+    const bytes = Buffer.alloc(Math.min(size, 2 * SAMPLE_BYTES));
     const rest = bytes.length - readSync(file, bytes, 0, Math.min(size, SAMPLE_BYTES), 0);
     readSync(file, bytes, bytes.length - rest, rest, size - rest);
+    return bytes.toString();
   } finally {
     closeSync(file);
   }
-  return bytes.toString();
 }
 
 const firstMatch = <Kind extends string>(patterns: Record<Kind, RegExp>, text: string): Kind | undefined =>
@@ -61,19 +63,17 @@ function kindOfText(text: string): FileKind | undefined {
   return firstMatch(MARKS, text);
 }
 
-/** Undefined for a file that is absent, unreadable, a link or someone else's. */
+/** Undefined for a file that is unreadable, a link or someone else's. */
 export function kindOfFile(path: string): FileKind | undefined {
   try {
-    const stats = lstatSync(path);
-    return stats.isFile() ? kindOfText(sampleOf(path, stats.size)) : undefined;
-  } catch {
-    return undefined;
+    return lstatSync(path).isFile() ? kindOfText(sampleOf(path)) : undefined;
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? 'absent' : undefined;
   }
 }
 
 /** Whether writing to `path` would destroy nothing, or only a file that Croupier wrote and that is of one of `kinds`. */
 export function isReplaceable(path: string, kinds: readonly FileKind[]): boolean {
   const kind = kindOfFile(path);
-  if (kind === undefined) return lstatSync(path, { throwIfNoEntry: false }) === undefined;
-  return kind === 'empty' || kinds.includes(kind);
+  return kind !== undefined && ['absent', 'empty', ...kinds].includes(kind);
 }

@@ -57,7 +57,7 @@ test.each([
 ])('values near 1e%i cost no table, page or other figure', async (e, replications, picture) => {
   const study = JSON.stringify({ scenario: './m.ts', params: { e }, sweep: { s: ['a', 'bb'] }, replications });
   const box = sandbox({ 'm.ts': SCALED, 's.yaml': study });
-  await box.ok('run s.yaml --threads 1 --out a');
+  expect((await box.ok('run s.yaml --threads 1 --out a')).stderr).not.toMatch(/error/i);
   expect(box.read('a/summary.csv')).toMatch(new RegExp(`,scaled,${replications},0,[\\d.]+e\\+?${e},`));
   expect(box.read('a/figures/plain.svg')).toContain('<svg');
   const scaled = box.read('a/report.html').split('id="metric-1"')[1];

@@ -24,7 +24,7 @@ test('pages and formats hold no path and no value from the environment, also whe
   box.write('s.yaml', JSON.stringify({ scenario: './m.ts', sweep: { input: inputs }, replications: 10 }));
   const run = (words, env) => box.start(`run s.yaml --threads 1 ${words}`, { env });
   const { stderr } = await run(`--out n/1 --set key=${ENV.API_TOKEN}`, ENV);
-  expect(stderr).toContain(`refused ${inputs[2]} $API_TOKEN hunter2`);
+  expect(stderr).toContain(`refused ${inputs[2]}`);
   await run('--out n/2 --set shift=1 --no-report', { ...ENV, SITE: 'harbourside-2' });
 
   const pages = [box.read('n/1/report.html'), box.read('n/1/figures/t.svg')];

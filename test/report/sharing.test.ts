@@ -19,6 +19,7 @@ test.each([
   ['in ~/work/a.csv and /scratch', 'in …/a.csv and …/…'],
   ['in C:\\Users\\ann\\a.csv', 'in …/a.csv'],
   ['\u001b[1;31m/home/ann/a.csv', '\u001b[1;31m…/a.csv'],
+  ['in $HOME/work/a.csv or $PWD/data.csv', 'in $HOME…/a.csv or $PWD/data.csv'],
   ['in /données/été/a.csv', 'in …/a.csv'],
   ['cannot reach postgres://ann:pw@db.internal:5432/x?ssl=1, so it stops', 'cannot reach postgres://…, so it stops'],
 ])('a message loses its places: %s', (message, shown) => expect(withoutPlaces(message)).toBe(shown));

@@ -1,0 +1,34 @@
+/** The values of environment variables, as they may turn up in a message. */
+
+const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|APIKEY|(^|_)(KEY|PASS|AUTH)(_|$)/i;
+/** Shorter values, small numbers and switches turn up by chance. */
+const TELLS_NOTHING = /^(.{0,4}|[\d.]{0,7}|false|croupier)$/is;
+/** A path of these characters is recognised without knowing the environment. */
+const PLAIN_PATH = /^\/[\w./:-]*$/;
+const SHORTEST_SECRET = 4;
+
+export interface EnvironmentValue {
+  /** The variable that holds it. */
+  readonly name: string;
+  readonly value: string;
+  /** Whether the variable's name says that it is a secret, or the value is the password of a URL. */
+  readonly secret: boolean;
+}
+
+function isTelling(value: string, secret: boolean): boolean {
+  if (secret) return value.length >= SHORTEST_SECRET && !/^(true|false)$/i.test(value);
+  return !TELLS_NOTHING.test(value) && !PLAIN_PATH.test(value);
+}
+
+/** A message may quote one line of a value, or the password of a URL alone, and may escape either. Those count too. */
+export function environmentValues(): EnvironmentValue[] {
+  return Object.entries(process.env).flatMap(([name, whole = '']) => {
+    const password = /:\/\/[^/:]*:(.+)@/.exec(whole)?.[1];
+    const lines = whole.split('\n').map((line) => line.trim());
+    return [...lines, ...(password ? [password] : [])].flatMap((line) => {
+      const secret = line === password || SECRET_NAME.test(name);
+      const spellings = new Set([line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
+      return isTelling(line, secret) ? [...spellings].map((value) => ({ name, value, secret })) : [];
+    });
+  });
+}
