@@ -2,6 +2,7 @@ import { sum } from '../common/sum.ts';
 import { significant } from '../common/wording.ts';
 import { file, type InputFile, type JsonPath, z } from '../kernel/index.ts';
 import { cholesky } from './cholesky.ts';
+import { hidingAddresses } from './hiding-addresses.ts';
 import { linkBetween, MOST_SITES, type Model, modelWith, sameName, siteNamed, siteNames } from './model.ts';
 import { hopsOf, Routes } from './routes.ts';
 
@@ -104,7 +105,7 @@ function checkServices({ services, correlation }: Model, fail: Fail): void {
     fail('correlation is not positive definite. Move the entries off its diagonal towards 0.', 'correlation');
 }
 
-export async function readModel(input: InputFile): Promise<Model> {
+async function modelOf(input: InputFile): Promise<Model> {
   const { data, lineOf } = await input.json(schema);
   const fail: Fail = (message, ...path) => input.refuse(message, lineOf(path));
   const model = modelWith(data);
@@ -124,6 +125,8 @@ export async function readModel(input: InputFile): Promise<Model> {
   if (siteNamed(model, 'DAX') < 0) input.supplyDefaults({ observeSite: firstCore.name });
   return model;
 }
+
+export const readModel = hidingAddresses(modelOf);
 
 export const modelFile = file({ read: readModel });
 

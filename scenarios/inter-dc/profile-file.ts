@@ -1,5 +1,6 @@
 import type { InputFile } from '../kernel/index.ts';
 import { fitDailyCurve } from './daily-curve.ts';
+import { hidingAddresses } from './hiding-addresses.ts';
 import { meanOf } from './series.ts';
 import { SLOTS_PER_DAY } from './units.ts';
 
@@ -11,7 +12,7 @@ export interface Profile {
   readonly peakHour: number;
 }
 
-export async function readProfile(input: InputFile, params: { readonly profileColumn: unknown }): Promise<Profile> {
+async function profileOf(input: InputFile, params: { readonly profileColumn: unknown }): Promise<Profile> {
   const column = String(params.profileColumn);
   const values: number[] = [];
   await input.table({ columns: [column], mostRows: 732 * SLOTS_PER_DAY }, (row) => {
@@ -28,3 +29,5 @@ export async function readProfile(input: InputFile, params: { readonly profileCo
   if (mean === 0) input.refuse(`${column} is 0 in every row. Choose a column with traffic, by profileColumn.`);
   return { shape: values.map((value) => value / mean), peakHour: fitDailyCurve(values).peakHour };
 }
+
+export const readProfile = hidingAddresses(profileOf);

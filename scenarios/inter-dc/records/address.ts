@@ -55,6 +55,10 @@ export function blockName(block: number): string {
   return `${groups.map((group) => group.toString(16)).join(':')}::/48`;
 }
 
+/** Whether a block is in 10/8, 172.16/12, 192.168/16 (RFC 1918) or fc00::/7 (RFC 4193), which the Internet does not route. */
+export const isPrivate = (block: number): boolean =>
+  /^(10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.|f[cd][\da-f]{2}:)/.test(blockName(block));
+
 export const CLIENT = -1;
 
 /** The index of the site that an address belongs to, or `CLIENT`. */

@@ -5,12 +5,15 @@
 import type { Model } from '../model.ts';
 import { blockOf } from './address.ts';
 import { HeavyKeys } from './heavy-keys.ts';
+import { NO_PORT } from './nfdump.ts';
 import { NO_SERVICE, servicesByPort } from './service-ports.ts';
 import type { Source } from './sources.ts';
 
 /** A prefix with more than this part of the bytes of its kind is always a candidate. */
 const PARTS = 20_000;
 const BACK_END_SHARE = 0.9;
+/** From here up, Linux, Windows and macOS give ports to the side that opens a connection. */
+const FIRST_EPHEMERAL_PORT = 32_768;
 
 export interface Owned {
   readonly block: number;
@@ -23,75 +26,86 @@ export interface Inferred {
   readonly backEnds: readonly Owned[];
 }
 
-/** One end of a record. `serves` and `peerServes` tell which side has a service's port. */
-type EndVisitor = (
-  block: number,
-  peer: number,
-  bytes: number,
-  serves: boolean,
-  peerServes: boolean,
-  site: number,
-) => void;
+/** One end of a record, with the port on its own side and that on its peer's. */
+type EndVisitor = (block: number, peer: number, bytes: number, port: number, peerPort: number, site: number) => void;
 type Pass = (visit: EndVisitor) => Promise<void>;
 
-async function frontEndsAmong(candidates: readonly number[], pass: Pass, minFanOut: number): Promise<Set<number>> {
-  const tallies = new Map(candidates.map((block) => [block, { bytes: 0, served: 0, peers: [] as number[] }]));
-  await pass((block, peer, bytes, serves) => {
+/** Adds a peer to a list that need only reach `most`. */
+function note(peers: number[], peer: number, most: number): void {
+  if (peers.length < most && !peers.includes(peer)) peers.push(peer);
+}
+
+/** A prefix that serves enough others is a front end even if one big client on another port has most of its bytes. */
+async function frontEndsAmong(
+  candidates: readonly number[],
+  pass: Pass,
+  isService: (port: number) => boolean,
+  minFanOut: number,
+): Promise<Set<number>> {
+  const tallies = new Map(
+    candidates.map((block) => [block, { bytes: 0, served: 0, peers: [] as number[], clients: [] as number[] }]),
+  );
+  await pass((block, peer, bytes, port) => {
     const tally = tallies.get(block);
     if (tally === undefined) return;
     tally.bytes += bytes;
-    if (serves) tally.served += bytes;
-    if (tally.peers.length < minFanOut && peer !== block && !tally.peers.includes(peer)) tally.peers.push(peer);
+    if (isService(port)) tally.served += bytes;
+    if (peer === block) return;
+    note(tally.peers, peer, minFanOut);
+    if (isService(port)) note(tally.clients, peer, minFanOut);
   });
-  const found = [...tallies].filter(([, { bytes, served, peers }]) => peers.length >= minFanOut && 2 * served >= bytes);
+  const found = [...tallies].filter(
+    ([, { bytes, served, peers, clients }]) => (2 * served >= bytes ? peers : clients).length >= minFanOut,
+  );
   return new Set(found.map(([block]) => block));
 }
 
 export async function inferOwners(sources: readonly Source[], model: Model, minFanOut: number): Promise<Inferred> {
   const services = servicesByPort(model);
+  const isService = (port: number): boolean => services[port] !== NO_SERVICE;
+  // A back end takes connections on a port of no service. A client opens them, whichever port it calls.
+  const isBackEndSide = (port: number, peerPort: number): boolean =>
+    port !== NO_PORT && port < Math.min(peerPort, FIRST_EPHEMERAL_PORT) && !isService(port) && !isService(peerPort);
   const pass: Pass = async (visit) => {
     for (const { file, site } of sources) {
       await file.read((flow) => {
         const source = blockOf(flow.source);
         const destination = blockOf(flow.destination);
-        const sourceServes = services[flow.sourcePort] !== NO_SERVICE;
-        const destinationServes = services[flow.destinationPort] !== NO_SERVICE;
-        visit(source, destination, flow.bytes, sourceServes, destinationServes, site);
-        visit(destination, source, flow.bytes, destinationServes, sourceServes, site);
+        visit(source, destination, flow.bytes, flow.sourcePort, flow.destinationPort, site);
+        visit(destination, source, flow.bytes, flow.destinationPort, flow.sourcePort, site);
       });
     }
   };
 
   const serving = new HeavyKeys(PARTS);
-  const offServicePorts = new HeavyKeys(PARTS);
-  await pass((block, _peer, bytes, serves, peerServes) => {
-    if (serves) serving.add(block, bytes);
-    else if (!peerServes) offServicePorts.add(block, bytes);
+  const listening = new HeavyKeys(PARTS);
+  await pass((block, _peer, bytes, port, peerPort) => {
+    if (isService(port)) serving.add(block, bytes);
+    else if (isBackEndSide(port, peerPort)) listening.add(block, bytes);
   });
-  const fronts = await frontEndsAmong(serving.keys(), pass, minFanOut);
+  const fronts = await frontEndsAmong(serving.keys(), pass, isService, minFanOut);
 
   const tallies = new Map(
-    [...fronts, ...offServicePorts.keys()]
+    [...fronts, ...listening.keys()]
       .sort((a, b) => a - b)
-      .map((block) => [block, { bytes: 0, withFronts: 0, onServicePorts: 0, bySite: model.sites.map(() => 0) }]),
+      .map((block) => [block, { bytes: 0, withFronts: 0, asBackEnd: 0, bySite: model.sites.map(() => 0) }]),
   );
-  await pass((block, peer, bytes, serves, peerServes, site) => {
+  await pass((block, peer, bytes, port, peerPort, site) => {
     const tally = tallies.get(block);
     if (tally === undefined) return;
     tally.bytes += bytes;
     tally.bySite[site] += bytes;
     if (!fronts.has(peer)) return;
     tally.withFronts += bytes;
-    if (serves || peerServes) tally.onServicePorts += bytes;
+    if (isBackEndSide(port, peerPort)) tally.asBackEnd += bytes;
   });
   const frontEnds: Owned[] = [];
   const backEnds: Owned[] = [];
-  for (const [block, { bytes, withFronts, onServicePorts, bySite }] of tallies) {
+  for (const [block, { bytes, withFronts, asBackEnd, bySite }] of tallies) {
     if (bytes === 0) continue;
     const site = bySite.indexOf(Math.max(...bySite));
     if (fronts.has(block)) frontEnds.push({ block, site, bytes });
-    else if (withFronts >= BACK_END_SHARE * bytes && 2 * onServicePorts < withFronts)
-      backEnds.push({ block, site, bytes });
+    else if (withFronts >= BACK_END_SHARE * bytes && 2 * asBackEnd > withFronts) backEnds.push({ block, site, bytes });
   }
   return { frontEnds, backEnds };
 }

@@ -4,15 +4,13 @@ import { sum } from '../../common/sum.ts';
 import { significant } from '../../common/wording.ts';
 import type { Model } from '../model.ts';
 import { SLOT_SECONDS } from '../units.ts';
-import { blockName } from './address.ts';
+import { blockName, isPrivate } from './address.ts';
 import type { Census, Days } from './classify.ts';
 import type { Window } from './coverage.ts';
 import type { Inferred, Owned } from './inference.ts';
 import type { OtherSites } from './provider.ts';
 
 const LISTED = 10;
-/** Of the largest front end's bytes. */
-const NAMED_SHARE = 0.01;
 const CLASSES = { d2c: 'D2C', transitD2c: 'transit D2C', d2d: 'D2D', transitD2d: 'transit D2D' } as const;
 
 const percent = (part: number, whole: number): string => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
@@ -34,13 +32,12 @@ const row = (name: string, amount: string, rest: string): string =>
 export const windowText = ({ firstSlot, days }: Window): string =>
   `${days} whole day${days === 1 ? '' : 's'} from ${new Date(1000 * SLOT_SECONDS * firstSlot).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
-/** A client that only pings a front end passes for a back end, so the small prefixes are counted and not named. */
+/** Inference can take a client for the provider, so a prefix that the Internet routes is counted and never named. */
 export function inferenceText({ frontEnds, backEnds }: Inferred, { sites }: Model): string {
-  const least = NAMED_SHARE * frontEnds.reduce((most, { bytes }) => Math.max(most, bytes), 0);
   function list(prefixes: readonly Owned[]): string {
-    const largest = prefixes.filter(({ bytes }) => bytes >= least).sort((a, b) => b.bytes - a.bytes);
+    const largest = prefixes.filter(({ block }) => isPrivate(block)).sort((a, b) => b.bytes - a.bytes);
     const named = largest.slice(0, LISTED).map(({ block, site }) => `${blockName(block)} (${sites[site].name})`);
-    if (prefixes.length > named.length) named.push(`${prefixes.length - named.length} with less traffic`);
+    if (prefixes.length > named.length) named.push(`${prefixes.length - named.length} not named`);
     return named.join(', ') || 'none';
   }
   return `Inferred front ends: ${list(frontEnds)}\nInferred back ends: ${list(backEnds)}`;

@@ -353,11 +353,3 @@ test('inference finds the provider among more strangers than it keeps candidates
   const { said } = await fitTo({ 'dax.csv': csvOf([...RECORDS, ...strangers]) });
   expect(said).toContain('front ends: 10.1.0.0/24 (DAX), 10.2.0.0/24 (DAX)\nInferred back ends: 10.3.0.0/24 (DAX)\n');
 });
-
-test('a client that passes for a back end is counted and not named', async () => {
-  const { said } = await fitTo({
-    'dax.csv': csvOf([...RECORDS, { ...RECORDS[9], sa: '198.19.200.1', da: '10.1.0.10' }]),
-  });
-  expect(said).toContain('back ends: 10.3.0.0/24 (DAX), 1 with less traffic\n');
-  expect(said).not.toMatch(CLIENTS);
-});

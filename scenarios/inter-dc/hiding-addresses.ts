@@ -1,0 +1,13 @@
+/** An address or a prefix, or what a quotation that is cut short leaves of one. A time of day is none. */
+const ADDRESS = /\d{1,3}(\.\d{1,3}){2,3}|(?<![\w:])(?!\d\d?:\d\d:\d\d(?![\w:]))[\da-f]{0,4}(:[\da-f]{0,4}){2,}/gi;
+
+/** Flow records may be given in place of another file. Its reader's refusal would then quote a client's address. */
+export function hidingAddresses<Arguments extends unknown[], Data>(
+  read: (...given: Arguments) => Promise<Data>,
+): (...given: Arguments) => Promise<Data> {
+  return (...given) =>
+    read(...given).catch((error: Error) => {
+      error.message = error.message.replace(ADDRESS, '[address]');
+      throw error;
+    });
+}
