@@ -1,4 +1,5 @@
-import { exp, type Stream, type StreamSource } from '../kernel/index.ts';
+import { exp, ln, type StreamSource } from '../kernel/index.ts';
+import { type DailyStreams, dailyStreams } from './daily-streams.ts';
 import type { Plan } from './plan.ts';
 
 /** Gb/s, by region and then by service. */
@@ -14,7 +15,7 @@ export class ClientDemand {
   /** The standardised noise, by region and then by service. */
   readonly noise: Float64Array[];
   private readonly plan: Plan;
-  private readonly streams: Stream[];
+  private readonly streamsAt: DailyStreams;
   private readonly means: Demand;
   private readonly demand: Demand;
   private readonly draws: Float64Array;
@@ -22,7 +23,7 @@ export class ClientDemand {
   constructor(plan: Plan, stream: StreamSource) {
     const { sites, services } = plan.model;
     this.plan = plan;
-    this.streams = sites.map((_, region) => stream('demand', region));
+    this.streamsAt = dailyStreams(plan, stream, 'demand', sites.length);
     this.means = meanDemand(plan);
     this.noise = sites.map(() => new Float64Array(services.length));
     this.demand = sites.map(() => new Float64Array(services.length));
@@ -34,6 +35,9 @@ export class ClientDemand {
     const { draws, demand } = this;
     const { mixing, shapes, settings } = this.plan;
     const sigma = settings.noiseSigma;
+    const streams = this.streamsAt(slot);
+    // The first slot takes its noise from the kernel's lognormal, so that the kernel sees how heavy the tail is.
+    const showsTail = slot === 0 && sigma > 0;
     const kept = slot === 0 ? 0 : settings.noisePersistence;
     const renewed = Math.sqrt(1 - kept * kept);
     for (let region = 0; region < demand.length; region++) {
@@ -41,7 +45,7 @@ export class ClientDemand {
       const shape = values[(slot + lead) % values.length];
       const noise = this.noise[region];
       for (let service = 0; service < draws.length; service++) {
-        draws[service] = this.streams[region].normal();
+        draws[service] = showsTail ? ln(streams[region].lognormal(0, sigma)) / sigma : streams[region].normal();
         let mixed = 0;
         for (let other = 0; other <= service; other++) mixed += mixing[service][other] * draws[other];
         noise[service] = kept * noise[service] + renewed * mixed;

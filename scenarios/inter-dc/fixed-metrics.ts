@@ -1,9 +1,7 @@
 /** Which metrics no chance can move at a point. Noise has no upper bound, so with it a loss or a delay is only rare. */
-import { metrics } from './metrics.ts';
+import { type MetricName, metrics } from './metrics.ts';
 import type { Plan } from './plan.ts';
 import { transferPolicies } from './transfers/index.ts';
-
-type Name = keyof typeof metrics;
 
 /** Whether a route can pass through the observed site. */
 function mayRelay({ settings, model, hops, routes, observed }: Plan): boolean {
@@ -14,17 +12,17 @@ function mayRelay({ settings, model, hops, routes, observed }: Plan): boolean {
   );
 }
 
-export function fixedMetrics(plan: Plan, transferPolicy: string): Name[] {
+export function fixedMetrics(plan: Plan, transferPolicy: string): MetricName[] {
   const { settings, model, pairs, observed } = plan;
   const fixedForeground = settings.noiseSigma === 0 && settings.linkMtbfHours === 0;
   const noBackground = pairs.every(({ meanGbps }) => meanGbps === 0);
   const noTriggered = settings.fetchRatio === 0 && settings.couplingRatio === 0;
   // A user's policy may draw random numbers.
   const isBuiltIn = transferPolicies.some(({ name }) => name === transferPolicy);
-  const all = Object.keys(metrics) as Name[];
+  const all = Object.keys(metrics) as MetricName[];
   if (fixedForeground && (noBackground || (settings.backgroundCv === 0 && isBuiltIn))) return all;
   const relays = mayRelay(plan);
-  const isFixed: Partial<Record<Name, boolean>> = {
+  const isFixed: Partial<Record<MetricName, boolean>> = {
     lostGb: fixedForeground,
     triggeredD2dGbps: fixedForeground || noTriggered,
     backlogGb: noBackground,

@@ -2,6 +2,7 @@ import { defineScenario } from '../kernel/index.ts';
 import { measure, metrics } from './metrics.ts';
 import { DEFAULT_MODEL } from './model.ts';
 import { parameters } from './parameters.ts';
+import { planOf } from './plan.ts';
 import { check, explain, prepare } from './planning.ts';
 import { fit } from './records/fit.ts';
 import { Simulation } from './simulation.ts';
@@ -9,6 +10,7 @@ import { slotTrace } from './slot-trace.ts';
 import { GROWTH_THRESHOLD, isOverloaded } from './stability.ts';
 import { starterFor } from './starter.ts';
 import { Totals } from './totals.ts';
+import { secondSettlingDays } from './warm-up.ts';
 
 export default defineScenario({
   name: 'inter-dc',
@@ -16,6 +18,7 @@ export default defineScenario({
   params: parameters,
   metrics,
   instability: { when: isOverloaded, drift: { metric: 'backlogGrowth', threshold: GROWTH_THRESHOLD } },
+  secondStart: 'a longer warm-up',
   starter: starterFor(DEFAULT_MODEL),
   fit,
 
@@ -23,7 +26,9 @@ export default defineScenario({
   prepare,
   explain: ({ prepared }) => explain(prepared),
 
-  run({ params, prepared: plan, stream, trace }) {
+  run({ params, prepared, stream, secondStart, trace }) {
+    const { model, homes } = prepared;
+    const plan = secondStart ? planOf(params, model, homes, secondSettlingDays(params, model)) : prepared;
     const { slots, firstMeasuredSlot } = plan;
     const simulation = new Simulation(plan, params.transferPolicy, stream);
     const afterSlot = trace && slotTrace(trace, plan, simulation);

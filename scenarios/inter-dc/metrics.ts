@@ -1,6 +1,7 @@
 import type { Measurements, Metrics } from '../kernel/index.ts';
 import { percentile95 } from './series.ts';
 import type { Simulation } from './simulation.ts';
+import type { Totals } from './totals.ts';
 import { GB_PER_VOLUME, SLOTS_PER_HOUR } from './units.ts';
 
 const share = (label: string, description: string) =>
@@ -70,6 +71,23 @@ export const metrics = {
   },
 } as const satisfies Metrics;
 
+export type MetricName = keyof typeof metrics;
+
+/** The shares at the observed site. One whose denominator is 0 is absent. */
+export function siteShares(totals: Totals): Partial<Record<MetricName, number>> {
+  const d2d = totals.triggeredD2d + totals.backgroundD2d;
+  const atSite = totals.d2c + totals.transitD2c + d2d + totals.transitD2d;
+  return {
+    ...(atSite > 0 && {
+      d2cShare: totals.d2c / atSite,
+      d2dShare: d2d / atSite,
+      transitD2cShare: totals.transitD2c / atSite,
+      transitD2dShare: totals.transitD2d / atSite,
+    }),
+    ...(d2d > 0 && { backgroundShareOfD2d: totals.backgroundD2d / d2d }),
+  };
+}
+
 /** `loads` holds each directed link's load in the measured slots. */
 export function measure(
   { totals, background }: Simulation,
@@ -78,8 +96,6 @@ export function measure(
   let billedGbps = 0;
   for (let hop = 0; hop < loads.length; hop += 2)
     billedGbps += Math.max(percentile95(loads[hop]), percentile95(loads[hop + 1]));
-  const d2d = totals.triggeredD2d + totals.backgroundD2d;
-  const atSite = totals.d2c + totals.transitD2c + d2d + totals.transitD2d;
   const missedDeadlines = background.due - background.onTime;
   const growth = totals.released > 0 ? 1 - totals.delivered / totals.released : 0;
   return {
@@ -91,13 +107,7 @@ export function measure(
     ...(background.due > 0 && { missedDeadlineRate: missedDeadlines / background.due }),
     lostGb: GB_PER_VOLUME * totals.lost,
     triggeredD2dGbps: totals.triggered / loads[0].length,
-    ...(atSite > 0 && {
-      d2cShare: totals.d2c / atSite,
-      d2dShare: d2d / atSite,
-      transitD2cShare: totals.transitD2c / atSite,
-      transitD2dShare: totals.transitD2d / atSite,
-    }),
-    ...(d2d > 0 && { backgroundShareOfD2d: totals.backgroundD2d / d2d }),
+    ...siteShares(totals),
     // The two sums differ by rounding where the same data is sent in pieces.
     backlogGrowth: Math.abs(growth) < 1e-10 ? 0 : growth,
   };

@@ -22,7 +22,9 @@ export const parameters = z.object({
   warmupDays: between(0, 366)
     .int()
     .default(2)
-    .describe('earlier days, which no metric counts')
+    .describe(
+      'earlier days, which no metric counts; more run before them until the backlog has settled, unless this is 0',
+    )
     .meta({ title: 'warm-up days' }),
   clientGbps: z
     .number()

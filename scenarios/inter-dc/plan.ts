@@ -5,6 +5,7 @@ import { linkBetween, type Model, siteNamed } from './model.ts';
 import type { Params } from './parameters.ts';
 import { type Hop, hopsOf, type Route, Routes } from './routes.ts';
 import { SLOTS_PER_DAY, SLOTS_PER_HOUR } from './units.ts';
+import { settlingDays } from './warm-up.ts';
 
 export type Settings = Omit<Params, 'placement' | 'transferPolicy'>;
 
@@ -27,6 +28,8 @@ export interface Plan {
   readonly model: Model;
   readonly homes: readonly number[];
   readonly observed: number;
+  /** Where `warmupDays` begin, after the settling days. Outages, profiles and traces count their slots from here. */
+  readonly firstWarmupSlot: number;
   readonly firstMeasuredSlot: number;
   readonly slots: number;
   readonly hops: readonly (Hop & { readonly capacity: number })[];
@@ -40,15 +43,21 @@ export interface Plan {
   readonly outageSteps: readonly { readonly slot: number; readonly link: number; readonly step: number }[];
 }
 
-function shapeOf({ profileFile, diurnalAmplitude, peakHour }: Settings, utcOffset: number): Shape {
+function shapeOf({ profileFile, diurnalAmplitude, peakHour }: Settings, utcOffset: number, firstSlot: number): Shape {
   const curve = { amplitude: diurnalAmplitude, peakHour: peakHour - utcOffset };
   if (profileFile === undefined)
     return { values: Array.from({ length: SLOTS_PER_DAY }, (_, slot) => shapeAt(curve, slot)), lead: 0 };
   const lead = Math.round(SLOTS_PER_HOUR * (profileFile.peakHour - curve.peakHour));
-  return { values: profileFile.shape, lead: modulo(lead, profileFile.shape.length) };
+  return { values: profileFile.shape, lead: modulo(lead - firstSlot, profileFile.shape.length) };
 }
 
-export function planOf(settings: Settings, model: Model, homes: readonly number[]): Plan {
+export function planOf(
+  settings: Settings,
+  model: Model,
+  homes: readonly number[],
+  earlierDays = settlingDays(settings, model),
+): Plan {
+  const firstWarmupSlot = SLOTS_PER_DAY * earlierDays;
   const hops = hopsOf(model).map((hop) => ({
     ...hop,
     capacity: model.links[hop.index >> 1].gbps ?? settings.linkGbps,
@@ -61,8 +70,8 @@ export function planOf(settings: Settings, model: Model, homes: readonly number[
   const outageSteps = model.outages.flatMap((outage) => {
     const link = linkBetween(model, outage);
     return [
-      { slot: outage.fromSlot, link, step: 1 },
-      { slot: outage.toSlot, link, step: -1 },
+      { slot: firstWarmupSlot + outage.fromSlot, link, step: 1 },
+      { slot: firstWarmupSlot + outage.toSlot, link, step: -1 },
     ];
   });
   return {
@@ -70,13 +79,20 @@ export function planOf(settings: Settings, model: Model, homes: readonly number[
     model,
     homes,
     observed: siteNamed(model, settings.observeSite),
-    firstMeasuredSlot: SLOTS_PER_DAY * settings.warmupDays,
-    slots: SLOTS_PER_DAY * (settings.warmupDays + settings.days),
+    firstWarmupSlot,
+    firstMeasuredSlot: firstWarmupSlot + SLOTS_PER_DAY * settings.warmupDays,
+    slots: firstWarmupSlot + SLOTS_PER_DAY * (settings.warmupDays + settings.days),
     hops,
     routes,
     pairs,
-    shapes: model.sites.map(({ utcOffset }) => shapeOf(settings, utcOffset)),
+    shapes: model.sites.map(({ utcOffset }) => shapeOf(settings, utcOffset, firstWarmupSlot)),
     mixing: cholesky(model.correlation) as Matrix,
     outageSteps: outageSteps.sort((one, other) => one.slot - other.slot),
   };
 }
+
+export const routesWithout = ({ model, hops }: Plan, isDown: (link: number) => boolean): Routes =>
+  new Routes(
+    model,
+    hops.filter(({ index }) => !isDown(index >> 1)),
+  );

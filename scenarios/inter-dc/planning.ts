@@ -2,17 +2,15 @@
 import { significant } from '../common/wording.ts';
 import type { CheckContext, PrepareContext } from '../kernel/index.ts';
 import { BrokenRule } from './broken-rule.ts';
+import { declareFailures } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { meanLoads } from './mean-load.ts';
 import { DEFAULT_MODEL, siteNamed, siteNames } from './model.ts';
 import { DEFAULTS, type Params } from './parameters.ts';
 import { homesOf, separationCost } from './placements/placement.ts';
 import { type Plan, planOf } from './plan.ts';
-import { warnOfShortWarmUp } from './stability.ts';
 import { SLOTS_PER_DAY } from './units.ts';
-
-/** Slots × (directed links + background pairs), which bounds the loads and batches that a replication keeps. */
-const MOST_KEPT = 10_000_000;
+import { mostDays } from './warm-up.ts';
 
 export function prepare({ params, shared }: PrepareContext<Params>): Plan {
   const homes = shared('homes', ['placement', 'modelFile'], ({ placement, modelFile }) =>
@@ -22,7 +20,8 @@ export function prepare({ params, shared }: PrepareContext<Params>): Plan {
 }
 
 function warnOfOddities(plan: Plan, warn: (message: string) => void): void {
-  const { settings, model, slots } = plan;
+  const { settings, model, firstWarmupSlot } = plan;
+  const [firstMeasuredSlot, slots] = [plan.firstMeasuredSlot - firstWarmupSlot, plan.slots - firstWarmupSlot];
   const full = meanLoads(plan).find(({ foreground, background, capacity }) => foreground + background > capacity);
   if (full !== undefined) {
     warn(
@@ -36,8 +35,10 @@ function warnOfOddities(plan: Plan, warn: (message: string) => void): void {
     warn('profileColumn has no effect without profileFile');
   if (model.outages.some(({ fromSlot }) => fromSlot >= slots))
     warn(`an outage begins after the last slot, ${slots - 1}, so it has no effect. Raise days`);
-  if (model.outages.some(({ toSlot }) => toSlot <= plan.firstMeasuredSlot))
-    warn(`an outage ends in the warm-up. The measured days begin at slot ${plan.firstMeasuredSlot}`);
+  if (model.outages.some(({ toSlot }) => toSlot <= firstMeasuredSlot))
+    warn(`an outage ends in the warm-up. The measured days begin at slot ${firstMeasuredSlot}`);
+  if (settings.warmupDays === 0)
+    warn('with no warm-up the first day has no level, so every transfer policy sends at once on it. Raise warmupDays');
 }
 
 export function check(context: CheckContext<Params>): void {
@@ -45,10 +46,9 @@ export function check(context: CheckContext<Params>): void {
   const model = params.modelFile ?? DEFAULT_MODEL;
   if (siteNamed(model, params.observeSite) < 0)
     refuse(`observeSite is ${params.observeSite}, which is no site. Use one of ${siteNames(model)}`, 'observeSite');
-  const mostDays = Math.floor(MOST_KEPT / SLOTS_PER_DAY / (2 * model.links.length + model.backgroundPairs.length));
-  if (params.days + params.warmupDays > mostDays) {
+  if (params.days + params.warmupDays > mostDays(model)) {
     refuse(
-      `days and warmupDays come to ${params.days + params.warmupDays}, but the limit for this many links and background pairs is ${mostDays}. Lower them`,
+      `days and warmupDays come to ${params.days + params.warmupDays}, but the limit for this many links and background pairs is ${mostDays(model)}. Lower them`,
       'days',
       'warmupDays',
       'modelFile',
@@ -57,7 +57,7 @@ export function check(context: CheckContext<Params>): void {
   try {
     const plan = prepare(context);
     warnOfOddities(plan, warn);
-    warnOfShortWarmUp(params, warn);
+    declareFailures(plan, context);
     fixed(...fixedMetrics(plan, params.transferPolicy.name));
   } catch (error) {
     if (error instanceof BrokenRule) refuse(error.message, 'placement', 'modelFile');
@@ -71,6 +71,7 @@ export function explain(plan: Plan): string {
     model.services.flatMap(({ name }, service) => (homes[service] === site ? name : [])).join(', ') || 'nothing';
   return [
     ...model.sites.flatMap(({ name, core }, site) => (core ? `${name} is the home of ${servicesAt(site)}` : [])),
+    `The warm-up lasts ${plan.firstMeasuredSlot / SLOTS_PER_DAY} days.`,
     `Separation cost: ${significant(separationCost(model, homes))}`,
     'Mean load with every link up, in Gb/s:',
     ...meanLoads(plan).map(

@@ -1,5 +1,6 @@
-import { log1p, type Stream, type StreamSource } from '../kernel/index.ts';
+import { log1p, type StreamSource } from '../kernel/index.ts';
 import { Background } from './background.ts';
+import { type DailyStreams, dailyStreams } from './daily-streams.ts';
 import { ClientDemand } from './demand.ts';
 import { Failures } from './failures.ts';
 import { Foreground } from './foreground.ts';
@@ -18,7 +19,7 @@ export class Simulation {
   private readonly plan: Plan;
   private readonly demand: ClientDemand;
   private readonly foreground: Foreground;
-  private readonly batchStreams: Stream[];
+  private readonly batchStreamsAt: DailyStreams;
   /** Of the logarithm of a batch's size. */
   private readonly batchVariance: number;
 
@@ -35,7 +36,7 @@ export class Simulation {
     this.demand = new ClientDemand(plan, stream);
     this.foreground = new Foreground(plan, this.links);
     this.background = new Background(plan, this.links, policy, chosen.name);
-    this.batchStreams = plan.pairs.map((_, pair) => stream('batches', pair));
+    this.batchStreamsAt = dailyStreams(plan, stream, 'batches', plan.pairs.length);
     this.batchVariance = log1p(backgroundCv * backgroundCv);
   }
 
@@ -47,8 +48,9 @@ export class Simulation {
     failures.enter(slot);
     this.foreground.send(this.demand.at(slot), failures.routes, totals);
     for (const link of this.links) link.foregroundToday[slotOfDay] = link.foreground;
+    const batchStreams = this.batchStreamsAt(slot);
     for (let pair = 0; pair < pairs.length; pair++) {
-      const factor = this.batchStreams[pair].lognormal(-batchVariance / 2, Math.sqrt(batchVariance));
+      const factor = batchStreams[pair].lognormal(-batchVariance / 2, Math.sqrt(batchVariance));
       background.release(pair, pairs[pair].meanGbps * factor, slot, totals);
     }
     background.send(slot, failures.routes, totals);

@@ -4,14 +4,16 @@ import type { Simulation } from './simulation.ts';
 import { GB_PER_VOLUME, SLOT_SECONDS } from './units.ts';
 
 /** Gives what to call after each slot: it traces loads, levels, the backlog and the times that links are down. */
-export function slotTrace(trace: Tracer, { model, slots }: Plan, simulation: Simulation): (slot: number) => void {
+export function slotTrace(trace: Tracer, plan: Plan, simulation: Simulation): (slot: number) => void {
+  const { model, slots, firstWarmupSlot } = plan;
   const downSince = new Map<number, number>();
   const levels: number[] = [];
   // The totals start afresh after the warm-up.
   let { totals } = simulation;
   let earlierBacklog = 0;
   return (slot) => {
-    const time = SLOT_SECONDS * slot;
+    if (slot < firstWarmupSlot) return;
+    const time = SLOT_SECONDS * (slot - firstWarmupSlot);
     for (const { index, from, to, load, level } of simulation.links) {
       const name = `${model.sites[from].name} to ${model.sites[to].name}`;
       trace.counter(`${name}: load (Gb/s)`, time, load);

@@ -30,12 +30,12 @@ test("the docs' own policies run, and overload withholds the transfer time", asy
     points: [
       {},
       { transferPolicy: './capped.ts', utilisation: 0.9 },
-      { transferPolicy: './capped.ts', utilisation: 0.3, backgroundGbps: 8, deadlineHours: 1000 },
+      { transferPolicy: './capped.ts', utilisation: 0.3, backgroundGbps: 8, deadlineHours: 1000, warmupDays: 0 },
     ],
     replications: 3,
   };
   const box = sandbox({ 'one-home.ts': placement, 'capped.ts': transfer, 's.json': JSON.stringify(study) });
-  await box.ok('run s.json --threads 1 --out run');
+  await box.ok('run s.json --threads 1 --out run --no-report');
   const rows = await box.table('run', 'summary');
   const of = (name) => rows.filter(({ metric }) => metric === name);
   // With one home, only fetches are left: 5% of the 72 Gb/s that the other sites serve.
@@ -46,7 +46,7 @@ test("the docs' own policies run, and overload withholds the transfer time", asy
 
 test('the golden study runs, with a model file and a column of a profile', async () => {
   const box = sandbox({ ...GOLDEN.files, 's.json': JSON.stringify(GOLDEN.studies['inter-dc']) });
-  await box.ok('run s.json --threads 1 --out run');
+  await box.ok('run s.json --threads 1 --out run --no-report');
   const bills = (await box.table('run', 'summary')).filter(({ metric }) => metric === 'billedGbps');
   expect(new Set(bills.map(({ mean }) => mean)).size).toBe(7);
 });

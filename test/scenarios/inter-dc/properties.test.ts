@@ -43,8 +43,8 @@ const networks = fc
   }));
 const settings = fc.record({
   observeSite: fc.constant('s1'),
-  days: fc.constant(1),
-  warmupDays: fc.constant(1),
+  days: fc.constant(2),
+  warmupDays: fc.constant(0),
   clientGbps: fc.constantFrom(10, 100),
   backgroundGbps: fc.constantFrom(0.5, 3),
   backgroundCv: fc.constantFrom(0, 1),
@@ -129,7 +129,7 @@ test('loads, deliveries and missed deadlines are those of a naive implementation
         const naive = naiveSlot(batches, slot, simulation, transferPolicy, given.urgentHours);
         delivered += naive.delivered;
         batches = batches.filter(({ held }) => held.some((volume) => volume > 1e-10));
-        if (slot >= 288) missed += batches.filter(({ due }) => due === slot).length;
+        missed += batches.filter(({ due }) => due === slot).length;
         for (const { index, load } of simulation.links) gap = Math.max(gap, Math.abs(load - naive.loads[index]));
       }
       expect(gap).toBeLessThan(1e-7);
@@ -144,8 +144,8 @@ test('the work of a slot does not grow with the backlog', () => {
   let calls = 0;
   const stuck = defineTransferPolicy({ name: 'stuck', create: () => ({ room: () => 0 * calls++ }) });
   expect(once({ transferPolicy: stuck }).backlogGrowth).toBe(1);
-  // Six pairs of one hop and two of two.
-  expect(calls).toBe(10 * 9 * 288);
+  // Six pairs of one hop and two of two, for six days of warm-up and seven more.
+  expect(calls).toBe(10 * 13 * 288);
 });
 
 test("the noise has the model's correlation and persistence, and leaves the mean alone", () => {

@@ -34,7 +34,7 @@ test('a fixed metric is the same in every replication', () => {
   });
   fc.assert(
     fc.property(points, (point) => {
-      const given = { ...point, days: 1, warmupDays: 1, linkGbps: 10 };
+      const given = { ...point, days: 2, warmupDays: 0, linkGbps: 10 };
       const [one, other] = simulate(scenario, given, { replications: 2 });
       for (const name of setUp(scenario, given).fixed) expect(one[name], name).toBe(other[name]);
     }),
@@ -45,7 +45,7 @@ test('a fixed metric is the same in every replication', () => {
 test('the command gives quiet points exactly, and doubts none', async () => {
   const study = { scenario: 'inter-dc', params: QUIET, sweep: { transferPolicy: TRANSFER_POLICIES }, replications: 2 };
   const box = sandbox({ 's.json': JSON.stringify(study) });
-  await box.ok('run s.json --threads 1 --out run');
+  await box.ok('run s.json --threads 1 --out run --no-report');
   const rows = await box.table('run', 'summary');
   expect(new Set(rows.map(({ method, status }) => `${method} ${status}`))).toEqual(new Set(['exact ok']));
 });
@@ -60,10 +60,21 @@ test("a link too small for a satellite's 0.17 Gb/s is unstable, though the whole
   expect(backlogGrowth).toBeCloseTo(0.05 / 6.2, 9);
 });
 
-test('a warm-up too short for the backlog draws a warning', () => {
+test('a pair that is still cut off at the end is unstable, however small', () => {
+  const isUnstable = ([a, b, toSlot]) =>
+    scenario.instability.when(
+      setUp(scenario, { days: 1 }, { modelFile: modelWith({ outages: [{ a, b, fromSlot: 700, toSlot }] }) }).params,
+    );
+  const outages = [
+    ['PAO', 'HK', 864],
+    ['PAO', 'HK', 863],
+    ['PAO', 'DCP', 864],
+  ];
+  expect(outages.map(isUnstable)).toEqual([true, false, false]);
+});
+
+test('only a cold start draws a warning', () => {
   const warnings = (given) => setUp(scenario, { transferPolicy: 'valley-fill', ...given }).warnings;
-  expect(warnings({ warmupDays: 1 })).toEqual([expect.stringContaining('a warm-up of 2 days')]);
-  expect(warnings({ linkMtbfHours: 100 })).toEqual([expect.stringContaining('10 days when links fail')]);
-  const enough = [{}, { linkMtbfHours: 100, warmupDays: 10 }, { linkMtbfHours: 100, transferPolicy: 'immediate' }];
-  expect(enough.flatMap(warnings)).toEqual([]);
+  expect(warnings({ warmupDays: 0 })).toEqual([expect.stringContaining('with no warm-up')]);
+  expect([{}, { warmupDays: 1 }, { linkMtbfHours: 100 }].flatMap(warnings)).toEqual([]);
 });
