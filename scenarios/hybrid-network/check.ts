@@ -1,19 +1,18 @@
 import { rounded } from '../common/wording.ts';
 import type { CheckContext } from '../kernel/index.ts';
+import { declareFailures } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { LIMITS, tickLimit } from './limits.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { mayUseCircuits } from './policies/index.ts';
-import { packetOnly } from './policies/packet-only.ts';
-import { isOverloaded } from './stability.ts';
-import { arrivalSpanSec, hotLinkLoad } from './workloads/hot-pairs.ts';
+import { arrivalSpanSec } from './workloads/hot-pairs.ts';
 import { workloads } from './workloads/index.ts';
 import { plainRackRate } from './workloads/workload.ts';
 
 type Context = CheckContext<Params>;
 
-const ENOUGH_HOT_SPELLS = 50;
+const ENOUGH_REPAIR_TIMES = 50;
 
 /** Rough figures for when a run ends, and for how much of that time a flow is active. */
 interface Length {
@@ -58,13 +57,13 @@ function checkFailures({ params, refuse }: Context, { endSec }: Length): void {
   );
 }
 
-/** Backlogs that build up on hot links outlast the hot spell, so a run that starts empty needs many spells to forget that. */
-function warnOfShortRun({ params, warn }: Context): void {
-  if (params.workload !== 'hot-pairs' || params.policy.name !== packetOnly.name || isOverloaded(params)) return;
-  const spells = arrivalSpanSec(params) / params.hotShiftSec;
-  if (hotLinkLoad(params) < 1 || spells >= ENOUGH_HOT_SPELLS) return;
+/** A run that starts with the switch up lacks about one repair time's worth of its outages. */
+function warnOfFreshSwitch({ params, warn }: Context): void {
+  const { workload, policy, warmupJobs, circuitMtbfSec, circuitRepairSec } = params;
+  if (workload !== 'hot-pairs' || warmupJobs > 0 || circuitMtbfSec === 0 || !mayUseCircuits(policy.name)) return;
+  if (arrivalSpanSec(params) >= ENOUGH_REPAIR_TIMES * circuitRepairSec) return;
   warn(
-    `under packet-only the hot links are overloaded, and the run lasts less than ${ENOUGH_HOT_SPELLS} times hotShiftSec. Its job times are those of a network that starts empty, and grow with jobs; raise jobs for long-run figures`,
+    'the run starts with the switch up, so it meets less of its outages than a network that has long been running. Set warmupJobs for long-run figures',
   );
 }
 
@@ -74,6 +73,7 @@ export function check(context: Context): void {
   const length = lengthOf(context);
   if (mayUseCircuits(params.policy.name)) checkTicks(context, length);
   checkFailures(context, length);
-  warnOfShortRun(context);
+  warnOfFreshSwitch(context);
+  declareFailures(context);
   context.fixed(...fixedMetrics(params));
 }

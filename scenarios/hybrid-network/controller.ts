@@ -33,6 +33,12 @@ export class Controller {
     return this.index * this.params.intervalSec;
   }
 
+  /** Leaves the warm-up out of the counts. */
+  restartCounts(): void {
+    this.setups = 0;
+    this.ticksTaken = 0;
+  }
+
   tick(outages: Outages, nextArrival: number): void {
     this.checkLimits();
     if (outages.up) this.reconfigure();

@@ -8,7 +8,7 @@ import { networkOf, withFullBisection } from './network.ts';
 import { Outages } from './outages.ts';
 import type { Params } from './parameters.ts';
 import { checkedPolicy } from './referee.ts';
-import type { Traffic } from './traffic.ts';
+import type { Traffic, Window } from './traffic.ts';
 
 /** Times that differ only by rounding are one instant: the third tick of 0.3 s, and an arrival at 0.9 s. */
 const SAME_INSTANT = 1 + 2 * Number.EPSILON;
@@ -23,6 +23,8 @@ export class Engine {
   /** For each flow, how many were active when it arrived. */
   readonly flowsMet: Int32Array;
 
+  /** The MB moved on each path until the measured arrivals ended, if others came after them. */
+  private movedInWindow: Float64Array | undefined;
   private readonly params: Params;
   private readonly traffic: Traffic;
   private readonly trace: Tracer | undefined;
@@ -46,13 +48,18 @@ export class Engine {
     this.flows = new ActiveFlows(policy.fullBisection ? withFullBisection(network) : network, traffic);
     this.circuits = new Circuits(network.racks, (a, b, route) => this.flows.reroute(a, b, route), trace);
     this.jobs = new Jobs(traffic);
-    this.outages = new Outages(params, stream('switch failures'));
+    this.outages = new Outages(params, traffic, stream);
     this.controller = new Controller(params, policy, this.flows, this.circuits);
     this.flowsMet = new Int32Array(traffic.job.length);
   }
 
   get now(): number {
     return this.time + this.elapsed;
+  }
+
+  /** The MB moved on each path, but for what moved before and after the measured arrivals. */
+  get movedMb(): Float64Array {
+    return this.movedInWindow ?? this.flows.movedMb;
   }
 
   run(): void {
@@ -87,11 +94,20 @@ export class Engine {
     circuits.catchUp(due);
     while (this.nextArrival <= due) {
       const flow = this.arrived++;
+      if (traffic.window !== undefined) this.markWindow(flow, traffic.window);
       this.flowsMet[flow] = flows.ids.length;
       flows.add(flow, circuits.routeOf(traffic.src[flow], traffic.dst[flow]));
     }
     while (outages.nextTime <= due) this.failOrRepair();
     if (controller.nextTime <= due) controller.tick(outages, this.nextArrival);
+  }
+
+  private markWindow(flow: number, { firstJob, endJob }: Window): void {
+    if (flow === endJob) this.movedInWindow = this.flows.movedMb.slice();
+    if (flow !== firstJob) return;
+    this.flows.movedMb.fill(0);
+    this.controller.restartCounts();
+    this.outages.failures = 0;
   }
 
   private failOrRepair(): void {

@@ -14,16 +14,16 @@ export default defineScenario({
   params: parameters,
   metrics,
   instability: { when: isOverloaded, drift: { metric: 'backlogDrift', threshold: DRIFT_THRESHOLD } },
+  secondStart: 'more jobs before and after the measured ones',
   starter: {
-    params: { load: 0.25 },
+    params: { load: 0.25, warmupJobs: 500 },
     sweep: { policy: ['packet-only', 'c-through', 'helios', 'rotor', 'full-bisection'], hotFraction: [0, 0.8] },
-    replications: 30,
   },
   check,
   prepare: (context) => workloads[context.params.workload].outline(context),
   explain: ({ params, prepared }) => explain(params, prepared),
-  run({ params, stream, trace }) {
-    const traffic = workloads[params.workload].traffic(params, stream);
+  run({ params, stream, secondStart, trace }) {
+    const traffic = workloads[params.workload].traffic(params, stream, secondStart);
     const engine = new Engine(params, traffic, stream, trace);
     engine.run();
     if (trace !== undefined) traceJobs(engine.jobs, trace);

@@ -1,14 +1,18 @@
-import type { Traffic } from './traffic.ts';
+import { type Traffic, type Window, windowOf } from './traffic.ts';
 
 /** When each job arrives, and how long it takes. */
 export class Jobs {
+  /** Of the measured jobs. */
   unfinished: number;
   readonly arrivalSec: Float64Array;
   readonly seconds: Float64Array;
-  private readonly flowsLeft: Int32Array;
+  readonly flowsLeft: Int32Array;
+  private readonly window: Window;
 
-  constructor({ jobs, job, arrivalSec }: Traffic) {
-    this.unfinished = jobs;
+  constructor(traffic: Traffic) {
+    const { jobs, job, arrivalSec } = traffic;
+    this.window = windowOf(traffic);
+    this.unfinished = this.window.endJob - this.window.firstJob;
     this.arrivalSec = new Float64Array(jobs);
     this.seconds = new Float64Array(jobs);
     this.flowsLeft = new Int32Array(jobs);
@@ -21,6 +25,6 @@ export class Jobs {
   flowEnded(job: number, time: number, elapsed: number): void {
     if (--this.flowsLeft[job] > 0) return;
     this.seconds[job] = time - this.arrivalSec[job] + elapsed;
-    this.unfinished--;
+    if (job >= this.window.firstJob && job < this.window.endJob) this.unfinished--;
   }
 }

@@ -8,6 +8,7 @@ export const LIMITS = {
   hostsPerRack: 10_000,
   width: 1_000_000,
   flows: 5_000_000,
+  warmupJobs: 1_000_000,
   /** Rows of a flow list, and mappers and reducers of a coflow trace. They travel to every worker. */
   fileEntries: 2_000_000,
   ports: 100_000,

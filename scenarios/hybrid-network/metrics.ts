@@ -4,12 +4,13 @@ import { CIRCUIT, PACKET } from './fair-shares.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { backlogDrift } from './stability.ts';
-import { leastJobSeconds, type Traffic, totalMb } from './traffic.ts';
+import { leastJobSeconds, type Traffic, totalMb, windowOf } from './traffic.ts';
 
 export const metrics = {
   meanJobSec: {
     label: 'mean job time',
-    description: "mean time from a job's arrival to the end of its last flow",
+    description:
+      "mean time from a job's arrival to the end of its last flow; with no warmupJobs, in a run that starts empty with the switch up",
     unit: 's',
     better: 'lower',
     kind: 'averaged',
@@ -64,23 +65,24 @@ export function measure(engine: Engine, params: Params, traffic: Traffic): Measu
   const network = networkOf(params);
   const least = leastJobSeconds(traffic, network, network.edgeRate);
   const [times, slowdowns] = [new QuantileTally(), new Tally()];
-  for (let job = 0; job < traffic.jobs; job++) {
+  const { firstJob, endJob, originSec } = windowOf(traffic);
+  for (let job = firstJob; job < endJob; job++) {
     times.add(engine.jobs.seconds[job]);
     // A flow ends up to a byte early, which must not put a job of a few bytes ahead of its bound.
     slowdowns.add(engine.jobs.seconds[job] > least[job] ? engine.jobs.seconds[job] / least[job] : 1);
   }
-  const { movedMb } = engine.flows;
+  const { movedMb } = engine;
   return {
     meanJobSec: times.mean,
     p50JobSec: times.quantile(0.5),
     p99JobSec: times.quantile(0.99),
-    makespanSec: engine.now,
-    // Every flow has ended. Summed in this order, the total is the same to the last bit under every policy.
+    makespanSec: engine.now - originSec,
+    // Every measured flow has ended. Summed in this order, the total is the same to the last bit under every policy.
     deliveredMb: totalMb(traffic),
     circuitByteShare: movedMb[CIRCUIT] === 0 ? 0 : movedMb[CIRCUIT] / (movedMb[CIRCUIT] + movedMb[PACKET]),
     circuitSetups: engine.controller.setups,
     circuitFailures: engine.outages.failures,
     meanSlowdown: slowdowns.mean,
-    backlogDrift: backlogDrift(params, engine.flowsMet),
+    backlogDrift: backlogDrift(params, engine.flowsMet.subarray(0, endJob)),
   };
 }

@@ -92,6 +92,15 @@ export const parameters = z.object({
     .default(2000)
     .describe('jobs of hot-pairs, each one flow')
     .meta({ title: 'jobs' }),
+  warmupJobs: z
+    .int()
+    .min(0)
+    .max(LIMITS.warmupJobs)
+    .default(0)
+    .describe(
+      'unmeasured jobs of hot-pairs before the measured ones, and as many after them; give some for long-run figures',
+    )
+    .meta({ title: 'warm-up jobs' }),
   load: z
     .number()
     .min(1e-9)

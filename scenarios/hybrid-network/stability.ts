@@ -3,9 +3,8 @@ import { sum } from '../common/sum.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { fullBisection } from './policies/full-bisection.ts';
-import { mayUseCircuits } from './policies/index.ts';
 import { packetOnly } from './policies/packet-only.ts';
-import { arrivalSpanSec } from './workloads/hot-pairs.ts';
+import { isLostDuringRun, losesCircuits } from './workloads/hot-pairs.ts';
 
 /**
  * Above this `backlogDrift`, a point is unstable. In a long run the drift tends to 0 in a steady state, and to 0.5 under
@@ -15,8 +14,6 @@ export const DRIFT_THRESHOLD = 0.25;
 
 /** Added to the backlog, so that the comings and goings of a few jobs are no drift. */
 const FEW_JOBS = 20;
-
-const isLostDuringRun = (params: Params): boolean => (params.circuitFailAtSec ?? Infinity) < arrivalSpanSec(params);
 
 /** The `load` at and above which racks are offered more than they can send, however well circuits are chosen. */
 export function loadCeiling(params: Params): number {
@@ -32,13 +29,14 @@ export const isOverloaded = (params: Params): boolean =>
   params.workload === 'hot-pairs' && params.load >= loadCeiling(params);
 
 /**
- * The relative growth of the active jobs that an arrival meets, from the middle third of the arrivals to the last.
+ * The relative growth of the active jobs that an arrival meets, from the middle third of the arrivals to the last,
+ * those of the warm-up included.
  * There is none where circuits are lost on the way, since the backlog is then meant to change.
  */
 export function backlogDrift(params: Params, flowsMet: Int32Array): number | undefined {
   const third = Math.floor(flowsMet.length / 3);
   if (params.workload !== 'hot-pairs' || third === 0) return undefined;
-  if (mayUseCircuits(params.policy.name) && params.circuitFailAtSec !== 0 && isLostDuringRun(params)) return undefined;
+  if (losesCircuits(params)) return undefined;
   const meanOf = (counts: Int32Array): number => sum(counts) / third;
   const [middle, last] = [meanOf(flowsMet.subarray(-2 * third, -third)), meanOf(flowsMet.subarray(-third))];
   return (last - middle) / ((last + middle) / 2 + FEW_JOBS);

@@ -1,6 +1,14 @@
 import { sum } from '../common/sum.ts';
 import type { Network } from './network.ts';
 
+/** The jobs that are measured, where others arrive before and after them. Each job is then one flow. */
+export interface Window {
+  readonly firstJob: number;
+  readonly endJob: number;
+  /** The time that counts as 0 for `makespanSec` and `circuitFailAtSec`. */
+  readonly originSec: number;
+}
+
 /** Flows in order of arrival, as columns of plain data. Jobs are numbered from 0, and each has a flow. */
 export interface Traffic {
   jobs: number;
@@ -10,6 +18,8 @@ export interface Traffic {
   readonly dst: number[];
   readonly mb: number[];
   readonly width: number[];
+  /** Absent if every job is measured. */
+  window?: Window;
 }
 
 export interface Flow {
@@ -33,7 +43,10 @@ export function addFlow(traffic: Traffic, { job, arrivalSec, src, dst, mb, width
   traffic.width.push(width);
 }
 
-export const totalMb = ({ mb }: Traffic): number => sum(mb);
+export const windowOf = ({ window, jobs }: Traffic): Window => window ?? { firstJob: 0, endJob: jobs, originSec: 0 };
+
+/** Of the measured jobs. */
+export const totalMb = ({ mb, window }: Traffic): number => sum(window ? mb.slice(window.firstJob, window.endJob) : mb);
 
 /**
  * For each job, the larger of its busiest rack's bytes, in or out, over `rackRate`, and of any of its flows' size over

@@ -1,8 +1,11 @@
 import { circuitPolicy, type Matching } from './policy.ts';
 
+/** The ticks in which every pair meets once. */
+export const roundsOf = (racks: number): number => racks + (racks % 2) - 1;
+
 /** A round of a round-robin tournament, by the circle method. With an odd number of racks, one sits out. */
 export function rotation(racks: number, index: number): Matching {
-  const rounds = racks + (racks % 2) - 1;
+  const rounds = roundsOf(racks);
   const round = index % rounds;
   const pairs: [number, number][] = rounds < racks ? [[rounds, round]] : [];
   for (let step = 1; 2 * step < rounds; step++) pairs.push([(round + step) % rounds, (round - step + rounds) % rounds]);

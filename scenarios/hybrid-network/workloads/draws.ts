@@ -1,11 +1,11 @@
-import { type CheckContext, exp, log1p, type Stream } from '../../kernel/index.ts';
+import { type CheckContext, log1p, type Stream } from '../../kernel/index.ts';
 import type { Params } from '../parameters.ts';
 
 /** Lognormal sizes with this mean and coefficient of variation. */
 export function sizes(mean: number, cv: number, random: Stream): () => number {
   const variance = log1p(cv * cv);
   const sigma = Math.sqrt(variance);
-  return () => mean * exp(random.normal(-variance / 2, sigma));
+  return () => mean * random.lognormal(-variance / 2, sigma);
 }
 
 export const firstNumbers = (count: number): Int32Array => Int32Array.from({ length: count }, (_, number) => number);

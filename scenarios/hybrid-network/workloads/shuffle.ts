@@ -2,7 +2,7 @@ import { LIMITS } from '../limits.ts';
 import { networkOf } from '../network.ts';
 import { addFlow, noTraffic } from '../traffic.ts';
 import { sizes } from './draws.ts';
-import { plainRackRate, type Workload } from './workload.ts';
+import { busyFor, plainRackRate, type Workload } from './workload.ts';
 
 export const shuffle: Workload = {
   chance: ({ sizeCv }) => (sizeCv > 0 ? 'sizes' : 'nothing'),
@@ -19,8 +19,20 @@ export const shuffle: Workload = {
   outline({ params }) {
     const { racks, shuffleMb } = params;
     const flows = racks * (racks - 1);
-    const seconds = ((racks - 1) * shuffleMb) / plainRackRate(networkOf(params));
-    return { jobs: 1, flows, mb: flows * shuffleMb, lastArrivalSec: 0, longestSec: seconds, serialSec: seconds };
+    const network = networkOf(params);
+    const seconds = ((racks - 1) * shuffleMb) / plainRackRate(network);
+    // A rack meets one other in each tick, and must reach the rest over its packet link.
+    const inTurnSec = (racks - 2) / (1 / params.intervalSec + network.packetRate / shuffleMb);
+    const activity = busyFor(Math.max(inTurnSec, ((racks - 1) * shuffleMb) / network.edgeRate));
+    return {
+      jobs: 1,
+      flows,
+      mb: flows * shuffleMb,
+      lastArrivalSec: 0,
+      longestSec: seconds,
+      serialSec: seconds,
+      activity,
+    };
   },
 
   traffic({ racks, hostsPerRack: width, shuffleMb, sizeCv }, stream) {

@@ -2,7 +2,7 @@ import { LIMITS } from '../limits.ts';
 import { networkOf } from '../network.ts';
 import { addFlow, noTraffic } from '../traffic.ts';
 import { checkPairs, drawPairs, firstNumbers, sizes } from './draws.ts';
-import { plainRackRate, type Workload } from './workload.ts';
+import { busyFor, plainRackRate, type Workload } from './workload.ts';
 
 export const vmMigration: Workload = {
   chance: ({ sizeCv }) => (sizeCv > 0 ? 'sizes' : 'rack numbers'),
@@ -21,8 +21,10 @@ export const vmMigration: Workload = {
   outline({ params }) {
     const { migrations: jobs, hostsPerRack, vmMb } = params;
     const flows = jobs * hostsPerRack;
-    const longestSec = (hostsPerRack * vmMb) / plainRackRate(networkOf(params));
-    return { jobs, flows, mb: flows * vmMb, lastArrivalSec: 0, longestSec, serialSec: jobs * longestSec };
+    const network = networkOf(params);
+    const longestSec = (hostsPerRack * vmMb) / plainRackRate(network);
+    const activity = busyFor(vmMb / network.hostRate);
+    return { jobs, flows, mb: flows * vmMb, lastArrivalSec: 0, longestSec, serialSec: jobs * longestSec, activity };
   },
 
   traffic({ racks, hostsPerRack, migrations, vmMb, sizeCv }, stream) {

@@ -59,7 +59,7 @@ test('a fixed metric is the same in every replication', () => {
 
 test('the command gives a shuffle of equal sizes exactly, with no failure', async () => {
   const box = sandbox({ 's.yaml': 'scenario: hybrid-network\nparams: { workload: shuffle, sizeCv: 0 }' });
-  await box.ok('run s.yaml --replications 2 --out run --threads 1');
+  await box.ok('run s.yaml --replications 2 --out run --threads 1 --no-report');
   const rows = await box.table('run', 'summary');
   expect(new Set(rows.map(({ method, status }) => `${method} ${status}`))).toEqual(new Set(['exact ok']));
   expect(rows.find(({ metric }) => metric === 'circuitFailures').mean).toBe(0);

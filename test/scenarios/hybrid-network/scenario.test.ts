@@ -157,12 +157,6 @@ describe('stability', () => {
     expect(drift({ circuitFailAtSec: 5 })).toBeCloseTo(drift({}), 9);
   });
 
-  test('a short run with overloaded hot links draws a warning', () => {
-    const warnings = (given) => setUp(scenario, { policy: 'packet-only', ...given }).warnings;
-    expect(warnings({})).toEqual([expect.stringContaining('grow with jobs')]);
-    expect([{ jobs: 10000 }, { load: 0.25 }, { policy: 'c-through' }].flatMap(warnings)).toEqual([]);
-  });
-
   test('the command withholds the job times of an overloaded point, and of no other', async () => {
     const box = sandbox({
       's.yaml': `scenario: hybrid-network
@@ -174,7 +168,7 @@ points:
   - { policy: c-through, load: 0.5, workload: hot-pairs, circuitFailAtSec: 25 }
   - { policy: packet-only, load: 1.5, workload: vm-migration, circuitFailAtSec: null }`,
     });
-    await box.ok('run s.yaml --out run --threads 1');
+    await box.ok('run s.yaml --out run --threads 1 --no-report');
     const rows = (await box.table('run', 'summary')).filter(({ metric }) => metric === 'meanJobSec');
     expect(rows.map(({ status }) => status)).toEqual(['ok', 'unstable', 'unstable', 'ok', 'ok']);
   });
@@ -187,6 +181,7 @@ describe('a point is refused', () => {
     [{ racks: 6, workload: 'vm-migration' }, 'set migrations to 3 or less'],
     [{ racks: 501, workload: 'shuffle' }, 'set racks to 500 or less'],
     [{ racks: 2000, migrations: 1000, hostsPerRack: 10000, workload: 'vm-migration' }, 'more than 5000000 flows'],
+    [{ jobs: 4e6, warmupJobs: 1e6 }, 'come to 6000000 flows'],
     [{ workload: 'flow-list' }, 'needs a file; set traceFile'],
     [{ workload: 'coflow-trace' }, 'needs a file; set traceFile'],
     [{ intervalSec: 1e-9, reconfigMs: 0 }, 'too many ticks of 1e-9 s; raise intervalSec to 0.0000106'],
