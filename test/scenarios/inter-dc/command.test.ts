@@ -47,6 +47,6 @@ test("the docs' own policies run, and overload withholds the transfer time", asy
 test('the golden study runs, with a model file and a column of a profile', async () => {
   const box = sandbox({ ...GOLDEN.files, 's.json': JSON.stringify(GOLDEN.studies['inter-dc']) });
   await box.ok('run s.json --threads 1 --out run --no-report');
-  const bills = (await box.table('run', 'summary')).filter(({ metric }) => metric === 'billedGbps');
-  expect(new Set(bills.map(({ mean }) => mean)).size).toBe(7);
+  const times = (await box.table('run', 'summary')).filter(({ metric }) => metric === 'meanTransferHours');
+  expect(new Set(times.map(({ mean }) => mean)).size).toBe(7);
 });

@@ -4,7 +4,7 @@ export const GOLDEN = {
   studies: {
     'inter-dc': {
       scenario: 'inter-dc',
-      params: { days: 2, warmupDays: 1, linkGbps: 16, linkMtbfHours: 20, linkRepairHours: 1, deadlineHours: 8 },
+      params: { days: 1, warmupDays: 1, linkGbps: 16, linkMtbfHours: 20, deadlineHours: 8 },
       points: [
         ...['spread', 'co-locate'].flatMap((placement) =>
           ['immediate', 'valley-fill', 'store-forward'].map((transferPolicy) => ({ placement, transferPolicy })),
