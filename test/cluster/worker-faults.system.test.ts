@@ -9,6 +9,9 @@ import { until } from '../support/croupier.ts';
 import { allGone } from '../support/processes.ts';
 import { startProxy } from '../support/redis.ts';
 
+/** A value that differs between workers. */
+const BY_PROCESS = '0.5 + process.pid / 1e8';
+
 describe.concurrent('a worker', () => {
   test('killed again and again on one shard is never counted against the model', async (context) => {
     const { run, worker, holding, release, expectUndisturbed } = await cluster(context);
@@ -121,7 +124,7 @@ describe.concurrent('a worker', () => {
 
   test('that wakes with another answer shows the scenario to be non-deterministic', async (context) => {
     const { coordinator, box } = await freezeAndWake(context, {
-      'm.ts': heldModel('held ? Math.random() : replication'),
+      'm.ts': heldModel(`held ? ${BY_PROCESS} : replication`),
     });
     await coordinator.says('The scenario is non-deterministic: replication');
     coordinator.kill('SIGINT');
@@ -137,7 +140,7 @@ describe.concurrent('a worker', () => {
 
   test('that wakes with another answer is no news for a scenario that says it cannot repeat', async (context) => {
     const { coordinator } = await freezeAndWake(context, {
-      'm.ts': heldModel('Math.random()', 'deterministic: false,'),
+      'm.ts': heldModel(BY_PROCESS, 'deterministic: false,'),
     });
     expect(coordinator.said).not.toContain('deterministic');
   });

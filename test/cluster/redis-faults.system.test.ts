@@ -14,6 +14,20 @@ const restart = (keepData) => async (redis, coordinator, release) => {
 };
 
 describe.concurrent('Redis', () => {
+  // This waits for half a minute, so it comes first and the others run meanwhile.
+  test("lets a worker drop a dead coordinator's endless replication", async (context) => {
+    const { run, worker, holding } = await cluster(context, {}, REAL_TIMEOUTS);
+    const coordinator = run();
+    // Otherwise the worker's idle time could be up before the study has begun.
+    await coordinator.says('No worker is connected');
+    const loyal = worker({}, '--threads 1 --idle-exit 3');
+    await holding();
+    const family = descendants(await processes(), loyal.pid).map(({ pid }) => pid);
+    coordinator.kill('SIGKILL');
+    expect((await loyal).exitCode).toBe(0);
+    expect(await allGone(family)).toBe(true);
+  });
+
   test.for([
     ['restarted with its data', restart(true)],
     ['restarted empty', restart(false)],
@@ -102,18 +116,6 @@ describe.concurrent('Redis', () => {
     const lifetimes = await Promise.all(keys.map((key) => redis.client.ttl(key)));
     expect(keys.some((key) => key.includes(':content:'))).toBe(true);
     expect(keys.filter((_, at) => lifetimes[at] === -1 || lifetimes[at] > 60)).toEqual([]);
-  });
-
-  // At the real timeouts this takes over half a minute, most of it idle.
-  test("lets a worker drop a dead coordinator's endless replication", async (context) => {
-    const { run, worker, holding } = await cluster(context, {}, REAL_TIMEOUTS);
-    const coordinator = run();
-    const loyal = worker({}, '--threads 1 --idle-exit 3');
-    await holding();
-    const family = descendants(await processes(), loyal.pid).map(({ pid }) => pid);
-    coordinator.kill('SIGKILL');
-    expect((await loyal).exitCode).toBe(0);
-    expect(await allGone(family)).toBe(true);
   });
 
   test('holds a bounded window, however many shards there are and however slow their reader', async (context) => {

@@ -17,8 +17,10 @@ describe.concurrent('the coordinator', () => {
     const [stored, started] = [box.computed('runs/s'), starts().length];
     release();
     const second = await box.start('run s.yaml --no-report');
-    // A few more are the check that the model repeats.
-    expect(starts().length - started - (2 * REPLICATIONS - stored)).toBeOneOf([2, 3, 4]);
+    // Two to four more check that the model repeats, and three or up to a tenth of the stored ones that those still hold.
+    const extra = starts().length - started - (2 * REPLICATIONS - stored);
+    expect(extra).toBeGreaterThanOrEqual(2 + 3);
+    expect(extra).toBeLessThanOrEqual(4 + Math.ceil(stored / 10));
     await expectUndisturbed(second);
   });
 
