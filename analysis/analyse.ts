@@ -48,18 +48,20 @@ export function analyse(
   /** Analyses a point, and then its contenders against it. */
   const visit = (index: number, contenders: readonly number[], baseline?: Side, level = outline.confidence): void =>
     withSides([index], ([side]) => {
-      const { stability, estimates } = side.summary;
-      const { fingerprint, failure, abandonment } = side.columns;
+      const { stability, start, estimates } = side.summary;
+      const { fingerprint, tailWeight, failure, abandonment } = side.columns;
       const comparisons = baseline && compare(side, baseline, outline, level);
       const pairingGain = baseline && comparisons?.[0]?.low != null ? pairingGainOf(side, baseline, 0) : undefined;
       const point = points[index];
       results[index] = pack({
         point,
         stability,
+        start,
         estimates,
         comparisons,
         pairingGain,
         fingerprint,
+        tailWeight,
         failure,
         abandonment,
       });

@@ -34,6 +34,18 @@ export interface Columns {
   readonly fingerprint: number;
   readonly failure?: Mishap;
   readonly abandonment?: Mishap;
+  /** The greatest of the replications' tail weights. */
+  readonly tailWeight?: number;
+  /** Reads the replications that test for dependence on the start. */
+  starts?(): Starts;
+}
+
+/** The same few replications from a scenario's two starts. */
+export interface Starts {
+  /** How many there should be of each. */
+  readonly count: number;
+  readonly usual: Columns;
+  readonly second: Columns;
 }
 
 /** `earlier` is about replications with lower numbers. */
@@ -55,9 +67,10 @@ function valuesIn(column: Float64Array): number {
 export function columnsOf(sample: Sample, metrics: number, shelf: Shelf): Columns {
   const shelved = Array.from({ length: metrics }, () => ({ n: 0, blocks: [] as (() => Float64Array)[] }));
   const hash = createHash('sha256');
-  let [rows, length] = [0, 0];
+  let [rows, length, tailWeight] = [0, 0, 0];
   let failure: Mishap | undefined;
-  for (const { stored, columns, errors } of sample.blocks()) {
+  for (const { stored, columns, errors, tailWeight: weight = 0 } of sample.blocks()) {
+    tailWeight = Math.max(tailWeight, weight);
     rows += stored.reduce((sum, flag) => sum + flag, 0);
     length += stored.length;
     failure = mishapOf(errors, failure);
@@ -67,12 +80,20 @@ export function columnsOf(sample: Sample, metrics: number, shelf: Shelf): Column
       shelved[metric].blocks.push(shelf.put(column));
     }
   }
+  const { starts } = sample;
   return {
     rows,
     byMetric: shelved.map(({ n, blocks }) => ({ n, length, blocks: blocks.length, block: (index) => blocks[index]() })),
     fingerprint: hash.digest().readUIntBE(0, 6),
     failure,
     abandonment: mishapOf(sample.abandoned),
+    tailWeight,
+    starts:
+      starts &&
+      ((): Starts => {
+        const { count, usual, second } = starts();
+        return { count, usual: columnsOf(usual, metrics, IN_MEMORY), second: columnsOf(second, metrics, IN_MEMORY) };
+      }),
   };
 }
 

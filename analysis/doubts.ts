@@ -1,11 +1,47 @@
 /** Why an estimate is `unreliable`, in sentences. */
 import type { Analysis, PointResult } from './analyse.ts';
+import { ENOUGH_EVENTS, greatest, type Need, needOf } from './needs.ts';
+import type { MetricInfo } from './outline.ts';
 import type { Doubt } from './summary.ts';
+import { counted, listed, significant, wholeNumber } from './wording.ts';
 
 /** `example` is the first point that has the doubt. */
 type Reason = (analysis: Analysis, example: PointResult) => string;
 
-const DOUBTS: Record<Doubt, string> = {
+const metricsIn = ({ outline }: Analysis, { estimates }: PointResult, doubt: Doubt): MetricInfo[] =>
+  outline.metrics.filter((_, index) => estimates[index]?.doubt === doubt);
+
+/** 'to expect 30 disk failures, at 0.03 a replication': what a count is for. */
+export const purposeOf = ({ disturbance }: Need): string =>
+  disturbance === undefined
+    ? 'for the heavy tail that the model draws from'
+    : `to expect ${ENOUGH_EVENTS} ${disturbance.name}, at ${significant(disturbance.perReplication, 2)} a replication`;
+
+function unmetNeed(analysis: Analysis, example: PointResult, doubt: Doubt): string {
+  const { point, tailWeight } = example;
+  const need = greatest(metricsIn(analysis, example, doubt).map((metric) => needOf(point, metric, tailWeight))) as Need;
+  if (need.replications < Infinity)
+    return `${counted(point.replications, 'replication')} are too few ${purposeOf(need)}. Ask for ${wholeNumber(need.replications)}.`;
+  return need.disturbance === undefined
+    ? 'the model draws from a tail with an infinite or nearly infinite variance, for which no count gives a sound interval. Bound the tail, or measure a proportion.'
+    : `no count is enough ${purposeOf(need)}.`;
+}
+
+function cutShort(analysis: Analysis, example: PointResult): string {
+  const flags = new Set(metricsIn(analysis, example, 'cut-short').map(({ unreliableIf }) => unreliableIf as string));
+  return `${listed([...flags])} was 1 in at least one replication, so the measurement was cut short there.`;
+}
+
+function dependsOnStart({ outline }: Analysis, { start, estimates }: PointResult): string {
+  if (start?.kind === 'differs') {
+    const [usual, second] = [estimates[start.metric]?.mean as number, start.mean].map((mean) => significant(mean, 4));
+    return `the result depends on the start. The mean of ${outline.metrics[start.metric].name} is ${usual} from the usual start, and ${second} from the second (${outline.secondStart}). The system may have two long-lived regimes, or need a longer warm-up.`;
+  }
+  const message = start?.kind === 'failed' ? start.mishap.message.split('\n', 1)[0] : '';
+  return `the result may depend on the start, since a replication from the second start (${outline.secondStart}) gave no result: ${message}`;
+}
+
+const DOUBTS: Record<Doubt, string | Reason> = {
   single: 'one replication gives no interval. Ask for more replications.',
   skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
   'no-spread':
@@ -13,6 +49,10 @@ const DOUBTS: Record<Doubt, string> = {
   drift: 'a growing backlog can be neither shown nor ruled out. Ask for more or longer replications.',
   overflow: 'the values are too large to square. Report the metric in a larger unit.',
   mismatch: 'the scenario is non-deterministic, so its replications may be neither independent nor paired.',
+  disturbance: (analysis, example) => unmetNeed(analysis, example, 'disturbance'),
+  tail: (analysis, example) => unmetNeed(analysis, example, 'tail'),
+  'cut-short': cutShort,
+  start: dependsOnStart,
 };
 
 /** What a terminal says in place of the longer reasons. */
@@ -22,5 +62,8 @@ const BRIEF_DOUBTS: Partial<Record<Doubt, string>> = {
 };
 
 export function doubtReasons(brief: boolean): [string, Reason][] {
-  return Object.entries({ ...DOUBTS, ...(brief && BRIEF_DOUBTS) }).map(([doubt, text]) => [doubt, () => text]);
+  return Object.entries({ ...DOUBTS, ...(brief && BRIEF_DOUBTS) }).map(([doubt, reason]) => [
+    doubt,
+    typeof reason === 'string' ? (): string => reason : reason,
+  ]);
 }

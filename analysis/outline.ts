@@ -127,6 +127,8 @@ export interface Outline extends IntervalSettings {
   readonly axes: readonly Axis[];
   readonly points: readonly Point[];
   readonly drift?: { readonly metric: string; readonly threshold: number };
+  /** Describes the scenario's other start, if it has one and has `steadyState` metrics. */
+  readonly secondStart?: string;
   /** `axis` is an index into `axes`. */
   readonly compare?: { readonly axis: number; readonly baseline: Cell };
   readonly precision?: Precision;
@@ -155,6 +157,8 @@ export interface Block {
   readonly columns: readonly Float64Array[];
   /** The messages of those that failed, by number. */
   readonly errors: ReadonlyMap<number, string>;
+  /** The greatest tail weight among those that succeeded. */
+  readonly tailWeight?: number;
 }
 
 /** The stored replications of one point, which may not fit in memory. */
@@ -163,6 +167,8 @@ export interface Sample {
   blocks(): Iterable<Block>;
   /** Why some have no row although they were tried, by number: 'ran out of memory'. */
   readonly abandoned: ReadonlyMap<number, string>;
+  /** The point's first `count` replications from each start, if the scenario has two. */
+  starts?(): { readonly count: number; readonly usual: Sample; readonly second: Sample };
 }
 
 /** Reads the sample of the point at an index. A study may not fit in memory, so samples are read as needed. */

@@ -16,6 +16,7 @@ export interface PointResult extends PointSummary {
   readonly pairingGain?: number;
   /** Equal for points whose replications all gave the same values. */
   readonly fingerprint: number;
+  readonly tailWeight?: number;
   readonly failure?: Mishap;
   readonly abandonment?: Mishap;
 }
@@ -38,7 +39,7 @@ interface Packing<Row, Label> {
 }
 
 type NumberAt = (at: number) => number | null;
-type EstimateLabel = Pick<Estimate, 'n' | 'failed' | 'method' | 'doubt' | 'status'>;
+type EstimateLabel = Pick<Estimate, 'n' | 'failed' | 'method' | 'doubt' | 'status' | 'enough'>;
 type ComparisonLabel = Pick<Comparison, 'n' | 'verdict' | 'status'>;
 type ChangeLabel = Pick<Change, 'n' | 'withinTolerance' | 'status'>;
 
@@ -52,6 +53,7 @@ class UnpackedEstimate implements Estimate {
   readonly method: Estimate['method'];
   readonly doubt: Estimate['doubt'];
   readonly status: Estimate['status'];
+  readonly enough: Estimate['enough'];
 
   constructor(label: EstimateLabel, number: NumberAt) {
     this.n = label.n;
@@ -62,6 +64,7 @@ class UnpackedEstimate implements Estimate {
     this.high = number(3);
     this.method = label.method;
     this.doubt = label.doubt;
+    this.enough = label.enough;
     this.status = label.status;
   }
 }
@@ -119,8 +122,8 @@ const CHANGES: Packing<Change, ChangeLabel> = {
 const ESTIMATES: Packing<Estimate, EstimateLabel> = {
   width: 4,
   numbersOf: ({ mean, sd, low, high }) => [mean, sd, low, high],
-  labelOf: ({ n, failed, method, doubt, status }) => ({ n, failed, method, doubt, status }),
-  keyOf: ({ n, failed, method, doubt, status }) => `${n} ${failed} ${method} ${doubt} ${status}`,
+  labelOf: ({ n, failed, method, doubt, status, enough }) => ({ n, failed, method, doubt, status, enough }),
+  keyOf: ({ n, failed, method, doubt, status, enough }) => `${n} ${failed} ${method} ${doubt} ${status} ${enough}`,
   Unpacked: UnpackedEstimate,
 };
 
@@ -204,8 +207,10 @@ interface Tables {
 class PackedResult implements PointResult {
   readonly point: Point;
   readonly stability: Stability;
+  readonly start: PointSummary['start'];
   readonly pairingGain?: number;
   readonly fingerprint: number;
+  readonly tailWeight?: number;
   readonly failure?: Mishap;
   readonly abandonment?: Mishap;
   private readonly tables: Tables;
@@ -215,6 +220,8 @@ class PackedResult implements PointResult {
   constructor(tables: Tables, result: PointResult) {
     this.point = result.point;
     this.stability = result.stability;
+    this.start = result.start;
+    this.tailWeight = result.tailWeight;
     this.pairingGain = result.pairingGain;
     this.fingerprint = result.fingerprint;
     this.failure = result.failure;

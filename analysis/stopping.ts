@@ -3,6 +3,7 @@
  * to n - 1. A narrow interval alone is no reason to stop: a sample that has missed a long tail has a narrow one.
  */
 import { type Columns, valuesOf } from './columns.ts';
+import { affordableNeed, type Need } from './needs.ts';
 import type { Declared, Precision } from './outline.ts';
 import { momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
 import { type Basis, type Estimate, isPrecise, summarise } from './summary.ts';
@@ -22,28 +23,43 @@ export function sizeFor(needed: number, precision: Precision): number {
   return size;
 }
 
+/** What disturbances and heavy tails call for in the metrics that have the precision, if that is more than `min`. */
+export function needBeforeStopping(point: Declared, basis: PrecisionBasis, tailWeight = 0): Need | undefined {
+  const { min, max, metrics: targets } = basis.precision;
+  const metrics = basis.metrics.filter(({ name }) => targets.includes(name));
+  const need = affordableNeed(point, { ...basis, metrics }, max, tailWeight);
+  return need && need.replications > min ? need : undefined;
+}
+
 function neededFor(estimate: Estimate, columns: Columns, metric: number, { precision }: PrecisionBasis): number {
-  const { n, mean, low, high, method } = estimate;
+  const { n, mean, low, high, method, enough = 0 } = estimate;
   if (method === 'exact') return 0;
   if (mean === null || low === null || high === null) return n + 1;
   const allowed = Math.max(precision.precision * Math.abs(mean), precision.absolute);
   const reach = Math.max(mean - low, high - mean);
   const forecast = reach === 0 ? 0 : (n * reach * reach) / (allowed * allowed);
   const forWidth = isPrecise(estimate, precision) ? Math.min(n, forecast) : Math.max(n + 1, forecast);
-  if (method === 'wilson') return forWidth;
+  // Where `max` is too few for the disturbances or the tails, the estimate is `unreliable` at any size.
+  if (method === 'wilson' || enough > precision.max) return forWidth;
   const moments = momentsOf(valuesOf(columns.byMetric[metric]));
   // The rule of three: n replications miss an event of chance 3 / n one time in twenty.
   if (moments.sd <= ROUNDING * Math.abs(mean))
-    return Math.max(forWidth, 3 / Math.max(precision.precision, RAREST_EVENT));
-  return Math.max(forWidth, replicationsForSkew(moments));
+    return Math.max(forWidth, enough, 3 / Math.max(precision.precision, RAREST_EVENT));
+  return Math.max(forWidth, enough, replicationsForSkew(moments));
 }
 
 /**
  * How many replications a point seems to need, going by those in `columns`. It has had enough if that is no more than
  * it has. An unstable point, and one with a failure, would gain nothing from more.
  */
-export function replicationsNeeded(columns: Columns, { unstable, fixed }: Declared, basis: PrecisionBasis): number {
-  const { stability, estimates } = summarise({ replications: columns.rows, unstable, fixed }, columns, basis);
+export function replicationsNeeded(
+  columns: Columns,
+  { unstable, fixed, disturbances }: Declared,
+  basis: PrecisionBasis,
+): number {
+  const point = { replications: columns.rows, unstable, fixed, disturbances };
+  // The second start runs beside these replications, so it may or may not be in yet.
+  const { stability, estimates } = summarise(point, columns, { ...basis, secondStart: undefined });
   if (stability === 'unstable') return 0;
   const targets = [...basis.metrics.keys()].filter((metric) =>
     basis.precision.metrics.includes(basis.metrics[metric].name),

@@ -1,9 +1,12 @@
 /** The estimates of one point, and how far each can be trusted. */
 import { type Columns, valuesOf } from './columns.ts';
-import type { IntervalSettings, MetricInfo, Outline, Point, Precision } from './outline.ts';
+import { needOf, usesWilson } from './needs.ts';
+import type { Declared, IntervalSettings, MetricInfo, Outline, Point, Precision } from './outline.ts';
+import { type StartFinding, startFinding } from './second-start.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
 import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
 import { wilsonInterval } from './statistics/proportion-interval.ts';
+import { countOf } from './statistics/series.ts';
 
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
 /** The statuses that cast doubt on a number. */
@@ -11,7 +14,8 @@ export const GRAVEST_FIRST: readonly Status[] = ['failed', 'partial', 'unreliabl
 
 export type Stability = 'stable' | 'unstable' | 'doubtful';
 /** Why an estimate is `unreliable`. */
-export type Doubt = 'single' | 'skew' | 'no-spread' | 'drift' | 'overflow' | 'mismatch';
+export type Doubt =
+  'single' | 'skew' | 'no-spread' | 'drift' | 'overflow' | 'mismatch' | 'disturbance' | 'tail' | 'cut-short' | 'start';
 
 interface Numbers {
   readonly mean: number | null;
@@ -26,22 +30,32 @@ export interface Estimate extends Numbers {
   readonly n: number;
   readonly failed: number;
   readonly status: Status;
+  /** How many replications the point's disturbances and heavy tails call for, if it has any that bear on this mean. */
+  readonly enough?: number;
 }
 
 export interface PointSummary {
   readonly stability: Stability;
   /** One for each metric; undefined for an optional metric that the point lacks. */
   readonly estimates: readonly (Estimate | undefined)[];
+  /** Absent unless the second start casts doubt on the steady state. */
+  readonly start?: StartFinding;
 }
 
 /** What an estimate depends on, of a study and of a point. */
-export type Basis = Pick<Outline, keyof IntervalSettings | 'metrics' | 'drift' | 'precision' | 'mismatch'>;
-type Wanted = Pick<Point, 'replications' | 'unstable' | 'fixed'>;
+export type Basis = Pick<
+  Outline,
+  keyof IntervalSettings | 'metrics' | 'drift' | 'precision' | 'mismatch' | 'secondStart'
+>;
+type Wanted = Declared & Pick<Point, 'replications'>;
 
 const WITHHELD: Numbers = { mean: null, sd: null, low: null, high: null, method: null };
 
-export const usesWilson = (metric: MetricInfo, settings: IntervalSettings): boolean =>
-  metric.kind === 'proportion' && settings.intervalMethod === 'auto';
+/** Whether the replications may measure something other than what the metric names, so that more would not help. */
+export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean => doubt === 'cut-short' || doubt === 'start';
+
+/** Whether the model casts doubt on whatever is worked out from the first `n` of an estimate's replications. */
+export const isDoubtedAt = (estimate: Estimate, n: number): boolean => isBiased(estimate) || n < (estimate.enough ?? 0);
 
 function numbersOf(moments: Moments, metric: MetricInfo, { fixed }: Wanted, settings: IntervalSettings): Numbers {
   const { n, mean, sd } = moments;
@@ -65,6 +79,11 @@ export function isPrecise({ mean, low, high }: Numbers, { precision, absolute }:
   return Math.max(mean - low, high - mean) <= Math.max(precision * Math.abs(mean), absolute);
 }
 
+function isCutShort({ unreliableIf }: MetricInfo, columns: Columns, { metrics }: Basis): boolean {
+  if (unreliableIf === undefined) return false;
+  return countOf(columns.byMetric[metrics.findIndex(({ name }) => name === unreliableIf)], (value) => value === 1) > 0;
+}
+
 /** The estimate as it would stand if the point were known to be stable. */
 function estimateOf(point: Wanted, columns: Columns, index: number, outline: Basis): Estimate | undefined {
   const column = columns.byMetric[index];
@@ -75,13 +94,18 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   if (failed > 0) return { n, failed, ...WITHHELD, status: 'failed' };
   // So are the replications that were quick or small enough to end.
   const biased = columns.abandonment !== undefined;
-  const numbers =
-    n === 0 || biased ? WITHHELD : numbersOf(momentsOf(valuesOf(column)), outline.metrics[index], point, outline);
-  const doubt = outline.mismatch ? 'mismatch' : numbers.doubt;
-  const { precision, metrics } = outline;
-  const short = precision?.metrics.includes(metrics[index].name) && !isPrecise(numbers, precision);
+  const metric = outline.metrics[index];
+  const numbers = n === 0 || biased ? WITHHELD : numbersOf(momentsOf(valuesOf(column)), metric, point, outline);
+  const restsOnNormalLaw = numbers.method === 't' || numbers.method === 't-willink';
+  const need = restsOnNormalLaw ? needOf(point, metric, columns.tailWeight) : undefined;
+  let { doubt } = numbers;
+  if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
+  if (outline.mismatch) doubt = 'mismatch';
+  if (isCutShort(metric, columns, outline)) doubt = 'cut-short';
+  const { precision } = outline;
+  const short = precision?.metrics.includes(metric.name) && !isPrecise(numbers, precision);
   const status = n < point.replications ? 'partial' : short ? 'imprecise' : doubt ? 'unreliable' : 'ok';
-  return { n, failed, ...numbers, doubt, status };
+  return { n, failed, ...numbers, doubt, status, enough: need?.replications };
 }
 
 function stabilityOf(point: Wanted, estimates: PointSummary['estimates'], { drift, metrics }: Basis): Stability {
@@ -95,24 +119,35 @@ function stabilityOf(point: Wanted, estimates: PointSummary['estimates'], { drif
   return high !== null && high <= drift.threshold ? 'stable' : 'doubtful';
 }
 
-function underStability(estimate: Estimate, stability: Stability): Estimate {
+function doubted(estimate: Estimate, doubt: Doubt): Estimate {
+  const status = estimate.status === 'ok' ? 'unreliable' : estimate.status;
+  return { ...estimate, status, doubt: isBiased(estimate) ? estimate.doubt : doubt };
+}
+
+/** For a metric that is defined only in a steady state. */
+function inSteadyState(estimate: Estimate, stability: Stability, start: StartFinding | undefined): Estimate {
+  if (estimate.status === 'failed') return estimate;
   const finished = estimate.status !== 'partial';
-  if (estimate.status === 'failed' || stability === 'stable') return estimate;
   if (stability === 'unstable') {
     return { n: estimate.n, failed: 0, ...WITHHELD, status: finished ? 'unstable' : 'partial' };
   }
   if (!finished) return estimate;
-  const status = estimate.status === 'imprecise' ? 'imprecise' : 'unreliable';
-  return { ...estimate, status, doubt: estimate.n === 1 ? 'single' : 'drift' };
+  if (start !== undefined)
+    return start.kind === 'unfinished' ? { ...estimate, status: 'partial' } : doubted(estimate, 'start');
+  return stability === 'stable' ? estimate : doubted(estimate, estimate.n === 1 ? 'single' : 'drift');
 }
 
 export function summarise(point: Wanted, columns: Columns, outline: Basis): PointSummary {
-  const estimates = outline.metrics.map((_, index) => estimateOf(point, columns, index, outline));
+  const { metrics, secondStart } = outline;
+  const estimates = metrics.map((_, index) => estimateOf(point, columns, index, outline));
   const stability = stabilityOf(point, estimates, outline);
+  const starts = secondStart === undefined || stability === 'unstable' ? undefined : columns.starts?.();
+  const start = starts && startFinding(starts, metrics, estimates);
   return {
     stability,
+    start,
     estimates: estimates.map((estimate, index) =>
-      estimate && outline.metrics[index].steadyState ? underStability(estimate, stability) : estimate,
+      estimate && metrics[index].steadyState ? inSteadyState(estimate, stability, start) : estimate,
     ),
   };
 }

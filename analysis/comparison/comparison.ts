@@ -1,12 +1,13 @@
 /** A point against its baseline, paired by replication: both met the same random numbers. */
 import { type Columns, type Pairs, pairsOf } from '../columns.ts';
+import { usesWilson } from '../needs.ts';
 import type { IntervalSettings, MetricInfo, Outline } from '../outline.ts';
 import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
 import { type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
 import { pairedProportionInterval } from '../statistics/proportion-interval.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
 import { countOf, minus, type Series } from '../statistics/series.ts';
-import { type Estimate, type PointSummary, type Stability, type Status, usesWilson } from '../summary.ts';
+import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from '../summary.ts';
 
 export type Verdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
 
@@ -56,7 +57,8 @@ function differenceInterval(
   return pairedProportionInterval(count(1), count(-1), moments.n, settings.confidence);
 }
 
-const roundingIn = (sides: readonly Estimate[]): number =>
+/** A spread or a difference up to this size is rounding. */
+export const roundingIn = (sides: readonly Estimate[]): number =>
   ROUNDING * Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
 
 const moves = (side: Estimate): boolean => side.method === 'exact' || (side.sd ?? 0) > roundingIn([side]);
@@ -140,6 +142,8 @@ export function compareMetric(
   return compareValues(values, sides, metric, { confidence, intervalMethod: outline.intervalMethod }, (reliable) => {
     if (either('partial')) return 'partial';
     if (!reliable || stabilities.includes('doubtful') || outline.mismatch) return 'unreliable';
+    // Each point may have had enough replications, and the pairs still be too few for one of them.
+    if (sides.some((side) => isDoubtedAt(side, n))) return 'unreliable';
     return either('imprecise') ? 'imprecise' : 'ok';
   });
 }

@@ -4,7 +4,7 @@ import type { Side } from '../comparison/comparison.ts';
 import type { MetricInfo } from '../outline.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
 import type { Subject } from '../subject.ts';
-import { type Estimate, summarise } from '../summary.ts';
+import { type Estimate, isDoubtedAt, summarise } from '../summary.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE, type Evidence, everyPair, evidenceOf, RECOVERED, type Threshold } from './verdict.ts';
 
@@ -81,6 +81,18 @@ function byStatus(old: Reading, fresh: Reading, paired: boolean, steady: boolean
     : undefined;
 }
 
+/** `n` counts the pairs, which may be fewer than either run has. */
+function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidence['doubt'] {
+  if (estimates.some(({ doubt }) => doubt === 'start')) return { reason: 'the result may depend on the start' };
+  if (estimates.some(({ doubt }) => doubt === 'cut-short')) return { reason: 'the measurement was cut short' };
+  if (!estimates.some((estimate) => isDoubtedAt(estimate, n ?? estimate.n))) return undefined;
+  const enough = Math.max(...estimates.map(({ enough = 0 }) => enough));
+  return {
+    reason: "there are too few replications for the model's rare events or heavy tails",
+    replicationsNeeded: enough < Infinity ? enough : undefined,
+  };
+}
+
 function readingOf({ outline }: Subject, { columns, summary }: Side, name: string): Reading | undefined {
   const index = outline.metrics.findIndex((metric) => metric.name === name);
   const estimate = summary.estimates[index];
@@ -142,7 +154,9 @@ export function comparePoint(
       return finding?.verdict === 'regressed' || finding?.unfinished ? finding : undefined;
     if (finding !== undefined) return finding;
     const recovered = old.estimate.status === 'failed';
-    return { ...evidenceOf(old.column, fresh.column, metric, paired, thresholdOf(name)), recovered };
+    const evidence = evidenceOf(old.column, fresh.column, metric, paired, thresholdOf(name));
+    const doubt = doubtOf([old.estimate, fresh.estimate], paired ? evidence.difference.n : undefined);
+    return { ...evidence, recovered, doubt };
   }
 
   return baseline.withColumns(oldPoint, (oldColumns) =>

@@ -26,6 +26,8 @@ export interface Evidence {
   readonly everyPairWithin: boolean;
   /** The baseline had failures and the candidate has none, so this rests on the baseline's other replications. */
   readonly recovered?: boolean;
+  /** Why the model casts doubt on the difference, if it does, and the count that would end the doubt. */
+  readonly doubt?: Pick<Finding, 'reason' | 'replicationsNeeded'>;
 }
 
 export const RECOVERED: Finding = { verdict: 'improved', reason: 'replications no longer fail' };
@@ -109,9 +111,20 @@ function verdictByValues(evidence: Evidence, tests: number): Finding {
   return { verdict: 'inconclusive', ...numbers, replicationsNeeded };
 }
 
+/** Values in doubt cannot clear a change, unless they differ by rounding alone. A regression in them still fails. */
+function underDoubt(finding: Finding, { doubt, difference }: Evidence): Finding {
+  if (doubt === undefined) return finding;
+  if (finding.verdict === 'regressed') return { ...finding, reason: doubt.reason };
+  const { low = -Infinity, high = Infinity } = finding;
+  if (Math.max(-low, high) <= ROUNDING * Math.abs(difference.before)) return finding;
+  const replicationsNeeded =
+    doubt.replicationsNeeded && Math.max(doubt.replicationsNeeded, finding.replicationsNeeded ?? 0);
+  return { ...finding, verdict: 'inconclusive', reason: doubt.reason, replicationsNeeded };
+}
+
 /** An end to failures is an improvement, but it must not hide a regression of the values. */
 export function verdictOf(evidence: Evidence, tests: number): Finding {
-  const finding = verdictByValues(evidence, tests);
+  const finding = underDoubt(verdictByValues(evidence, tests), evidence);
   if (!evidence.recovered) return finding;
   if (finding.verdict === 'unchanged' || finding.verdict === 'improved') return RECOVERED;
   const caveat = "the baseline's failed replications are left out";

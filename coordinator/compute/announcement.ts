@@ -52,8 +52,10 @@ export function announce(
       : missing === wanted
         ? 'all to run'
         : `${wholeNumber(wanted - missing)} stored, ${wholeNumber(missing)} to run`;
+  const mayGrow = typeof manifest.study.replications !== 'number' || manifest.study.optimize !== undefined;
   say(
-    `${manifest.study.name}: ${counted(points, 'point')}, ${counted(wanted, 'replication')}${campaign.adaptive && missing > 0 ? ' to begin with' : ''}, ${state}.`,
+    `${manifest.study.name}: ${counted(points, 'point')}, ${counted(wanted, 'replication')}${mayGrow && missing > 0 ? ' to begin with' : ''}, ${state}.`,
   );
+  if (missing > 0) campaign.explainRises(say);
   return missing;
 }

@@ -2,8 +2,8 @@ import type { PointInputs } from '../../workers/shard.ts';
 import type { Strategy } from '../loop/agenda.ts';
 import { plannerOf } from '../planners/choose.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
-import type { Demand, Planner, PlanPoint } from '../planners/planner.ts';
-import { demandsOf } from '../planners/planner.ts';
+import type { Demand, Plan, Planner, PlanPoint, Rise } from '../planners/planner.ts';
+import { riseSentences } from '../planners/rises.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { circumstancesOf, type Manifest } from '../store/manifest.ts';
 import type { PointRecord, RefusalRecord } from '../store/records.ts';
@@ -26,6 +26,7 @@ export class Campaign {
   private readonly points: Point[] = [];
   private readonly designs = new Map<string, Point | Refusal>();
   private unlogged: Unlogged[] = [];
+  private explain?: (rises: readonly Rise<Point>[]) => void;
 
   constructor(loaded: LoadedStudy, manifest: Manifest, index: LogIndex) {
     this.loaded = loaded;
@@ -35,13 +36,20 @@ export class Campaign {
     this.planner = plannerOf(manifest, index, own, (track, choice) => this.design(track, choice));
   }
 
-  get adaptive(): boolean {
-    return this.planner.adaptive;
-  }
-
   /** All that is wanted as the log stands. */
   demands(): Demand<Point>[] {
-    return demandsOf(this.planner);
+    return this.plans().flatMap(({ demands, probes = [] }) => [...demands, ...probes]);
+  }
+
+  /** Says why counts have risen, now and whenever results show another cause. */
+  explainRises(say: (message: string) => void): void {
+    const said = new Set<string | undefined>();
+    this.explain = (rises): void => {
+      const fresh = rises.filter(({ need }) => !said.has(need.disturbance?.name));
+      for (const { need } of fresh) said.add(need.disturbance?.name);
+      for (const sentence of riseSentences(fresh, ({ key }) => this.describe(key))) say(sentence);
+    };
+    this.explain(this.plans().flatMap(({ rises = [] }) => rises));
   }
 
   /** Each record is given once. */
@@ -58,6 +66,7 @@ export class Campaign {
       adaptive,
       plan: async (track) => {
         const plan = this.planner.plan(track);
+        this.explain?.(plan.rises ?? []);
         await log.append(this.takeUnlogged());
         return plan;
       },
@@ -70,6 +79,10 @@ export class Campaign {
     const { id, given } = this.resolved[this.points.findIndex((point) => point.key === key)];
     const settings = settingsAt(given, variedNames(study));
     return settings.length === 0 ? id : `${id} (${settings.join(', ')})`;
+  }
+
+  private plans(): Plan<Point>[] {
+    return Array.from({ length: this.planner.tracks }, (_, track) => this.planner.plan(track));
   }
 
   private enrol(resolved: ResolvedPoint): Point {

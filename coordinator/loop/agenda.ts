@@ -22,6 +22,7 @@ export class Agenda {
   private readonly ledger: Ledger;
   private readonly retriesMishaps: boolean;
   private readonly waiting = new Map<number, Waiting>();
+  /** Left empty for a single track, which may have a million keys. */
   private readonly tracksByKey = new Map<string, Set<number>>();
   /** How far each run of replications has been handed out. Points with the same key share their results. */
   private readonly issued = new Map<string, number>();
@@ -62,7 +63,8 @@ export class Agenda {
 
   /** Takes the keys at which replications have just ended, and returns what is wanted because of that. */
   async advance(keys: Iterable<string>): Promise<Slice[]> {
-    const tracks = new Set([...keys].flatMap((key) => [...(this.tracksByKey.get(key) ?? [])]));
+    const tracks =
+      this.strategy.tracks === 1 ? [0] : new Set([...keys].flatMap((key) => [...(this.tracksByKey.get(key) ?? [])]));
     const slices: Slice[][] = [];
     for (const track of tracks) {
       const waiting = this.waiting.get(track);
@@ -87,13 +89,15 @@ export class Agenda {
     return demands.length === 0;
   }
 
-  private adopt(track: number, { demands, forecast }: Plan<PointInputs>): Slice[] {
+  private adopt(track: number, { demands: own, probes = [], forecast }: Plan<PointInputs>): Slice[] {
+    const demands = [...own, ...probes];
     const slices = demands.flatMap((demand) => this.issue(demand));
     if (!this.strategy.adaptive) return slices;
-    const waiting = { demands: [...demands], forecast };
+    const waiting = { demands, forecast };
     this.waiting.delete(track);
     if (this.isOver(waiting)) return slices;
     this.waiting.set(track, waiting);
+    if (this.strategy.tracks === 1) return slices;
     for (const { point } of waiting.demands)
       this.tracksByKey.set(point.key, (this.tracksByKey.get(point.key) ?? new Set<number>()).add(track));
     return slices;

@@ -2,7 +2,9 @@
  * A planner maps a study and its stored results to all the replications that the study wants, given those results. It
  * is pure: the loop asks it again as results come, and the tables hold just what it wants in the end.
  */
-import type { Declared, Sample } from '../../analysis/outline.ts';
+import type { Need } from '../../analysis/needs.ts';
+import type { Declared, Outline, Sample } from '../../analysis/outline.ts';
+import { SECOND_START } from '../../workers/shard.ts';
 import type { Span } from '../store/range-set.ts';
 
 export interface PlanPoint extends Declared {
@@ -12,7 +14,7 @@ export interface PlanPoint extends Declared {
 /** A search confirms its choice on fresh replications, numbered from here. */
 export const FIRST_CONFIRMING = 2 ** 30;
 
-/** Replications from 0, or from where a search's confirmation begins. */
+/** Replications from 0, or from where a search's confirmation or the second start begins. */
 export interface Demand<Point> extends Span {
   readonly point: Point;
 }
@@ -20,8 +22,30 @@ export interface Demand<Point> extends Span {
 /** Demands of one name differ only in how far they reach. */
 export const runName = (key: string, from: number): string => (from === 0 ? key : `${key} ${from}`);
 
+/** The replications from the second start that go with a point's `count`. They pair with those from number 0. */
+export const probeSpan = (count: number): Span => ({ from: SECOND_START, count: Math.min(5, count) });
+
+/** What the points of the tables need from the second start. */
+export function probesOf<Point extends PlanPoint>(
+  demands: readonly Demand<Point>[],
+  { secondStart }: Pick<Outline, 'secondStart'>,
+): Demand<Point>[] {
+  if (secondStart === undefined) return [];
+  return demands.filter(({ point }) => !point.unstable).map(({ point, count }) => ({ point, ...probeSpan(count) }));
+}
+
+/** A point that gets more than the `usual` count, because of its own disturbances or heavy tails. */
+export interface Rise<Point> {
+  readonly point: Point;
+  readonly usual: number;
+  readonly need: Need;
+}
+
 export interface Plan<Point> {
   readonly demands: readonly Demand<Point>[];
+  /** Replications from the second start. They must run too, but are in no table. */
+  readonly probes?: readonly Demand<Point>[];
+  readonly rises?: readonly Rise<Point>[];
   /** What one of the demands will probably grow to. Threads that would be idle may run ahead into it. */
   readonly forecast?: Demand<Point>;
 }
@@ -34,7 +58,7 @@ export interface Planner<Point, Outcome extends Plan<Point> = Plan<Point>> {
   plan(track: number): Outcome;
 }
 
-/** All that a planner wants as the results stand. */
+/** All that a planner wants as the results stand, but for its probes. */
 export const demandsOf = <Point>(planner: Planner<Point>): Demand<Point>[] =>
   Array.from({ length: planner.tracks }, (_, track) => planner.plan(track).demands).flat();
 
@@ -43,8 +67,21 @@ export interface Evidence {
   /** Whether every replication of a span has a row, with values or with an error. */
   holds(key: string, span: Span): boolean;
   sample(key: string, span: Span): Sample;
+  /** The greatest tail weight in a span. Undefined until every replication of it has succeeded. */
+  tailWeight(key: string, span: Span): number | undefined;
 }
 
-export function fixedPlanner<Point>(points: readonly Point[], count: number): Planner<Point> {
-  return { tracks: 1, adaptive: false, plan: () => ({ demands: points.map((point) => ({ point, from: 0, count })) }) };
+export function fixedPlanner<Point extends PlanPoint>(
+  points: readonly Point[],
+  count: number,
+  basis: Pick<Outline, 'secondStart'> = {},
+): Planner<Point> {
+  return {
+    tracks: 1,
+    adaptive: false,
+    plan() {
+      const demands = points.map((point) => ({ point, from: 0, count }));
+      return { demands, probes: probesOf(demands, basis) };
+    },
+  };
 }

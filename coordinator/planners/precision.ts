@@ -1,21 +1,39 @@
-import { nextSize, type PrecisionBasis, replicationsNeeded, sizeFor } from '../../analysis/stopping.ts';
+import {
+  needBeforeStopping,
+  nextSize,
+  type PrecisionBasis,
+  replicationsNeeded,
+  sizeFor,
+} from '../../analysis/stopping.ts';
 import { withColumns } from '../store/scratch.ts';
-import type { Evidence, Planner, PlanPoint } from './planner.ts';
+import type { Needs } from './partners.ts';
+import { type Evidence, type Planner, type PlanPoint, probesOf } from './planner.ts';
 
-/** Gives each point, on a track of its own, the first of the fixed sizes at which it has had enough. */
+/**
+ * Gives each point, on a track of its own, the first of the fixed sizes at which it has had enough. It starts at the
+ * size that its disturbances call for, and `share` adds those of its partners.
+ */
 export function precisionPlanner<Point extends PlanPoint>(
   points: readonly Point[],
   evidence: Evidence,
   basis: PrecisionBasis,
+  share: (needs: Needs) => Needs,
 ): Planner<Point> {
   const { precision, metrics } = basis;
+  const needs = points.map((point) => needBeforeStopping(point, basis));
   // Only successes ever send a point on to a larger size, and those never change, so no size is judged twice.
-  const sizes = new Float64Array(points.length).fill(precision.min);
-  const forecasts = new Float64Array(points.length).fill(nextSize(precision.min, precision));
+  const sizes = Float64Array.from(share(needs), (need, track) =>
+    sizeFor(points[track].unstable ? 0 : (need?.replications ?? 0), precision),
+  );
+  const forecasts = sizes.map((size) => nextSize(size, precision));
 
-  function needed(point: Point, count: number): number {
+  function needed(track: number, count: number): number {
+    const point = points[track];
     const sample = evidence.sample(point.key, { from: 0, count });
-    return withColumns(sample, count, metrics.length, (columns) => replicationsNeeded(columns, point, basis));
+    return withColumns(sample, count, metrics.length, (columns) => {
+      needs[track] = needBeforeStopping(point, basis, columns.tailWeight);
+      return replicationsNeeded(columns, point, basis);
+    });
   }
 
   return {
@@ -24,12 +42,19 @@ export function precisionPlanner<Point extends PlanPoint>(
     plan(track) {
       const point = points[track];
       while (sizes[track] < precision.max && evidence.holds(point.key, { from: 0, count: sizes[track] })) {
-        forecasts[track] = sizeFor(needed(point, sizes[track]), precision);
+        forecasts[track] = sizeFor(needed(track, sizes[track]), precision);
         if (forecasts[track] <= sizes[track]) break;
         sizes[track] = nextSize(sizes[track], precision);
       }
       const forecast = point.unstable ? undefined : { point, from: 0, count: forecasts[track] };
-      return { demands: [{ point, from: 0, count: sizes[track] }], forecast };
+      const demands = [{ point, from: 0, count: sizes[track] }];
+      const need = needs[track];
+      return {
+        demands,
+        probes: probesOf(demands, basis),
+        rises: need && [{ point, usual: precision.min, need }],
+        forecast,
+      };
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { MetricInfo } from '../../analysis/outline.ts';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
+import { InputError } from '../../workers/errors.ts';
 import type { OwnCode } from './bundler.ts';
 import { labelFromName, type Parameter, parametersOf } from './parameters.ts';
 
@@ -21,5 +22,12 @@ export function described(
     ...metric,
     label: metric.label ?? labelFromName(name),
   }));
+  for (const { name, unreliableIf } of metrics) {
+    if (unreliableIf === undefined || metrics.some((flag) => flag.name === unreliableIf && flag.kind === 'proportion'))
+      continue;
+    throw new InputError(
+      `The metric ${name} of ${definition.name} has unreliableIf: ${JSON.stringify(unreliableIf)}, which names no 0-or-1 metric. Name a metric of kind proportion.`,
+    );
+  }
   return { definition, parameters: parametersOf(definition.params), metrics };
 }

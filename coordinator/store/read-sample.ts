@@ -10,22 +10,26 @@ import type { LinePlace } from './slice-table.ts';
 
 type Keyed = PointRecord | SliceRecord;
 
+/** With `mentioning`, lines that lack that text are left out, which saves parsing them. */
 function readRecords<Type extends Keyed['type']>(
   path: string,
   type: Type,
   key: string,
   places: readonly LinePlace[],
+  mentioning = '',
 ): Extract<Keyed, { type: Type }>[] {
   if (places.length === 0) return [];
   const file = openSync(path, 'r');
   try {
-    return places.map(({ offset, length }) => {
-      const line = Buffer.allocUnsafe(length);
-      const record = decodeLine(line.subarray(0, readSync(file, line, 0, length, offset)));
+    return places.flatMap(({ offset, length }) => {
+      const buffer = Buffer.allocUnsafe(length);
+      const line = buffer.subarray(0, readSync(file, buffer, 0, length, offset));
+      if (!line.includes(mentioning)) return [];
+      const record = decodeLine(line);
       if (record?.type !== type || (record as Keyed).key !== key) {
         throw new IncompleteError(`${path} changed while it was being read. Run the same command again.`);
       }
-      return record as Extract<Keyed, { type: Type }>;
+      return [record as Extract<Keyed, { type: Type }>];
     });
   } finally {
     closeSync(file);
@@ -48,6 +52,7 @@ export function blockOf({ from, count }: Span, records: readonly SliceResult[], 
   // One buffer for all metrics, since a study of many small points spends its time on allocating them.
   const cells = new Float64Array(count * metrics.length).fill(Number.NaN);
   const errors = new Map<number, string>();
+  let tailWeight = 0;
   for (const record of records) {
     const failures = new Map(record.errors);
     const values = metrics.map((name) => record.values[name]);
@@ -58,13 +63,20 @@ export function blockOf({ from, count }: Span, records: readonly SliceResult[], 
       stored[at] = 1;
       const message = failures.get(replication);
       if (message !== undefined) errors.set(replication, message);
+      else if (record.tailWeights) tailWeight = Math.max(tailWeight, record.tailWeights[replication - record.from]);
       for (let metric = 0; metric < values.length; metric++) {
         cells[metric * count + at] = values[metric][replication - record.from] ?? Number.NaN;
       }
     }
   }
   const columns = metrics.map((_, metric) => cells.subarray(metric * count, (metric + 1) * count));
-  return { from, stored, columns, errors };
+  return { from, stored, columns, errors, tailWeight };
+}
+
+/** The greatest tail weight among the successes of a span. It is much quicker than reading their values. */
+export function readTailWeight(index: LogIndex, key: string, span: Span): number {
+  const records = readRecords(index.path, 'slice', key, index.slicesOf(key, span), '"tailWeights"');
+  return records.length === 0 ? 0 : (blockOf(span, records, []).tailWeight ?? 0);
 }
 
 /** `slices` are numbers in the index. */

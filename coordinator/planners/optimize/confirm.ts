@@ -1,12 +1,12 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
-import { valuesOf } from '../../../analysis/columns.ts';
+import { type Column, valuesOf } from '../../../analysis/columns.ts';
 import type { Constraint, Goal, MetricInfo } from '../../../analysis/outline.ts';
 import { clopperPearsonLower } from '../../../analysis/statistics/clopper-pearson.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf } from '../../../analysis/statistics/moments.ts';
 import { countOf } from '../../../analysis/statistics/series.ts';
-import type { Basis } from '../../../analysis/summary.ts';
+import { type Basis, type Estimate, isBiased, isDoubtedAt } from '../../../analysis/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import { FIRST_CONFIRMING } from '../planner.ts';
 import type { Design, Measurement } from './laboratory.ts';
@@ -41,7 +41,10 @@ export function finalistsOf<Point>(
   return finalists;
 }
 
-/** By how much a one-sided bound at `level` falls short of a constraint; 0 if it passes. */
+/** The shortfall of a design that meets a constraint, but on values that are in doubt. */
+const NOT_SHOWN = Number.MIN_VALUE;
+
+/** 0 if a design is shown to meet a constraint. */
 function shortfall(
   measurement: Measurement,
   constraint: Constraint,
@@ -50,6 +53,15 @@ function shortfall(
   basis: Basis,
 ): number {
   const column = measurement.columns.byMetric[metric];
+  const estimate = measurement.estimates[metric] as Estimate;
+  const counts = constraint.probability !== undefined || basis.metrics[metric].kind === 'proportion';
+  // A bound on a share holds for events that were never seen, and one on a mean does not.
+  const doubt = (counts ? isBiased(estimate) : isDoubtedAt(estimate, column.n)) ? NOT_SHOWN : 0;
+  return Math.max(doubt, boundShortfall(column, constraint, metric, level, basis));
+}
+
+/** By how much a one-sided bound at `level` falls short of a constraint; 0 if it passes. */
+function boundShortfall(column: Column, constraint: Constraint, metric: number, level: number, basis: Basis): number {
   const values = valuesOf(column);
   const lowerBound = (test: (value: number) => boolean): number =>
     clopperPearsonLower(countOf(values, test), column.n, level);

@@ -1,7 +1,7 @@
 import { type Columns, columnsOf, IN_MEMORY } from '../../../analysis/columns.ts';
 import { type Basis, type PointSummary, summarise } from '../../../analysis/summary.ts';
 import type { Span } from '../../store/range-set.ts';
-import { type Demand, type Evidence, type PlanPoint, runName } from '../planner.ts';
+import { type Demand, type Evidence, type PlanPoint, probesOf, runName } from '../planner.ts';
 import type { Choice, Refusal } from './designs.ts';
 
 /** Every design is first scored on the same replications. */
@@ -31,6 +31,8 @@ export class Laboratory<Point extends PlanPoint> {
   /** In the order in which they were tried. */
   readonly designs: Design<Point>[] = [];
   readonly refusals: Refusal[] = [];
+  /** What the finalists need from the second start. */
+  probes: readonly Demand<Point>[] = [];
   private readonly wanted = new Map<string, Demand<Point>>();
   private readonly known = new Map<string, Design<Point> | undefined>();
   private readonly lookUp: (choice: Choice) => Point | Refusal | undefined;
@@ -79,15 +81,30 @@ export class Laboratory<Point extends PlanPoint> {
   }
 
   /** Asks for all of them before it finds any missing, so that they run side by side. */
-  measure(designs: readonly { readonly point: Point }[], { from, count }: Span): Measurement[] {
+  measure(designs: readonly { readonly point: Point }[], span: Span): Measurement[] {
+    return this.measureOn(designs, span, { ...this.basis, secondStart: undefined });
+  }
+
+  /** Measures the finalists, and tests each for dependence on the start. */
+  confirm(finalists: readonly { readonly point: Point }[], span: Span): Measurement[] {
+    this.probes = probesOf(
+      finalists.map(({ point }) => ({ point, ...span })),
+      this.basis,
+    );
+    const measurements = this.measureOn(finalists, span, this.basis);
+    if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
+    return measurements;
+  }
+
+  private measureOn(designs: readonly { readonly point: Point }[], { from, count }: Span, basis: Basis): Measurement[] {
     for (const { point } of designs) {
       const name = runName(point.key, from);
       if (count > (this.wanted.get(name)?.count ?? 0)) this.wanted.set(name, { point, from, count });
     }
     if (!designs.every(({ point }) => this.evidence.holds(point.key, { from, count }))) throw new Pending();
-    return designs.map(({ point: { key, unstable, fixed } }) => {
-      const columns = columnsOf(this.evidence.sample(key, { from, count }), this.basis.metrics.length, IN_MEMORY);
-      return { columns, ...summarise({ replications: count, unstable, fixed }, columns, this.basis) };
+    return designs.map(({ point: { key, unstable, fixed, disturbances } }) => {
+      const columns = columnsOf(this.evidence.sample(key, { from, count }), basis.metrics.length, IN_MEMORY);
+      return { columns, ...summarise({ replications: count, unstable, fixed, disturbances }, columns, basis) };
     });
   }
 }

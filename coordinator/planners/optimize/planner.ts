@@ -1,13 +1,14 @@
 import { groupBy } from '../../../analysis/group.ts';
+import { affordableNeed, MOST_RISE } from '../../../analysis/needs.ts';
 import type { Basis } from '../../../analysis/summary.ts';
 import { seededStreams } from '../../../scenarios/kernel/index.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Optimize } from '../../study/study.ts';
-import type { Evidence, Plan, Planner, PlanPoint } from '../planner.ts';
+import type { Evidence, Plan, Planner, PlanPoint, Rise } from '../planner.ts';
 import { confirmationOf, confirmedScore, finalistsOf } from './confirm.ts';
 import { type Choice, choiceAt, countOfDesigns, type DesignBook, everyChoice, type Refusal } from './designs.ts';
 import { type Design, Laboratory, type Measurement, Pending } from './laboratory.ts';
-import { race } from './race.ts';
+import { firstRaceSize, MOST_RACE_RISE, race } from './race.ts';
 import { searchAtRandom } from './random-search.ts';
 import { byScore, Scorer, UNUSABLE } from './score.ts';
 
@@ -82,15 +83,35 @@ function triedAllAlong(
   return line.length === over[axis].values.length;
 }
 
-/** Searches, races and confirms, on a track for each point of the study. */
+/** The designs that need more than the `usual` count, and no more than `most`. */
+function risesOf<Point extends PlanPoint>(
+  designs: readonly Design<Point>[],
+  basis: Basis,
+  usual: number,
+  most: number,
+): Rise<Point>[] {
+  return designs.flatMap(({ point, latest }) => {
+    const need = affordableNeed(point, basis, most, latest.columns.tailWeight);
+    return need && need.replications > usual ? { point, usual, need } : [];
+  });
+}
+
+const countFor = (rises: readonly Rise<unknown>[], usual: number): number =>
+  rises.reduce((count, { need }) => Math.max(count, need.replications), usual);
+
+/** Searches, races and confirms, on a track for each point of the study. With `raceMayRise`, the study set no limit. */
 export function optimizePlanner<Point extends PlanPoint>(
   optimize: Optimize,
   book: DesignBook<Point>,
   evidence: Evidence,
   basis: Basis,
+  raceMayRise = false,
 ): Planner<Point, SearchPlan<Point>> {
   const scorer = new Scorer(optimize, basis.metrics);
-  const confirmation = confirmationOf(optimize, basis.metrics);
+  const usual = confirmationOf(optimize, basis.metrics);
+  const objective = { ...basis, metrics: [basis.metrics[scorer.objective]] };
+  const firstSize = Math.min(optimize.longestRace, firstRaceSize(scorer, basis.metrics));
+  const longestRace = (raceMayRise ? MOST_RACE_RISE : 1) * optimize.longestRace;
 
   function plan(track: number): SearchPlan<Point> {
     const laboratory = new Laboratory((choice) => book(track, choice), evidence, basis, optimize.budget);
@@ -99,11 +120,19 @@ export function optimizePlanner<Point extends PlanPoint>(
     let finalists: SearchPlan<Point>['finalists'] = [{ choice: start, point: book(track, start) as Point }];
     let feasible: boolean | null = null;
     let unchanging: number[] = [];
+    let confirmation = usual;
+    const rises: Rise<Point>[] = [];
     try {
       explore(laboratory, optimize, scorer);
       if (designs.length === 0) laboratory.try([start]);
-      finalists = finalistsOf(race(laboratory, scorer, optimize.longestRace), designs, scorer);
-      const measurements = laboratory.measure(finalists, confirmation);
+      const racing = risesOf(designs, objective, firstSize, longestRace);
+      rises.push(...racing);
+      const winner = race(laboratory, scorer, countFor(racing, firstSize), countFor(racing, optimize.longestRace));
+      const chosen = finalistsOf(winner, designs, scorer);
+      const confirming = risesOf(chosen, basis, usual.count, MOST_RISE * usual.count);
+      rises.push(...confirming);
+      [finalists, confirmation] = [chosen, { ...usual, count: countFor(confirming, usual.count) }];
+      const measurements = laboratory.confirm(finalists, confirmation);
       const scores = measurements.map((measured) => confirmedScore(measured, scorer, basis));
       unchanging = idleAxes(
         designs.map(({ choice, latest }) => ({ choice, measured: latest })),
@@ -118,8 +147,20 @@ export function optimizePlanner<Point extends PlanPoint>(
     }
     const idle = unchanging.filter((axis) => triedAllAlong(axis, finalists[0].choice, designs, optimize));
     const seeminglyIdle = unchanging.filter((axis) => !idle.includes(axis));
-    const { demands } = laboratory;
-    return { demands, designs, refusals, finalists, confirmation, feasible, idle, seeminglyIdle, scorer };
+    const { demands, probes } = laboratory;
+    return {
+      demands,
+      probes,
+      rises,
+      designs,
+      refusals,
+      finalists,
+      confirmation,
+      feasible,
+      idle,
+      seeminglyIdle,
+      scorer,
+    };
   }
 
   return { tracks: optimize.starts.length, adaptive: true, plan };

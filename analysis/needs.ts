@@ -1,0 +1,67 @@
+/**
+ * How many replications a mean needs for what a sample cannot show: an event that it has not met, or the far end of a
+ * heavy tail. A sample that lacks these looks well behaved, so the need comes from the model and not from the values.
+ */
+import type { Declared, Disturbance, IntervalSettings, MetricInfo } from './outline.ts';
+
+/** A study must expect this many of each disturbance. `npm run bench:coverage` measures the result. */
+export const ENOUGH_EVENTS = 30;
+/** A count that Croupier chooses rises to at most this many times what it would otherwise be. */
+export const MOST_RISE = 100;
+/** The replications that a tail weight of one half needs. */
+const TAIL_SCALE = 5000;
+
+export interface Need {
+  /** Infinity if no count is enough. */
+  readonly replications: number;
+  /** The event that calls for them. Without one, heavy tails do. */
+  readonly disturbance?: Disturbance;
+}
+
+export const usesWilson = (metric: MetricInfo, settings: IntervalSettings): boolean =>
+  metric.kind === 'proportion' && settings.intervalMethod === 'auto';
+
+/** Up to two significant digits, since the count is no more exact than that. */
+function roundedUp(count: number): number {
+  if (!(count < 1e15)) return Infinity;
+  let step = 1;
+  while (count > 100 * step) step *= 10;
+  // A quotient such as 30 / 0.03 may lie just above the whole number that it stands for.
+  return step * Math.ceil(count / step - 1e-9);
+}
+
+export const greatest = (needs: readonly (Need | undefined)[]): Need | undefined =>
+  needs.reduce((most, need) => ((need?.replications ?? 0) > (most?.replications ?? 0) ? need : most), undefined);
+
+/** For a mean whose interval rests on the normal law. `tailWeight` is the kernel's, from 0 to 1. */
+export function needOf({ disturbances }: Declared, metric: MetricInfo, tailWeight = 0): Need | undefined {
+  if (disturbances === undefined && tailWeight === 0) return undefined;
+  return greatest([
+    ...(disturbances ?? [])
+      .filter(({ metrics }) => metrics?.includes(metric.name) ?? true)
+      .map((disturbance) => ({ replications: roundedUp(ENOUGH_EVENTS / disturbance.perReplication), disturbance })),
+    { replications: roundedUp((TAIL_SCALE * tailWeight) / (1 - tailWeight)) },
+  ]);
+}
+
+/**
+ * The greatest need among some metrics that `most` replications can meet. A metric that needs more stays `unreliable`
+ * whatever is spent on it, so it raises nothing. Nor does an unstable point, or a metric that is exact or has Wilson's
+ * interval, which holds for an event that was never seen.
+ */
+export function affordableNeed(
+  point: Declared,
+  basis: IntervalSettings & { readonly metrics: readonly MetricInfo[] },
+  most: number,
+  tailWeight = 0,
+): Need | undefined {
+  if (point.unstable || (point.disturbances === undefined && tailWeight === 0)) return undefined;
+  return greatest(
+    basis.metrics
+      .filter(
+        (metric) => metric.kind !== 'constant' && !point.fixed?.includes(metric.name) && !usesWilson(metric, basis),
+      )
+      .map((metric) => needOf(point, metric, tailWeight))
+      .filter((need) => need !== undefined && need.replications <= most),
+  );
+}

@@ -1,0 +1,55 @@
+/**
+ * Whether a steady state depends on where the model starts. A system can have two long-lived regimes at one load, and
+ * no test on replications that all start alike can find the one that they never reach.
+ */
+import { median } from 'simple-statistics';
+import { type Mishap, pairsOf, type Starts } from './columns.ts';
+import type { MetricInfo } from './outline.ts';
+import { meanInterval } from './statistics/mean-interval.ts';
+import { meanOf, momentsOf } from './statistics/moments.ts';
+import { minus } from './statistics/series.ts';
+
+/** A shift of less than this share of the mean does not count. */
+const NEGLIGIBLE = 0.02;
+/**
+ * In standard deviations of one replication. Where the two starts give independent values of one normal law, the median
+ * of five differences has a standard deviation of 0.76, and lies beyond this once in a hundred times.
+ */
+const NOISE = 2;
+const PAIRED_TEST = { confidence: 0.99, intervalMethod: 't' } as const;
+
+export type StartFinding =
+  | { readonly kind: 'unfinished' }
+  | { readonly kind: 'failed'; readonly mishap: Mishap }
+  /** `mean` is that of the metric with this index, from the second start. */
+  | { readonly kind: 'differs'; readonly metric: number; readonly mean: number };
+
+type Measured = Readonly<Record<'mean' | 'sd' | 'low' | 'high', number | null>>;
+
+/** The shift must matter, and must be more than noise: beside one replication's spread, or beside that of the pairs. */
+function differs({ usual, second }: Starts, metric: number, { mean, sd, low, high }: Measured): boolean {
+  const { n, x, y } = pairsOf(second.byMetric[metric], usual.byMetric[metric]);
+  if (n < 2 || mean === null || sd === null || low === null || high === null) return false;
+  const differences = minus(x, y);
+  const shift = Math.abs(median([...differences.block(0)]));
+  if (shift <= Math.max(NEGLIGIBLE * Math.abs(mean), high / 2 - low / 2)) return false;
+  const paired = meanInterval(momentsOf(differences), PAIRED_TEST);
+  return shift > NOISE * sd || paired.low > 0 || paired.high < 0;
+}
+
+/** Undefined if the second start has run and agrees with the usual one. */
+export function startFinding(
+  starts: Starts,
+  metrics: readonly MetricInfo[],
+  estimates: readonly (Measured | undefined)[],
+): StartFinding | undefined {
+  const { second, count } = starts;
+  if (second.rows + (second.abandonment?.count ?? 0) < count) return { kind: 'unfinished' };
+  const mishap = second.failure ?? second.abandonment;
+  if (mishap !== undefined) return { kind: 'failed', mishap };
+  const metric = estimates.findIndex(
+    (estimate, index) => metrics[index].steadyState && estimate !== undefined && differs(starts, index, estimate),
+  );
+  if (metric < 0) return undefined;
+  return { kind: 'differs', metric, mean: meanOf(pairsOf(second.byMetric[metric], second.byMetric[metric]).x) };
+}
