@@ -3,7 +3,7 @@
  * no test on replications that all start alike can find the one that they never reach.
  */
 import { median } from 'simple-statistics';
-import { type Mishap, pairsOf, type Starts } from './columns.ts';
+import { type Mishap, pairsOf, type Starts, valuesOf } from './columns.ts';
 import type { MetricInfo } from './outline.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
 import { meanOf, momentsOf } from './statistics/moments.ts';
@@ -21,8 +21,14 @@ const PAIRED_TEST = { confidence: 0.99, intervalMethod: 't' } as const;
 export type StartFinding =
   | { readonly kind: 'unfinished' }
   | { readonly kind: 'failed'; readonly mishap: Mishap }
-  /** `mean` is that of the metric with this index, from the second start. */
-  | { readonly kind: 'differs'; readonly metric: number; readonly mean: number };
+  | {
+      readonly kind: 'differs';
+      /** The indexes of the metrics that differ. */
+      readonly metrics: readonly number[];
+      /** The first of those that is `steadyState`, and its mean from the second start. */
+      readonly metric: number;
+      readonly mean: number;
+    };
 
 type Measured = Readonly<Record<'mean' | 'sd' | 'low' | 'high', number | null>>;
 
@@ -47,9 +53,8 @@ export function startFinding(
   if (second.rows + (second.abandonment?.count ?? 0) < count) return { kind: 'unfinished' };
   const mishap = second.failure ?? second.abandonment;
   if (mishap !== undefined) return { kind: 'failed', mishap };
-  const metric = estimates.findIndex(
-    (estimate, index) => metrics[index].steadyState && estimate !== undefined && differs(starts, index, estimate),
-  );
-  if (metric < 0) return undefined;
-  return { kind: 'differs', metric, mean: meanOf(pairsOf(second.byMetric[metric], second.byMetric[metric]).x) };
+  const differing = estimates.flatMap((estimate, index) => (estimate && differs(starts, index, estimate) ? index : []));
+  const metric = differing.find((index) => metrics[index].steadyState);
+  if (metric === undefined) return undefined;
+  return { kind: 'differs', metrics: differing, metric, mean: meanOf(valuesOf(second.byMetric[metric])) };
 }

@@ -146,8 +146,11 @@ export function summarise(point: Wanted, columns: Columns, outline: Basis): Poin
   return {
     stability,
     start,
-    estimates: estimates.map((estimate, index) =>
-      estimate && metrics[index].steadyState ? inSteadyState(estimate, stability, start) : estimate,
-    ),
+    estimates: estimates.map((estimate, index) => {
+      if (estimate === undefined) return undefined;
+      if (metrics[index].steadyState) return inSteadyState(estimate, stability, start);
+      // Where there are two regimes, a metric such as a utilisation may tell them apart too.
+      return start?.kind === 'differs' && start.metrics.includes(index) ? doubted(estimate, 'start') : estimate;
+    }),
   };
 }

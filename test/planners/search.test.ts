@@ -111,9 +111,10 @@ test('the random search of a million designs keeps to its budget, and beats as m
   expect(distance(choice)).toBeLessThan(6.2);
 });
 
-test('the race gives more replications only to close designs', () => {
-  const { demands, choice } = search(1, [30], ([k], [a, , own]) => [10 + (k < 3 ? 0.15 * k : k) + a + own, 0]);
-  const raced = demands.filter(({ from, count }) => from === 0 && count > 40).map(({ point }) => Number(point.key));
+test('the race gives every design 300 replications, and more only to close ones', () => {
+  const { demands, choice } = search(1, [30], ([k], [a, , own]) => [10 + (k < 3 ? 0.05 * k : k) + a + own, 0]);
+  const raced = demands.filter(({ from, count }) => from === 0 && count > 300).map(({ point }) => Number(point.key));
+  expect(Math.min(...demands.map(({ count }) => count))).toBe(300);
   expect([choice, raced.length > 1, Math.max(...raced) < 3]).toEqual([[0], true, true]);
 });
 
