@@ -32,7 +32,7 @@ const textsIn = (value: unknown): string[] =>
 /** The text of a record that a scenario had a hand in, and that a page may show. */
 function shownTexts(record: LogRecord): string[] {
   if (record.type === 'slice') return record.errors.map(([, text]) => text.split('\n', 1)[0]);
-  if (record.type === 'point') return textsIn([record.params, record.warnings]);
+  if (record.type === 'point') return textsIn([record.params, record.warnings, record.disturbances]);
   return 'reason' in record ? [record.reason] : [];
 }
 
@@ -51,8 +51,8 @@ export class Withholder {
   /** To be called before the records reach the log. */
   async note(records: readonly LogRecord[]): Promise<void> {
     const texts = new Set(records.flatMap(shownTexts));
-    // By the start of a computation, run.json has the scenario's description and the warnings about its files.
-    if (records.some(({ type }) => type === 'start')) {
+    // By the start of a computation, or else by its finish, run.json has the metrics and the warnings about files.
+    if (records.some(({ type }) => type === 'start' || type === 'finish')) {
       const manifest = await readManifest(this.directory);
       for (const text of textsIn([manifest?.warnings, manifest?.scenario.metrics])) texts.add(text);
     }
