@@ -59,7 +59,11 @@ describe.concurrent('the coordinator', () => {
     await dead;
     const rivals = Array.from({ length: 4 }, () => box.start('run s.yaml --no-report --threads 1'));
     const refused = () => rivals.filter(({ exitCode }) => exitCode === 2);
-    await until(() => refused().length === 3, 'all but one are refused');
+    await until(
+      () => refused().length === 3,
+      () =>
+        `all but one are refused:\n${rivals.map(({ exitCode, said }) => `${exitCode}: ${said.slice(0, 500)}`).join('\n')}`,
+    );
     for (const rival of refused()) await rival.says('Another run is writing to runs/s');
     release();
     await expectUndisturbed(rivals.find(({ exitCode }) => exitCode !== 2));
