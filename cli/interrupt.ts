@@ -30,8 +30,6 @@ onWarningSignal((name) => {
 export function interruption(): AbortSignal {
   interruptible = true;
   for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => stop(name));
-  // Node turns a file that is too large into an error, but the lock's library would make it fatal again.
-  process.on('SIGXFSZ', () => {});
   if (earlyWarning !== undefined) stop(earlyWarning);
   return controller.signal;
 }

@@ -73,6 +73,7 @@ export function printResults(run: Run, reported = true): void {
     print(`\n${robustnessTitle(outline)}${leading.length > 1 ? `: ${outline.metrics[metric].name}` : ''}`);
     show(run, robustnessDigest(analysis, metric, MOST_CURVES), 'robustness.csv', 'curve');
   }
+  if (run.awaitsSuccessor) say('Note: These are the last finished results. A later run of the study is not finished.');
   const shown = single ? [...outline.metrics.keys()] : leading;
   for (const note of notesOf(analysis, shellWord(directory), shown)) say(`Note: ${note}`);
   say(

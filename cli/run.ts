@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { shellWord } from '../coordinator/paths.ts';
 import type { RunOptions } from '../coordinator/run-study.ts';
 import { OUTAGE_SECONDS } from '../workers/deadline.ts';
-import { IncompleteError } from '../workers/errors.ts';
+import { DisplacedError, IncompleteError } from '../workers/errors.ts';
 import { EXIT } from './exit-status.ts';
 import { interruption } from './interrupt.ts';
 import { example, memoryOption, redisOption, seconds, threadCount, withStudyOptions } from './options.ts';
@@ -47,6 +47,7 @@ async function run(studies: string[], options: RunOptions, command: Command): Pr
       display = new ProgressDisplay();
     }
   } catch (error) {
+    if (error instanceof DisplacedError) throw error;
     if (signal.aborted) return display.say(`Interrupted. ${howToResume()}`);
     throw begun && error instanceof IncompleteError ? new IncompleteError(`${error.message}\n${howToResume()}`) : error;
   } finally {

@@ -5,9 +5,10 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { WITHOUT_CREDENTIALS } from '../../workers/credentials.ts';
 import { within } from '../../workers/deadline.ts';
-import { IncompleteError } from '../../workers/errors.ts';
+import { IncompleteError, InputError, temporaryFailure } from '../../workers/errors.ts';
 import { connectionText, readConnectionFile } from '../../workers/redis/connection-file.ts';
-import { replaceFile, writeFailure } from '../store/replace-file.ts';
+import { outputFile } from '../store/output-file.ts';
+import { replaceFile } from '../store/replace-file.ts';
 import { KeptChild } from './kept-child.ts';
 import type { Listening } from './listening.ts';
 import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';
@@ -35,7 +36,7 @@ async function privateFolder(): Promise<string> {
   const parent = Buffer.byteLength(usual) > LONGEST_PARENT_BYTES ? '/tmp' : usual;
   // mkdtemp makes a folder that only this user can enter.
   return mkdtemp(join(parent, 'croupier-')).catch((error) => {
-    throw writeFailure(parent, error);
+    throw temporaryFailure('the private Redis', error);
   });
 }
 
@@ -54,6 +55,8 @@ function readiness({ current }: KeptChild): Promise<void> {
 export async function startPrivateRedis(invitation?: Invitation): Promise<PrivateRedis> {
   // This refuses to replace a file that is something else.
   if (invitation) readConnectionFile(invitation.connectionFile);
+  const file = invitation && outputFile(invitation.connectionFile, '--connection-file', ['connection']);
+  if (file?.isStream) throw new InputError(`${file.path} is a pipe or a device. Give --connection-file a file.`);
   const folder = await privateFolder();
   const socket = join(folder, 'redis.sock');
   const password = randomBytes(24).toString('hex');
@@ -61,8 +64,8 @@ export async function startPrivateRedis(invitation?: Invitation): Promise<Privat
   const orders: Orders = {
     folder,
     settings: { bind: address, port: String(port), unixsocket: socket, requirepass: password },
-    connectionFile: invitation && {
-      path: resolve(invitation.connectionFile),
+    connectionFile: file && {
+      path: file.path,
       text: connectionText({ url: `redis://:${password}@${host}:${port}`, secret: invitation.secret }),
     },
   };

@@ -40,6 +40,7 @@ test.each([
   box.write('go', '');
   const { exitCode, stderr } = await run;
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining(`d was ${fate} during this run`)]);
+  expect(stderr).not.toContain('All that finished is stored');
   expect(statSync(box.path('d'), { throwIfNoEntry: false })).toBeUndefined();
   if (fate === 'deleted') return;
   await box.ok('run s.yaml --threads 1 --out moved --no-report');
