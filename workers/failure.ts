@@ -22,7 +22,7 @@ export class Halting extends Error {
   }
 }
 
-/** What a model threw. The first line is the same on every machine; any others say where, or what led up to it. */
+/** What a model threw. The first line is the same on every machine, and goes into the report. Any others say where, or hold a program's log. */
 export function failureText(error: unknown): string {
   const place = placeOf(error);
   const details = error instanceof DetailedError ? error.details : place && `at ${place}`;
@@ -32,10 +32,10 @@ export function failureText(error: unknown): string {
 /** The same on one line. */
 export const failureLine = (error: unknown): string => failureText(error).replace(/\n(.*)/s, ' ($1)');
 
-/** Ends a sentence about an external command, and is empty for any other model. */
+/** A further line for a text about an external command, whose log must stay out of first lines. Empty for any other model. */
 export function lastWords(lastOutput: string | undefined): string {
   if (lastOutput === undefined) return '';
   return lastOutput === ''
-    ? ' (the command has printed nothing; it must flush each answer)'
-    : ` (its last output: ${lastOutput})`;
+    ? '\n(the command has printed nothing; it must flush each answer)'
+    : `\n(its last output: ${lastOutput})`;
 }

@@ -3,22 +3,34 @@
 import { parse } from 'node:path';
 import * as z from 'zod';
 import type { Metric, Metrics } from '../../scenarios/kernel/index.ts';
-import { COMMAND_MARK, type Specification } from '../../workers/command/specification.ts';
+import { COMMAND_MARK, type Setting, type Specification } from '../../workers/command/specification.ts';
 import { Workplace } from '../../workers/command/workplace.ts';
 import { contentOf, hashOf } from '../../workers/content.ts';
 import { messageOf } from '../../workers/errors.ts';
+import { confirmationOf } from '../planners/optimize/confirm.ts';
 import type { Entry } from '../study/entry.ts';
 import { COMMAND } from '../study/layout.ts';
 import { quoted } from '../study/plain-data.ts';
+import type { Optimize, Study } from '../study/study.ts';
 import { CommandFiles } from './command-files.ts';
+import { isExclusion, type Outputs, StudyFolder } from './command-folder.ts';
+import { findInstalled } from './command-installed.ts';
+import { type GivenValues, readCommandParameters } from './command-parameters.ts';
+import { asWritten, freeFields, readEnvironment, withinSeeds } from './command-settings.ts';
 import { described, type LoadedScenario } from './loaded.ts';
 import { metricSchema } from './metrics.ts';
 
 const KEYS = Object.keys(COMMAND);
 
-/** A map whose keys are the user's to choose. */
-const freeFields = (entry: Entry, example: string): Map<string, Entry> =>
-  entry.fields(entry.isMap ? Object.keys(entry.value as object) : [], 'name', example);
+/** The study that a command is part of. */
+export type StudyContext = Outputs & GivenValues;
+
+export interface LoadedCommand extends LoadedScenario {
+  /** The default of each file parameter that has one. */
+  readonly fileDefaults: ReadonlyMap<string, Entry>;
+  /** The study's replications, held to the number of seeds that the command takes. */
+  withinSeeds(replications: Study['replications'], search?: Omit<Optimize, 'starts'>): Study['replications'];
+}
 
 const flag = (entry: Entry): boolean =>
   typeof entry.value === 'boolean' ? entry.value : entry.expected('true or false');
@@ -49,17 +61,6 @@ function metricsOf(entry: Entry): Metrics {
   return metrics.length > 0 ? Object.fromEntries(metrics) : entry.expected('a map such as { wait: { better: lower } }');
 }
 
-/** A parameter takes values of the type of its default. */
-function schemaFor(value: unknown): z.ZodType {
-  if (typeof value === 'number') return z.number().default(value);
-  if (typeof value === 'boolean') return z.boolean().default(value);
-  if (typeof value === 'string') return z.string().default(value);
-  if (Array.isArray(value)) return z.array(z.unknown()).default(value);
-  return value === null
-    ? z.unknown().default(null)
-    : z.record(z.string(), z.unknown()).default(value as Record<string, unknown>);
-}
-
 function versionText(entry: Entry): string {
   if (typeof entry.value === 'string' || Number.isInteger(entry.value)) return String(entry.value);
   // YAML would read 1.1 and 1.10 as one number.
@@ -68,56 +69,78 @@ function versionText(entry: Entry): string {
   );
 }
 
-async function printedVersion(entry: Entry, words: readonly string[], files: Specification['files']): Promise<string> {
-  const workplace = await Workplace.holding(files);
-  return workplace
-    .version(words)
-    .catch((error) => entry.fail(messageOf(error)))
-    .finally(workplace.remove);
+async function printedVersion(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
+  let workplace: Workplace | undefined;
+  try {
+    workplace = await Workplace.holding(setting);
+    return await workplace.version(words);
+  } catch (error) {
+    return entry.fail(messageOf(error));
+  } finally {
+    workplace?.remove();
+  }
 }
 
-export async function loadCommand(entry: Entry, folder: string): Promise<LoadedScenario> {
+export async function loadCommand(entry: Entry, path: string, study: StudyContext = {}): Promise<LoadedCommand> {
   const fields = entry.fields(KEYS, 'key of a command', '');
   const required = (key: string, example: string): Entry =>
     fields.get(key) ?? entry.fail(`an external command needs ${key}, such as "${key}: ${example}".`);
   const typed = wordsOf(required('command', '[python3, model.py]'));
   const metrics = metricsOf(required('metrics', '{ wait: { better: lower } }'));
-  const paramsEntry = fields.get('params');
-  const defaults = [...(paramsEntry ? freeFields(paramsEntry, '{ load: 0.8 }') : [])].map(
-    ([name, { value }]) => [name, value] as const,
-  );
+  const { schema, reals, fileDefaults, defaults, remarks } = readCommandParameters(fields.get('params'), path, study);
+  const env = readEnvironment(fields.get('env'));
+  const maxSeedEntry = fields.get('maxSeed');
+  const maxSeed = maxSeedEntry?.within(COMMAND.maxSeed);
   const deterministicEntry = fields.get('deterministic');
   const deterministic = deterministicEntry && flag(deterministicEntry);
   const versionEntry = fields.get('version');
 
+  const listed = fields.get('files')?.items() ?? [];
+  const folder = await StudyFolder.open(path, listed.filter(isExclusion), study);
   const gathered = new CommandFiles(folder);
   const words = await gathered.adopt(typed);
   const versionWords = Array.isArray(versionEntry?.value) ? await gathered.adopt(wordsOf(versionEntry)) : undefined;
-  for (const item of fields.get('files')?.items() ?? []) await gathered.add(item);
+  for (const item of listed.filter((item) => !isExclusion(item))) await gathered.add(item);
   const files = gathered.read();
+  const setting = { files, unlisted: folder.unlistedBeside(files, entry), env };
   const version =
     versionEntry &&
-    (versionWords ? await printedVersion(versionEntry, versionWords, files) : versionText(versionEntry));
-
+    (versionWords ? await printedVersion(versionEntry, versionWords, setting) : versionText(versionEntry));
   const versionCheck = versionWords && { words: versionWords, expected: version as string };
-  const specification: Specification = { words, metrics, files, versionCheck, repeatable: deterministic !== false };
+  const installed = await findInstalled({ words, files, env, versionCheck }, folder, typed[0]);
+
+  const specification: Specification = {
+    words,
+    metrics,
+    ...setting,
+    installed: installed.files,
+    reals,
+    maxSeed,
+    versionCheck,
+    repeatable: deterministic !== false,
+  };
   // Of a metric, only what decides whether an answer is valid touches the results.
   const demands = Object.entries(metrics).map(([name, { kind, optional }]) => [
     name,
     kind === 'proportion',
     optional === true,
   ]);
+  const exclusions = listed.filter(isExclusion).map(({ value }) => value);
+  const program = [typed.map(asWritten), files, exclusions, installed.identity, version, env];
   const script = words.findLast((word) => files.some(({ path }) => word.endsWith(path))) ?? words[0];
+  const name = String(fields.get('name')?.value ?? parse(script).name);
+  const description = described({ name, params: schema, metrics, deterministic });
   return {
-    ...described({
-      name: String(fields.get('name')?.value ?? parse(script).name),
-      params: z.object(Object.fromEntries(defaults.map(([name, value]) => [name, schemaFor(value)]))),
-      metrics,
-      deterministic,
-    }),
+    ...description,
     bundle: contentOf(COMMAND_MARK + JSON.stringify(specification)),
-    identity: hashOf(JSON.stringify([typed.map(({ value }) => value), files, version, defaults, demands])),
+    identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, demands])),
+    remarks,
     builtIn: false,
     reusable: version !== undefined && deterministic !== false,
+    fileDefaults,
+    withinSeeds: (replications, search) =>
+      maxSeedEntry
+        ? withinSeeds(maxSeedEntry, replications, search ? confirmationOf(search, description.metrics).count : 0)
+        : replications,
   };
 }

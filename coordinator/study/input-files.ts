@@ -2,7 +2,7 @@
 import { sep } from 'node:path';
 import type * as z from 'zod';
 import { groupBy } from '../../analysis/group.ts';
-import type { FileReader } from '../../scenarios/kernel/index.ts';
+import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
 import { type Content, contentOf, hashOf } from '../../workers/content.ts';
 import { consult, namedFile } from '../input/consult.ts';
 import type { Entry } from './entry.ts';
@@ -44,8 +44,13 @@ function labelsOf(paths: readonly string[]): string[] {
   return labels;
 }
 
+/** The harness's own readers may also go by the file's path. */
+export interface PathReader extends Omit<FileReader, 'read'> {
+  read(file: InputFile, params: Values, path: string): unknown;
+}
+
 async function readOnce(
-  reader: FileReader,
+  reader: PathReader,
   params: Values,
   path: string,
   origin: Entry,
@@ -53,7 +58,7 @@ async function readOnce(
 ): Promise<Reading> {
   const defaults: Values = {};
   const file = await namedFile(path, origin, warn, defaults);
-  const data = await consult(() => reader.read(file, params), file.refuse);
+  const data = await consult(() => reader.read(file, params, path), file.refuse);
   const culprit = data === undefined ? 'nothing' : notPlain([data, defaults]);
   if (culprit !== undefined)
     file.refuse(`the scenario's read gave ${culprit}, but it must give plain data that JSON can hold.`);

@@ -12,6 +12,7 @@ import {
   SAMPLE,
   SAMPLED_RANGE,
   STUDY,
+  TYPED_PARAMETER,
 } from './layout.ts';
 
 type Schema = Readonly<Record<string, unknown>>;
@@ -124,6 +125,25 @@ function rulesFor({ definition: { name: scenario }, parameters, metrics }: Loade
   };
 }
 
+function commandSchema(): Schema {
+  // Any other map is a parameter's default.
+  const parameter = {
+    if: {
+      type: 'object',
+      required: ['type', 'default'],
+      anyOf: [{ maxProperties: 2 }, { properties: { type: TYPED_PARAMETER.type } }],
+    },
+    // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
+    then: closed(TYPED_PARAMETER),
+  };
+  const variable = { anyOf: ['string', 'number', 'boolean'].map((type) => ({ type })) };
+  const more = {
+    params: section({ type: 'object', additionalProperties: parameter }),
+    env: section({ type: 'object', additionalProperties: variable }),
+  };
+  return closed(COMMAND, more, ['command', 'metrics']);
+}
+
 export function studyJsonSchema(builtIn: readonly LoadedScenario[]): Schema {
   const map = section({ type: 'object' });
   const rows = section(listOf({ type: 'object' }));
@@ -134,11 +154,7 @@ export function studyJsonSchema(builtIn: readonly LoadedScenario[]): Schema {
     },
     {
       scenario: {
-        anyOf: [
-          { enum: builtIn.map(({ definition }) => definition.name) },
-          OWN_FILE,
-          closed(COMMAND, {}, ['command', 'metrics']),
-        ],
+        anyOf: [{ enum: builtIn.map(({ definition }) => definition.name) }, OWN_FILE, commandSchema()],
       },
       params: map,
       sweep: map,

@@ -41,11 +41,18 @@ export const STUDY = {
 export const COMMAND = {
   command: { description: 'The program and its arguments, as a list.' },
   metrics: { description: 'The metrics that it gives. The first is the headline.' },
-  params: { description: 'Its parameters, with their defaults.' },
-  files: { description: 'The files that it needs, which travel to the workers.' },
+  params: { description: 'Its parameters, each with a default or as { type, default }.' },
+  files: { description: 'The files that it needs, which travel to the workers. "!name" leaves one out.' },
+  env: { description: 'Environment variables to set for it.' },
+  maxSeed: whole('The largest seed that it takes. Seeds then start from 1.', 2, Number.MAX_SAFE_INTEGER),
   version: { description: 'Stored results are used again while this stays the same.' },
   deterministic: { description: 'False for a model that cannot repeat.', type: 'boolean' },
   name: { description: 'For messages and the report.' },
+} as const;
+
+export const TYPED_PARAMETER = {
+  type: { description: 'The kind of value.', enum: ['integer', 'number', 'text', 'boolean', 'file'] },
+  default: { description: 'Without one, the study must give a value.' },
 } as const;
 
 export const SAMPLED_RANGE = {

@@ -1,5 +1,5 @@
 /** From a study file to a checked study. Whatever is wrong with it is found here, before any work. */
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { distinctKeys } from '../../analysis/group.ts';
 import { preparingSeconds } from '../../workers/deadline.ts';
 import { studyName } from '../paths.ts';
@@ -32,6 +32,8 @@ export interface StudyOverrides {
   readonly set?: Readonly<Record<string, unknown>>;
   readonly seed?: number | string;
   readonly replications?: number | string;
+  /** The run directory; `runs/<study name>` by default. */
+  readonly out?: string;
 }
 
 /** A study's file, or what such a file would hold. The paths of the latter start from the current folder. */
@@ -108,8 +110,16 @@ export async function loadStudy(
   );
   const scenarioEntry =
     sections.get('scenario') ?? root.fail('the study names no scenario. Add a line such as "scenario: locality".');
-  const bare = await loadScenario(scenarioEntry, folder);
   const set = new Entry(overrides.set ?? {}, [], ([name]) => `--set ${name}`);
+  const command = scenarioEntry.isMap
+    ? await (await import('../scenario/command.ts')).loadCommand(scenarioEntry, folder, {
+        file: path,
+        out: resolve(overrides.out ?? join('runs', studyName(path))),
+        sections,
+        set,
+      })
+    : undefined;
+  const bare = command ?? (await loadScenario(scenarioEntry, folder));
   const named = await loadPolicies(bare, mapsOfValues(sections), set, folder);
   const scenario = withPolicies(bare, named);
   const settings = settingsOf(sections, overrides);
@@ -125,6 +135,16 @@ export async function loadStudy(
     warn: (message) => remarks.push(message),
   };
   const grid = readGrid(source);
+  // Only a study's values are read as files, so a file's default becomes one.
+  const searched = optimizeFields(sections.get('optimize'))?.get('over');
+  for (const [name, entry] of command?.fileDefaults ?? []) {
+    const isSet =
+      Object.hasOwn(grid.params, name) ||
+      grid.sweep.some((axis) => axis.name === name) ||
+      grid.points.every((row) => Object.hasOwn(row, name)) ||
+      (searched !== undefined && reader.fields(searched, '').has(name));
+    if (!isSet) grid.params[name] = reader.take(name, entry, folder);
+  }
   const positions = positionsOf(grid, defaultsOf(scenario.parameters));
   if (positions.length === 0) sections.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
   const search = readOptimize(source, grid, positions.length, scenario.metrics, replications);
@@ -159,10 +179,11 @@ export async function loadStudy(
     axes: [...axisNames(grid), ...over.map(({ name }) => name)],
     fallback: scenarioEntry,
   });
+  const count = search ? search.longestRace : readReplications(replications, scenario.metrics);
   const study: Study = {
     name: studyName(path),
     ...settings,
-    replications: search ? search.longestRace : readReplications(replications, scenario.metrics),
+    replications: command?.withinSeeds(count, search) ?? count,
     countIsDefault: replications === undefined || undefined,
     robustness: readRobustness(source, grid, positions),
     ...withoutPaths(grid, compare, inputs, policies),

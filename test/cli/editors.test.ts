@@ -51,6 +51,18 @@ test.each([
   await expect(loadStudy(parse(study))).rejects.toMatchObject({ name: 'InputError' });
 });
 
+test.each([
+  ['params: { a: { type: integer, default: 1 }, b: { type: fifo, size: 2 } }, env: { A: 1 }, maxSeed: 5000', true],
+  ['params: { a: { type: int, default: 1 } }', false],
+  ['params: { a: { type: integer, default: 1, least: 0 } }', false],
+  ['env: { A: [1] }', false],
+  ['maxSeed: 0', false],
+])('the schema and the command agree on an external command with %s', async (members, valid) => {
+  const study = `scenario: { command: [cat], metrics: [x], ${members} }`;
+  const loads = await loadStudy(parse(study)).then(Boolean, () => false);
+  expect([faultsOf(study).length === 0, loads]).toEqual([valid, valid]);
+});
+
 test("the docs' tables of parameters are those that `npm run docs` writes", async () => {
   for (const [path, text] of await pagesWithTables()) expect(readFileSync(path, 'utf8'), path).toBe(text);
 });

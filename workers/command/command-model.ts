@@ -1,11 +1,13 @@
 import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
-import { messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
 import { DetailedError, Halting, lastWords } from '../failure.ts';
 import type { Model, Replicate, Surroundings } from '../model.ts';
 import { isSentByOthers, SIGNALLED } from '../process-group.ts';
 import type { PointInputs, Shard } from '../shard.ts';
 import { Conversation } from './conversation.ts';
+import { InstalledCheck } from './installed.ts';
+import { paramsJson } from './request.ts';
 import { commandSeeds } from './seeds.ts';
 import { COMMAND_MARK, type Specification } from './specification.ts';
 import { Workplace, whyNotStarted } from './workplace.ts';
@@ -36,6 +38,8 @@ export class CommandModel implements Model {
   /** The command's own CPU time is out of our sight. */
   readonly cpuMs = (): number => performance.now();
   private readonly specification: Specification;
+  private readonly installed: InstalledCheck;
+  private readonly reals: ReadonlySet<string>;
   private workplace?: Workplace;
   private conversation?: Conversation;
   private idle?: NodeJS.Timeout;
@@ -49,17 +53,26 @@ export class CommandModel implements Model {
 
   constructor(text: string) {
     this.specification = JSON.parse(text.slice(COMMAND_MARK.length));
-    this.metrics = this.specification.metrics;
+    const { metrics, installed = [], env, reals } = this.specification;
+    this.metrics = metrics;
+    this.installed = new InstalledCheck(installed, env?.PATH);
+    this.reals = new Set(reals);
   }
 
-  async prepare({ params }: PointInputs, shard: Shard, surroundings: Surroundings): Promise<Replicate> {
+  async prepare({ params, inputs }: PointInputs, shard: Shard, surroundings: Surroundings): Promise<Replicate> {
     clearTimeout(this.idle);
     this.workplace ??= await this.setUp();
-    const seedOf = commandSeeds(shard.seed);
+    const values = { ...params };
+    for (const [name, hash] of Object.entries(inputs))
+      values[name] = await this.workplace.addInput(hash, surroundings.textOf).catch((error) => {
+        throw new Halting('unfit', `Cannot write the file for ${name}: ${messageOf(error)}`);
+      });
+    const json = paramsJson(values, this.reals);
+    const seedOf = commandSeeds(shard.seed, this.specification.maxSeed);
     const patienceMs = Math.min(PATIENCE_MS, (1000 * (shard.timeoutSeconds ?? Infinity)) / 5);
     return async (replication) => {
       clearTimeout(this.idle);
-      const request = JSON.stringify({ params, replication, seed: seedOf(replication) });
+      const request = `{"params":${json},"replication":${replication},"seed":${seedOf(replication)}}`;
       try {
         const answer = await this.ask(request, this.mute ? 0 : patienceMs + 4 * this.slowestMs, surroundings);
         const conversation = this.conversation as Conversation;
@@ -80,10 +93,11 @@ export class CommandModel implements Model {
   }
 
   private async setUp(): Promise<Workplace> {
-    const { files, versionCheck } = this.specification;
+    const { versionCheck } = this.specification;
+    await this.installed.beforeStart();
     let workplace: Workplace | undefined;
     try {
-      workplace = await Workplace.holding(files);
+      workplace = await Workplace.holding(this.specification);
       const version = versionCheck && (await workplace.version(versionCheck.words));
       if (version === versionCheck?.expected) return workplace;
       throw new Error(
@@ -110,10 +124,11 @@ export class CommandModel implements Model {
     if (this.verdict) throw this.verdict;
   }
 
-  private conversationFor({ cursor, onOutput }: Surroundings): Conversation {
+  private async conversationFor({ cursor, onOutput }: Surroundings): Promise<Conversation> {
     this.refuseIfOutOfTurn();
     if (!this.conversation?.open) {
       this.conversation?.end();
+      await this.installed.beforeStart();
       this.conversation = new Conversation(
         this.specification.words,
         Object.keys(this.metrics),
@@ -134,17 +149,23 @@ export class CommandModel implements Model {
     surroundings: Surroundings,
     suspected = false,
   ): Promise<Record<string, unknown>> {
-    const conversation = this.conversationFor(surroundings);
+    const conversation = await this.conversationFor(surroundings);
+    const workplace = this.workplace as Workplace;
     const fresh = conversation.answers === 0;
     const began = performance.now();
     let closedAt: number | undefined;
     const timer = setTimeout(() => {
       closedAt = performance.now();
       conversation.closeInput();
+      if (workplace.lackingFiles()) conversation.end();
     }, patienceMs);
     const outcome = await conversation.ask(request);
     clearTimeout(timer);
     const now = performance.now();
+    // These come first, since they would explain whatever else has gone wrong.
+    await this.installed.confirm();
+    this.verdict ??= workplace.lackingFiles();
+    if (this.verdict) throw this.verdict;
     if ('ending' in outcome) {
       // An earlier request may be what ended it, and some commands answer only once, so only a fresh process is judged.
       // For a command that cannot repeat, though, a second try after a crash would be a fresh draw.
@@ -175,7 +196,7 @@ export class CommandModel implements Model {
     const unstartable = whyNotStarted(this.specification.words[0], ending);
     if (unstartable !== undefined) return new Halting('unfit', unstartable);
     if (exitCode === undefined || exitCode > SIGNALLED) {
-      const how = signal ?? (exitCode === undefined ? ending.shortMessage : `status ${exitCode}`);
+      const how = signal ?? (exitCode === undefined ? (codeOf(ending) ?? 'no status') : `status ${exitCode}`);
       return new Halting(
         signal !== undefined && !isSentByOthers(signal) ? 'crash' : 'killed',
         `took down its command (${how})${lastWords(conversation.log.at(-1))}`,

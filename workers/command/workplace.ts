@@ -1,13 +1,16 @@
-import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { execa, type Options, type Result } from 'execa';
 import { WITHOUT_CREDENTIALS } from '../credentials.ts';
 import { codeOf } from '../errors.ts';
+import { DetailedError } from '../failure.ts';
 import { guardFolder, guardGroup } from './guard.ts';
-import type { Specification } from './specification.ts';
+import { type CopiedFile, INPUTS_FOLDER, type Setting } from './specification.ts';
+import { StandIns } from './stand-ins.ts';
 
 const VERSION_SECONDS = 60;
+const MOST_NAMED = 5;
 
 const WHY_NOT_STARTED: Record<string, string> = {
   ENOENT: 'there is no such program, or its #! line names none. Install it, or put it on the PATH',
@@ -21,38 +24,82 @@ export function whyNotStarted(program: string, result: unknown): string | undefi
   return why && `Cannot start ${program}: ${why}.`;
 }
 
-/** A temporary folder with a copy of a command's files. */
+/** A temporary folder with a copy of a command's files, and a stand-in for each other file of the study's folder. */
 export class Workplace {
-  readonly remove: () => void;
   readonly options: Pick<Options, 'cwd' | 'env'>;
+  private readonly root: string;
   private readonly folder: string;
+  private readonly removeRoot: () => void;
+  private readonly standIns = new StandIns();
+  /** By hash, the path that the command is given for each file parameter's value. */
+  private readonly inputs = new Map<string, string>();
 
-  private constructor(root: string, folder: string) {
-    this.remove = guardFolder(root);
+  private constructor(root: string, folder: string, env: Setting['env']) {
+    this.removeRoot = guardFolder(root);
+    this.root = root;
     this.folder = folder;
     // Python otherwise orders each set of strings differently in each process.
-    const env = { ...WITHOUT_CREDENTIALS, PWD: folder, PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0' };
-    this.options = { cwd: folder, env };
+    const PYTHONHASHSEED = process.env.PYTHONHASHSEED ?? '0';
+    this.options = { cwd: folder, env: { ...WITHOUT_CREDENTIALS, PYTHONHASHSEED, ...env, PWD: folder } };
   }
 
-  static async holding(files: Specification['files']): Promise<Workplace> {
+  static async holding({ files, unlisted = [], env }: Setting): Promise<Workplace> {
     const root = await realpath(await mkdtemp(join(tmpdir(), 'croupier-')));
     // Files may lie above the study's folder, as ../lib does, so that is nested deep enough.
     const depth = files.reduce((most, { path }) => Math.max(most, path.split('/').lastIndexOf('..') + 1), 0);
-    const workplace = new Workplace(root, join(root, ...Array<string>(depth).fill('.study')));
+    const workplace = new Workplace(root, join(root, ...Array<string>(depth + 1).fill('.study')), env);
     try {
       await mkdir(workplace.folder, { recursive: true });
-      for (const { path, executable, base64 } of files) {
-        const target = resolve(workplace.folder, path);
-        if (!target.startsWith(root + sep)) throw new Error(`${path} lies outside the command's folder`);
-        await mkdir(dirname(target), { recursive: true });
-        await writeFile(target, base64, { encoding: 'base64', mode: executable ? 0o700 : 0o600 });
-      }
+      for (const { path } of unlisted) workplace.pathOf(path);
+      for (const file of files) await workplace.write(file);
+      workplace.standIns.place(unlisted, workplace.folder, root);
       return workplace;
     } catch (error) {
       workplace.remove();
       throw error;
     }
+  }
+
+  readonly remove = (): void => {
+    this.removeRoot();
+    this.standIns.remove();
+  };
+
+  private pathOf(path: string): string {
+    const whole = resolve(this.folder, path);
+    if (!whole.startsWith(this.root + sep)) throw new Error(`${path} lies outside the command's folder`);
+    return whole;
+  }
+
+  private async write({ path, executable, base64 }: CopiedFile): Promise<void> {
+    const target = this.pathOf(path);
+    await mkdir(dirname(target), { recursive: true });
+    await rm(target, { force: true });
+    await writeFile(target, base64, { encoding: 'base64', mode: executable ? 0o700 : 0o600 });
+  }
+
+  /** Adds the file that a parameter names, and returns its path for the command. */
+  async addInput(hash: string, textOf: (hash: string) => string): Promise<string> {
+    const known = this.inputs.get(hash);
+    if (known !== undefined) return known;
+    const file: CopiedFile = JSON.parse(textOf(hash));
+    const path = this.standIns.covers(file.path) ? join(INPUTS_FOLDER, file.path) : file.path;
+    await this.write({ ...file, path });
+    this.standIns.forget(path);
+    this.inputs.set(hash, path);
+    return path;
+  }
+
+  /** A failure, if a program has read a file here that it would find by hand and that is not among its files. */
+  lackingFiles(): DetailedError | undefined {
+    const paths = this.standIns.read();
+    if (paths.length === 0) return undefined;
+    const named = paths.slice(0, MOST_NAMED);
+    const list = (prefix: string): string => named.map((path) => JSON.stringify(prefix + path)).join(', ');
+    return new DetailedError(
+      `the command reads ${named.join(', ')}${paths.length > MOST_NAMED ? ' and more' : ''}, which the study does not list under files`,
+      `Add ${list('')} to files. To run the command without, add ${list('!')}.`,
+    );
   }
 
   /** A line of output, with this folder's files named as the user knows them. */
@@ -66,6 +113,8 @@ export class Workplace {
     const child = execa(program, words, { ...this.options, ...limits, stdin: 'ignore', detached: true, reject: false });
     if (child.pid !== undefined) child.on('exit', guardGroup(child.pid));
     const result: Result = await child;
+    const lack = this.lackingFiles();
+    if (lack) throw new Error(`To print its version, ${lack.message}. ${lack.details}`);
     const printed = this.shown(String(result.stdout).trim() || String(result.stderr).trim());
     if (!result.failed && printed !== '') return printed;
     const last = this.shown(String(result.stderr).trim() || printed)

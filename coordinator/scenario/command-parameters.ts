@@ -1,0 +1,166 @@
+/** Reads an external program's `params`, and settles the type of each. */
+import { readFile, stat } from 'node:fs/promises';
+import { basename, join, relative } from 'node:path';
+import { distance } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { placeOf } from '../../workers/command/request.ts';
+import { type CopiedFile, INPUTS_FOLDER } from '../../workers/command/specification.ts';
+import { hashOf } from '../../workers/content.ts';
+import type { Entry } from '../study/entry.ts';
+import type { PathReader } from '../study/input-files.ts';
+import { TYPED_PARAMETER } from '../study/layout.ts';
+import { asNumber, spelled } from '../study/spelling.ts';
+import { MOST_MEGABYTES } from './command-files.ts';
+import { asWritten, freeFields } from './command-settings.ts';
+
+/** Where a study and the command line give parameters their values. */
+export interface GivenValues {
+  readonly sections?: ReadonlyMap<string, Entry>;
+  readonly set?: Entry;
+}
+
+export interface CommandParameters {
+  readonly schema: z.ZodObject;
+  /** The places that hold real numbers, as the specification has them. */
+  readonly reals: string[];
+  readonly fileDefaults: Map<string, Entry>;
+  /** Those of the other parameters. */
+  readonly defaults: [string, unknown][];
+  readonly remarks: string[];
+}
+
+const TYPES = TYPED_PARAMETER.type.enum;
+
+const fieldsOf = (entry: Entry | undefined): [string, Entry][] => (entry?.isMap ? [...freeFields(entry, '')] : []);
+
+/** The entries of a map whose keys spell `name`. The study's readers judge the map later. */
+const under = (entry: Entry | undefined, name: string, names: readonly string[] = [name]): Entry[] =>
+  fieldsOf(entry).flatMap(([key, field]) => (spelled(key, names) === name ? [field] : []));
+
+/** Each value that is written for a parameter, the ends and steps of ranges included, and each range that has no step. */
+function usesOf(
+  name: string,
+  names: readonly string[],
+  { sections, set }: GivenValues,
+): Record<'values' | 'spans', Entry[]> {
+  const section = (key: string): Entry | undefined => sections?.get(key);
+  const inMaps = (maps: (Entry | undefined)[]): Entry[] => maps.flatMap((map) => under(map, name, names));
+  const axes = inMaps([section('sweep'), ...under(section('optimize'), 'over'), ...under(section('sample'), 'ranges')]);
+  const values = [
+    ...inMaps([set, section('params'), ...(section('points')?.items() ?? [])]),
+    ...axes.flatMap((axis) => (axis.isMap ? ['from', 'to', 'step'].flatMap((key) => under(axis, key)) : axis.items())),
+  ];
+  return { values, spans: axes.filter((axis) => axis.isMap && under(axis, 'step').length === 0) };
+}
+
+const isWhole = ({ value }: Entry): boolean => Number.isSafeInteger(asNumber(value));
+const hasPoint = (entry: Entry): boolean => asWritten(entry).includes('.');
+
+/** The places of the numbers within a value that pass `test`. */
+function placesIn(entry: Entry, keys: readonly string[], test: (number: Entry) => boolean): string[] {
+  if (typeof entry.value === 'number') return test(entry) ? [placeOf(keys)] : [];
+  const parts = Array.isArray(entry.value) ? [...entry.items().entries()] : fieldsOf(entry);
+  return parts.flatMap(([key, part]) => placesIn(part, [...keys, String(key)], test));
+}
+
+/** A default may be a map too, even one with a key `type`. A misspelt declaration must not pass for one. */
+function isDeclaration({ isMap, value }: Entry): boolean {
+  if (!isMap || !Object.hasOwn(value as object, 'type')) return false;
+  const keys = Object.keys(value as object);
+  const isType = spelled(String((value as { type: unknown }).type), TYPES) !== undefined;
+  return keys.some((key) => distance(key, 'default') <= 2) ? isType || keys.length === 2 : isType && keys.length === 1;
+}
+
+/** The program finds the file at its path from the study's folder, or in a folder of its own if it lies outside. */
+function fileSchema(folder: string): z.ZodType {
+  const reader: PathReader = {
+    async read({ size, refuse }, _, path): Promise<CopiedFile> {
+      if (size > MOST_MEGABYTES * 1e6) refuse(`the file is over the limit of ${MOST_MEGABYTES} MB.`);
+      const base64 = await readFile(path, 'base64');
+      const inFolder = relative(folder, path);
+      return {
+        path: inFolder.startsWith('../') ? join(INPUTS_FOLDER, hashOf(base64), basename(path)) : inFolder,
+        executable: ((await stat(path)).mode & 0o100) !== 0,
+        base64,
+      };
+    },
+  };
+  return z
+    .string()
+    .min(1)
+    .meta({ reader: () => reader });
+}
+
+function typedSchema(type: Exclude<(typeof TYPES)[number], 'file'>, given: Entry | undefined): z.ZodType {
+  const schema: z.ZodType = { integer: z.int(), number: z.number(), text: z.string(), boolean: z.boolean() }[type];
+  if (given === undefined) return schema;
+  const text = typeof given.value === 'object' ? given.value : asWritten(given);
+  const value = type === 'text' ? text : asNumber(given.value);
+  const wanted = { integer: 'a whole number', number: 'a number', text: 'text', boolean: 'true or false' }[type];
+  return schema.safeParse(value).success ? schema.default(value) : given.expected(wanted);
+}
+
+/** A parameter with no declared type takes values of the type of its default. */
+function untypedSchema(value: unknown, isCount: boolean): z.ZodType {
+  if (typeof value === 'number') return (isCount ? z.int() : z.number()).default(value);
+  if (typeof value === 'boolean') return z.boolean().default(value);
+  if (typeof value === 'string') return z.string().default(value);
+  if (Array.isArray(value)) return z.array(z.unknown()).default(value);
+  return value === null
+    ? z.unknown().default(null)
+    : z.record(z.string(), z.unknown()).default(value as Record<string, unknown>);
+}
+
+export function readCommandParameters(
+  section: Entry | undefined,
+  folder: string,
+  given: GivenValues,
+): CommandParameters {
+  const fields = section ? freeFields(section, '{ load: 0.8 }') : new Map<string, Entry>();
+  const reals: string[] = [];
+  const fileDefaults = new Map<string, Entry>();
+  const remarks: string[] = [];
+
+  function declared(name: string, entry: Entry): z.ZodType {
+    const keys = entry.fields(Object.keys(TYPED_PARAMETER), 'key of a parameter', '');
+    const type = (keys.get('type') as Entry).choice(TYPES, 'type');
+    const fallback = keys.get('default');
+    if (type === 'number') reals.push(placeOf([name]));
+    if (type !== 'file') return typedSchema(type, fallback);
+    if (fallback) fileDefaults.set(name, fallback);
+    return fileSchema(folder);
+  }
+
+  function inferred(name: string, entry: Entry): z.ZodType {
+    const { values, spans } = usesOf(name, [...fields.keys()], given);
+    // The command line gives numbers as text.
+    const isNumeric = typeof entry.value === 'number';
+    const isWrittenReal = (number: Entry): boolean => isWhole(number) && hasPoint(number);
+    // A fraction is a real number in any language. So one in a sweep changes no other request, and reruns nothing.
+    const places = [
+      ...placesIn(entry, [name], (number) => !isWhole(number) || hasPoint(number)),
+      ...values.flatMap((value) =>
+        isNumeric && isWrittenReal(value) ? placeOf([name]) : placesIn(value, [name], isWrittenReal),
+      ),
+    ];
+    if (typeof entry.value !== 'string') reals.push(...places);
+    const isCount = isNumeric && places.length === 0 && values.every(isWhole);
+    for (const { place } of isCount ? spans : []) {
+      remarks.push(
+        `${place}: ${name} takes only whole numbers here, since its default is one. For fractions, write the default as ${entry.value}.0. For a count, { type: integer, default: ${entry.value} } ends this warning.`,
+      );
+    }
+    return untypedSchema(entry.value, isCount);
+  }
+
+  const shape = [...fields].map(
+    ([name, entry]) => [name, (isDeclaration(entry) ? declared : inferred)(name, entry)] as const,
+  );
+  return {
+    schema: z.object(Object.fromEntries(shape)),
+    reals: [...new Set(reals)].sort(),
+    fileDefaults,
+    defaults: shape.map(([name, schema]) => [name, schema.safeParse(undefined).data]),
+    remarks,
+  };
+}
