@@ -1,6 +1,7 @@
 import type { Position, Shard } from './shard.ts';
 
-export const Phase = { waiting: 0, preparing: 1, running: 2 } as const;
+/** `settling` is the wait for work that replications have left running. */
+export const Phase = { waiting: 0, preparing: 1, running: 2, settling: 3 } as const;
 
 const PHASE = 0;
 const SLICE = 1;
@@ -33,15 +34,21 @@ export class Cursor {
     this.cells[PHASE] = Phase.running;
   }
 
+  settle(): void {
+    this.cells[PHASE] = Phase.settling;
+  }
+
   read(): { phase: number; slice: number; replication: number } {
     const [phase, slice, replication] = [PHASE, SLICE, REPLICATION].map((cell) => Atomics.load(this.cells, cell));
     return { phase, slice, replication };
   }
 
-  /** Undefined until the thread has taken up the shard. */
+  /** Undefined until the thread has taken up the shard, and while the work of several replications may be running. */
   positionIn({ slices }: Shard): Position | undefined {
     const { phase, slice, replication } = this.read();
-    return phase === Phase.waiting ? undefined : { key: slices[slice].point.key, replication };
+    return phase === Phase.waiting || phase === Phase.settling
+      ? undefined
+      : { key: slices[slice].point.key, replication };
   }
 
   /** The latest line of an external command's log. Undefined for any other model. */

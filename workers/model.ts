@@ -1,5 +1,6 @@
 import type { Metrics, Scenario, Tracer } from '../scenarios/kernel/index.ts';
 import { importBundle, isOwnBundle } from './bundle.ts';
+import { Caller, CallGroup } from './calls/caller.ts';
 import { COMMAND_MARK } from './command/specification.ts';
 import type { Cursor } from './cursor.ts';
 import { failureLine, Halting } from './failure.ts';
@@ -29,29 +30,48 @@ export interface Model {
   readonly cpuMs?: () => number;
   /** The tail weight of the replication that has just ended. */
   readonly takeTailWeight?: () => number;
+  /** Present if a scenario or policy of a user's runs in this thread. */
+  readonly ownCode?: { readonly caller: Caller; replications(seed: number): CallGroup };
   prepare(point: PointInputs, shard: Shard, surroundings: Surroundings): Replicate | Promise<Replicate>;
 }
 
+type PreparedPoint = { readonly params: Record<string, unknown>; readonly prepared: unknown };
+
 const PREPARED_POINTS_KEPT = 4;
 
-export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string, OwnPolicy>): Model {
+const replicationOf = (number: number): number => (number >= SECOND_START ? number - SECOND_START : number);
+
+/** The stream of a replication that is behind its `Math.random`. */
+const RANDOM_STREAM = 'Math.random';
+
+export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string, OwnPolicy>, caller?: Caller): Model {
   const contexts = new PointContexts(scenario, policies);
-  const preparedPoints = new Recent<{ params: Record<string, unknown>; prepared: unknown }>(PREPARED_POINTS_KEPT);
+  const preparedPoints = new Recent<PreparedPoint>(PREPARED_POINTS_KEPT);
   return {
     metrics: scenario.metrics,
     takeTailWeight: scenario.takeTailWeight,
-    prepare(point, { seed }, { textOf, trace }) {
-      // Not by the point's key: a job may claim any key, and must not leave its parameters to another study.
-      const { params, prepared } = preparedPoints.obtain(JSON.stringify([point.params, point.inputs]), () => {
+    ownCode: caller && {
+      caller,
+      replications(seed) {
+        const streams = scenario.seededStreams(seed);
+        return new CallGroup(caller, (number) => streams(replicationOf(number))(RANDOM_STREAM));
+      },
+    },
+    async prepare(point, { seed }, { textOf, trace }) {
+      const prepare = (): PreparedPoint => {
         const context = contexts.of(point, textOf);
         return { params: context.params, prepared: scenario.prepare?.(context) };
-      });
+      };
+      // Not by the point's key: a job may claim any key, and must not leave its parameters to another study.
+      const name = JSON.stringify([point.params, point.inputs]);
+      const found = preparedPoints.peek(name) ?? (await caller?.setUp('prepare', prepare)) ?? prepare();
+      const { params, prepared } = preparedPoints.obtain(name, () => found);
       const streams = scenario.seededStreams(seed);
       // What `prepare` draws is the same in every replication, so its tails are no part of the first one's.
       scenario.takeTailWeight?.();
       return (number) => {
         const secondStart = number >= SECOND_START;
-        const replication = secondStart ? number - SECOND_START : number;
+        const replication = replicationOf(number);
         return scenario.run({ params, prepared, replication, stream: streams(replication), secondStart, trace });
       };
     },
@@ -64,24 +84,21 @@ export function runsOwnCode({ code, policies }: Shard, textOf: Surroundings['tex
   return !text.startsWith(COMMAND_MARK) && (isOwnBundle(text) || Object.keys(policies).length > 0);
 }
 
-export async function loadModel(
-  { code, policies }: Shard,
-  textOf: Surroundings['textOf'],
-  reads?: Reads,
-): Promise<Model> {
-  const text = textOf(code);
+export async function loadModel(shard: Shard, textOf: Surroundings['textOf'], reads?: Reads): Promise<Model> {
+  const text = textOf(shard.code);
   if (text.startsWith(COMMAND_MARK)) return new (await import('./command/command-model.ts')).CommandModel(text);
+  const conceal = (error: unknown): unknown => reads?.conceal(error) ?? error;
+  const caller = runsOwnCode(shard, textOf) ? new Caller(conceal) : undefined;
   // Models share no module of a user's, so each does its own reading as it loads.
   const load = async <Exported>(bundle: string): Promise<Exported> =>
-    (await importBundle<Exported>(bundle, isOwnBundle(bundle))) as Exported;
+    (await (caller && isOwnBundle(bundle)
+      ? caller.load(() => importBundle(bundle, true))
+      : importBundle(bundle))) as Exported;
   try {
     const own = new Map<string, OwnPolicy>();
-    for (const [hash, bundle] of Object.entries(policies)) own.set(hash, await load<OwnPolicy>(textOf(bundle)));
-    return scenarioModel(await load<Scenario>(text), own);
+    for (const [hash, bundle] of Object.entries(shard.policies)) own.set(hash, await load<OwnPolicy>(textOf(bundle)));
+    return scenarioModel(await load<Scenario>(text), own, caller);
   } catch (error) {
-    throw new Halting(
-      'unfit',
-      `The scenario does not load in a thread: ${failureLine(reads?.conceal(error) ?? error)}`,
-    );
+    throw new Halting('unfit', `The scenario does not load in a thread: ${failureLine(conceal(error))}`);
   }
 }

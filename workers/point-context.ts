@@ -6,6 +6,7 @@ import type {
   PrepareContext,
   Scenario,
 } from '../scenarios/kernel/index.ts';
+import { withFixedRandom } from './calls/math-random.ts';
 import { slotOf } from './parameter-marks.ts';
 import { Recent } from './recent.ts';
 import type { PointInputs } from './shard.ts';
@@ -104,7 +105,7 @@ export class PointContexts {
         build: (params: Pick<Params, Name>) => Result,
       ): Result =>
         this.sharedResults.obtain(JSON.stringify([name, by.map(identityOf)]), () =>
-          build(sealed(params, by) as Pick<Params, Name>),
+          withFixedRandom(`shared ${name}`, () => build(sealed(params, by) as Pick<Params, Name>)),
         ) as Result,
     };
   }

@@ -1,11 +1,20 @@
+import type { CallGroup } from './calls/caller.ts';
 import { Phase } from './cursor.ts';
 import { Halting } from './failure.ts';
 import { thisMachine, threadCpuMs } from './machine.ts';
 import type { Model, Replicate, Surroundings } from './model.ts';
-import type { Shard, ShardResult, Slice, SliceResult } from './shard.ts';
+import type { Shard, ShardResult, Slice } from './shard.ts';
 import { SliceRecorder } from './slice-recorder.ts';
 
 const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;
+
+interface RunSlice {
+  readonly key: string;
+  readonly recorder: SliceRecorder;
+  /** For a user's code, whose timers may yet fail a replication. */
+  readonly calls?: CallGroup;
+  readonly wallMs: number;
+}
 
 async function runSlice(
   model: Model,
@@ -13,21 +22,26 @@ async function runSlice(
   shard: Shard,
   deadline: number,
   surroundings: Surroundings,
-): Promise<Omit<SliceResult, 'cpuMs'>> {
-  const { reads } = surroundings;
+): Promise<RunSlice> {
+  const { cursor, reads } = surroundings;
   const began = performance.now();
-  const recorder = new SliceRecorder(model.metrics, from);
+  const recorder = new SliceRecorder(model.metrics, from, (error) => reads?.conceal(error) ?? error);
+  const calls = model.ownCode?.replications(shard.seed);
   let replicate: Replicate | undefined;
   do {
     const replication = from + recorder.count;
     try {
       replicate ??= await model.prepare(point, shard, surroundings);
-      surroundings.cursor.run(replication);
-      const outcome = replicate(replication);
+      cursor.run(replication);
+      const outcome = calls === undefined ? replicate(replication) : calls.call(replicate, replication);
       recorder.add(outcome instanceof Promise ? await outcome : outcome);
     } catch (error) {
       if (error instanceof Halting) throw error;
-      recorder.fail(reads?.conceal(error) ?? error);
+      recorder.fail(error);
+    }
+    if (calls?.startedWork) {
+      cursor.settle();
+      await calls.settleLatest();
     }
     recorder.noteTailWeight(model.takeTailWeight?.() ?? 0);
     if (reads?.mustStop) {
@@ -36,16 +50,15 @@ async function runSlice(
       break;
     }
   } while (recorder.count < count && performance.now() <= deadline);
-  return recorder.result(point.key, toMicroseconds(performance.now() - began));
+  return { key: point.key, recorder, calls, wallMs: toMicroseconds(performance.now() - began) };
 }
 
-/** Runs a shard in this thread. Both executors, and `replay`, end here. */
-export async function runShard(model: Model, shard: Shard, surroundings: Surroundings): Promise<ShardResult> {
+async function runSlices(model: Model, shard: Shard, surroundings: Surroundings): Promise<ShardResult> {
   const began = performance.now();
   const cpuMs = model.cpuMs ?? threadCpuMs;
   const cpuBefore = cpuMs();
   const deadline = began + shard.budgetMs;
-  const finished = [];
+  const finished: RunSlice[] = [];
   for (const [index, slice] of shard.slices.entries()) {
     surroundings.cursor.enter(Phase.preparing, index, slice.from);
     finished.push(await runSlice(model, slice, shard, deadline, surroundings));
@@ -53,8 +66,21 @@ export async function runShard(model: Model, shard: Shard, surroundings: Surroun
   }
   // The CPU clock is too coarse for a cheap slice, so the shard's reading is shared out by wall time.
   const cpuShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - began));
+  if (model.ownCode !== undefined) {
+    surroundings.cursor.settle();
+    await Promise.all(finished.map(({ calls }) => calls?.end()));
+  }
   const slices = finished
-    .filter(({ count }) => count > 0)
-    .map((slice) => ({ ...slice, cpuMs: toMicroseconds(slice.wallMs * cpuShare) }));
+    .filter(({ recorder }) => recorder.count > 0)
+    .map(({ key, recorder, calls, wallMs }) => {
+      if (calls !== undefined) recorder.failAfterwards(calls.errors);
+      return { ...recorder.result(key, wallMs), cpuMs: toMicroseconds(wallMs * cpuShare) };
+    });
   return { id: shard.id, machine: thisMachine(), slices };
+}
+
+/** Runs a shard in this thread. Both executors, and `replay`, end here. */
+export function runShard(model: Model, shard: Shard, surroundings: Surroundings): Promise<ShardResult> {
+  const run = (): Promise<ShardResult> => runSlices(model, shard, surroundings);
+  return model.ownCode?.caller.session(run) ?? run();
 }

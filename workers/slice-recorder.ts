@@ -25,12 +25,15 @@ function checkedValue(name: string, metric: Metric, measurements: Record<string,
 export class SliceRecorder {
   count = 0;
   private readonly from: number;
+  private readonly conceal: (error: unknown) => unknown;
   private readonly columns: { name: string; metric: Metric; values: (number | null)[] }[];
   private readonly errors: SliceResult['errors'] = [];
   private readonly tailWeights: number[] = [];
 
-  constructor(metrics: Metrics, from: number) {
+  /** `conceal` takes out of an error what must not be stored. */
+  constructor(metrics: Metrics, from: number, conceal: (error: unknown) => unknown) {
     this.from = from;
+    this.conceal = conceal;
     this.columns = Object.entries(metrics).map(([name, metric]) => ({ name, metric, values: [] }));
   }
 
@@ -47,7 +50,19 @@ export class SliceRecorder {
 
   fail(error: unknown): void {
     for (const { values } of this.columns) values[this.count] = null;
-    this.errors.push([this.from + this.count++, failureText(error)]);
+    this.errors.push([this.from + this.count++, failureText(this.conceal(error))]);
+  }
+
+  /** Fails rows that have been added already. A row that has failed keeps its first error. */
+  failAfterwards(errors: ReadonlyMap<number, unknown>): void {
+    const failed = new Set(this.errors.map(([replication]) => replication));
+    for (const [replication, error] of errors) {
+      const row = replication - this.from;
+      if (row >= this.count || failed.has(replication)) continue;
+      for (const { values } of this.columns) values[row] = null;
+      this.errors.push([replication, failureText(this.conceal(error))]);
+    }
+    this.errors.sort(([a], [b]) => a - b);
   }
 
   dropLatest(): void {

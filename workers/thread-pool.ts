@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { Piscina } from 'piscina';
+import { SETTLING_SECONDS } from './calls/pending-work.ts';
 import { Cursor, Phase } from './cursor.ts';
 import { preparingSeconds } from './deadline.ts';
 import { codeOf, headlineOf } from './errors.ts';
@@ -36,11 +37,11 @@ function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => 
     const at = cursor.positionIn(shard);
     if (Math.floor(seconds) !== Math.floor(before))
       onLinger?.(at && seconds > 0 ? { ...at, seconds, lastOutput: cursor.lastOutput } : undefined);
-    if (at === undefined) return seconds > STUCK_SECONDS ? end() : undefined;
+    if (now.phase === Phase.waiting) return seconds > STUCK_SECONDS ? end() : undefined;
     if (shard.timeoutSeconds === undefined) return;
     const preparing = now.phase === Phase.preparing;
     const limit = preparing ? preparingSeconds(shard.timeoutSeconds) : shard.timeoutSeconds;
-    if (seconds <= limit) return;
+    if (seconds <= limit + (now.phase === Phase.settling ? SETTLING_SECONDS : 0)) return;
     const reason = preparing ? `was still being prepared after ${limit} s` : `outlasted the timeout of ${limit} s`;
     end({ cause: 'timeout', reason: reason + lastWords(cursor.lastOutput), at });
   });

@@ -1,4 +1,5 @@
 /** The task file of every piscina thread. */
+import { claimThread } from './calls/caller.ts';
 import { Cursor, Phase } from './cursor.ts';
 import { Halting } from './failure.ts';
 import { loadModel, type Model, runsOwnCode } from './model.ts';
@@ -16,6 +17,7 @@ export interface ThreadTask {
 
 // Standard output is for results, so whatever a model prints goes to standard error.
 process.stdout.write = process.stderr.write.bind(process.stderr);
+claimThread();
 
 const models = new Map<string, { model: Model; reads?: Reads }>();
 

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
+import { withFixedRandom } from '../../workers/calls/math-random.ts';
 import { InputError } from '../../workers/errors.ts';
 import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
 import { isScenarioFile, shownPath } from '../paths.ts';
@@ -44,6 +45,20 @@ const definitionSchema = z
     error: 'must be one of the metrics',
   });
 
+/** The coordinator's calls find `Math.random` as `prepare` finds it in a thread. */
+function repeatable(definition: Scenario): Scenario {
+  const fixed = <Context, Result>(owner: object, member?: (context: Context) => Result): typeof member =>
+    member && ((context) => withFixedRandom('prepare', () => member.call(owner, context)));
+  const { check, prepare, explain, instability } = definition;
+  return {
+    ...definition,
+    check: fixed(definition, check),
+    prepare: fixed(definition, prepare),
+    explain: fixed(definition, explain),
+    instability: instability && { ...instability, when: fixed(instability, instability.when) },
+  };
+}
+
 async function open(code: OwnCode, builtIn: boolean, place: string): Promise<LoadedScenario> {
   const definition = await importOwn<Scenario>(code, place);
   if (!definition?.seededStreams && 'create' in Object(definition))
@@ -53,7 +68,7 @@ async function open(code: OwnCode, builtIn: boolean, place: string): Promise<Loa
   if (!definition?.seededStreams)
     throw new InputError(`${place}: it exports no scenario. Write "export default defineScenario({ ... })".`);
   checkDefinition(definitionSchema, definition, `${place}: defineScenario`);
-  return { ...described(definition), ...code, builtIn, reusable: definition.deterministic !== false };
+  return { ...described(repeatable(definition)), ...code, builtIn, reusable: definition.deterministic !== false };
 }
 
 function openBuiltIn(name: string): Promise<LoadedScenario> {

@@ -1,6 +1,7 @@
 /** What loading a user's scenario and loading a user's policy have in common. */
 import * as z from 'zod';
-import { importBundle } from '../../workers/bundle.ts';
+import { importBundle, isOwnBundle } from '../../workers/bundle.ts';
+import { Caller } from '../../workers/calls/caller.ts';
 import { InputError } from '../../workers/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { shownPath } from '../paths.ts';
@@ -43,7 +44,8 @@ export async function importOwn<Exported>({ bundle }: OwnCode, place: string): P
     throw new Error('it calls process.exit');
   };
   try {
-    return await importBundle<Exported>(bundle.text);
+    const load = (): Promise<Exported | undefined> => importBundle<Exported>(bundle.text);
+    return await (isOwnBundle(bundle.text) ? new Caller().load(load) : load());
   } catch (error) {
     throw new InputError(`${place}: loading it failed: ${failureLine(error)}`);
   } finally {

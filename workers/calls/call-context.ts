@@ -1,0 +1,77 @@
+/** Traces each promise, timer and callback back to the call of a user's code that started it. */
+import { createHook, executionAsyncResource } from 'node:async_hooks';
+
+/** One call of a user's code, with all that it starts. */
+export interface Call {
+  random(): number;
+  /** Hears of each promise, timer, request and handle that the call creates. */
+  created(id: number, type: string, resource: object): void;
+  /** A callback of one of those has run. */
+  calledBack(id: number): void;
+  /** Hears of an error that nothing caught. */
+  threw(error: unknown): void;
+}
+
+const CALL = Symbol('call');
+
+type Resource = { [CALL]?: Call };
+
+/** Gives the call that is on the stack. It is made only on demand, since most calls never need it. */
+type CallSource = { latest(): Call };
+
+let entered: CallSource | undefined;
+
+export const currentCall = (): Call | undefined => entered?.latest() ?? (executionAsyncResource() as Resource)[CALL];
+
+export function assignTo(call: Call, resource: object): void {
+  (resource as Resource)[CALL] = call;
+}
+
+export function enter<Result>(source: CallSource, work: (value: number) => Result, value: number): Result {
+  const outer = entered;
+  entered = source;
+  try {
+    return work(value);
+  } finally {
+    entered = outer;
+  }
+}
+
+/** Code that creates no promise, timer or handle never reaches it. */
+const hook = createHook({
+  init(id, type, _trigger, resource) {
+    const call = currentCall();
+    if (call === undefined) return;
+    assignTo(call, resource);
+    call.created(id, type, resource);
+  },
+  after: (id) => currentCall()?.calledBack(id),
+});
+
+let interception: { readonly emit: typeof process.emit; readonly replaced: typeof process.emit } | undefined;
+
+/**
+ * `ownerOf` is asked about an uncaught error that belongs to no call. Errors are taken from `process.emit`, not by a
+ * listener: the program around `replay` may have a listener that exits, and must go on hearing its own errors.
+ */
+export function startTracing(ownerOf: (error: unknown) => Call | undefined): void {
+  // Node opens these on first use, which would look like a handle that the model has left open.
+  void [process.stdout, process.stderr];
+  hook.enable();
+  if (process.emit === interception?.emit) return;
+  const replaced = process.emit;
+  const emit = ((event: string, ...values: unknown[]): boolean => {
+    const isUncaught = event === 'uncaughtException' || event === 'unhandledRejection';
+    const call = isUncaught ? (currentCall() ?? ownerOf(values[0])) : undefined;
+    if (call === undefined) return Reflect.apply(replaced, process, [event, ...values]);
+    call.threw(values[0]);
+    return true;
+  }) as typeof process.emit;
+  interception = { emit, replaced };
+  process.emit = emit;
+}
+
+export function stopTracing(): void {
+  hook.disable();
+  if (process.emit === interception?.emit) process.emit = interception.replaced;
+}
