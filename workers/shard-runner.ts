@@ -1,3 +1,5 @@
+// The global of this name is a getter, which would cost every replication a call.
+import { performance } from 'node:perf_hooks';
 import type { CallGroup } from './calls/caller.ts';
 import { Phase } from './cursor.ts';
 import { Halting } from './failure.ts';

@@ -31,8 +31,6 @@ export const shardSchema = z.object({
   alone: z.enum(['thread', 'process', 'worker']).optional(),
   /** A worker that should leave this shard to another, if it can. */
   avoid: shortText.optional(),
-  /** Set by the worker. Shards that anyone may have sent share no cache with those that were signed. */
-  unsigned: z.boolean().optional(),
   /** Names of things outside the study whose present state the result should give among its `reads`. */
   inspect: z.array(z.string()).optional(),
   /** Each slice is `count` consecutive replications of one point. */

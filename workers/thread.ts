@@ -23,7 +23,7 @@ const models = new Map<string, { model: Model; reads?: Reads }>();
 
 /** A worker's thread outlives runs, so a model is loaded again once something that it has read has changed. */
 async function modelFor(shard: Shard, textOf: (hash: string) => string): Promise<{ model: Model; reads?: Reads }> {
-  const name = JSON.stringify([shard.code, shard.policies, shard.unsigned]);
+  const name = JSON.stringify([shard.code, shard.policies]);
   const known = models.get(name);
   if (known !== undefined && !known.reads?.isOutdated()) {
     noteReadsIn(known.reads);
