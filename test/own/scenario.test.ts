@@ -54,16 +54,19 @@ test('every point meets the same random numbers', async () => {
 test('failed replications are recorded, withhold the mean, and alone are tried again', async () => {
   const box = sandbox({
     's.yaml': STUDY,
+    outage: '',
     'm.ts': model(`metrics: { x: {} }, run({ replication }) {
-      if (process.env.BROKEN && replication === 1) throw new Error('no licence in /opt/keys/a.txt\\nsecond line');
-      return { x: process.env.BROKEN && replication === 2 ? NaN : replication };
+      const broken = require('node:fs').existsSync('outage');
+      if (broken && replication === 1) throw new Error('no licence in /opt/keys/a.txt\\nsecond line');
+      return { x: broken && replication === 2 ? NaN : replication };
     }`),
   });
-  const { exitCode, stderr } = await box.start('run s.yaml', { env: { BROKEN: '1' } });
+  const { exitCode, stderr } = await box.start('run s.yaml');
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 1: no licence in /opt/keys/a.txt')]);
   expect(await column(box, 'error')).toEqual([null, 'no licence in a.txt', 'the metric x is NaN', null]);
   expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 2, failed: 2, mean: null, status: 'failed' }]);
 
+  rmSync(box.path('outage'));
   await box.ok('run s.yaml');
   expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 4, failed: 0, mean: 1.5, status: 'ok' }]);
   expect(box.computed('runs/s')).toBe(6);
@@ -148,16 +151,21 @@ test('read, check, prepare, shared, explain and instability all take part', asyn
 test('a finished study that cannot repeat runs afresh', async () => {
   const box = sandbox({
     's.yaml': STUDY,
-    'm.ts': model('deterministic: false, metrics: { x: {} }, run: () => ({ x: Number(process.env.X) })'),
+    // A file's size stands for a measurement. It does not count as an input, whose change would rerun any study.
+    'm.ts': model(
+      "deterministic: false, metrics: { x: {} }, run: () => ({ x: require('node:fs').statSync('x').size })",
+    ),
   });
   for (const x of [1, 2]) {
-    await box.ok('run s.yaml', { env: { X: String(x) } });
+    box.write('x', '.'.repeat(x));
+    await box.ok('run s.yaml');
     expect(await column(box, 'x')).toEqual([x, x, x, x]);
   }
   // As if killed just before it could note the end: the next command ends that attempt, and the one after runs afresh.
   box.write('runs/s/results.jsonl', box.read('runs/s/results.jsonl').replace(/.*\n$/, ''));
+  box.write('x', '...');
   for (const x of [2, 3]) {
-    await box.ok('run s.yaml', { env: { X: '3' } });
+    await box.ok('run s.yaml');
     expect(await column(box, 'x')).toEqual([x, x, x, x]);
   }
 });
