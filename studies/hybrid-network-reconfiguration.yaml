@@ -1,5 +1,6 @@
 # How slow may the circuit switch be? Each policy is set against itself with a dark time of 10 ms.
 scenario: hybrid-network
+params: { warmupJobs: 1000 }
 sweep:
   policy: [c-through, helios, rotor]
   workload: [hot-pairs, shuffle]

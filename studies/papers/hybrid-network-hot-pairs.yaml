@@ -1,5 +1,6 @@
 # Wang et al. (2010): circuits pay most when a few pairs of racks are hot.
 scenario: hybrid-network
+params: { warmupJobs: 3000 }
 sweep:
   policy: [packet-only, rotor, c-through, helios, full-bisection]
   hotFraction: [0, 0.2, 0.4, 0.6, 0.8]

@@ -1,6 +1,6 @@
 # Farrington et al. (2010): circuits suit traffic that stays stable. Their switch took 12 ms.
 scenario: hybrid-network
-params: { reconfigMs: 12 }
+params: { reconfigMs: 12, warmupJobs: 200 }
 sweep:
   policy: [c-through, helios]
   hotShiftSec: [0.03, 0.1, 0.3, 1, 3, 10, 30]
