@@ -18,6 +18,7 @@ export default defineScenario({
   starter: {
     params: { load: 0.25, warmupJobs: 500 },
     sweep: { policy: ['packet-only', 'c-through', 'helios', 'rotor', 'full-bisection'], hotFraction: [0, 0.8] },
+    replications: 100,
   },
   check,
   prepare: (context) => workloads[context.params.workload].outline(context),

@@ -8,5 +8,5 @@ export const starterFor = ({ services }: Model): Starter => ({
     placement: services.length > MOST_CO_LOCATED ? ['spread'] : ['spread', 'co-locate'],
   },
   compare: { by: 'transferPolicy' },
-  replications: 40,
+  replications: 100,
 });
