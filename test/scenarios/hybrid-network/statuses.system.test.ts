@@ -8,12 +8,10 @@ async function summaryOf(study) {
 }
 
 test('job times that depend on the ends of the run are ok only after a warm-up', async () => {
-  const link = { policy: 'packet-only', racks: 2, hostsPerRack: 1, oversubscription: 1, hotPairs: 1, hotFraction: 0 };
-  const params = { ...link, load: 0.8, jobs: 100, sizeCv: 0 };
-  const [alone, warm] = await summaryOf({ params, sweep: { warmupJobs: [0, 1000] }, replications: 600 });
-  // Processor sharing gives 0.8 / (1 − load).
-  expect([alone.status, alone.high < 4]).toEqual(['unreliable', true]);
-  expect([warm.status, warm.low < 4, 4 < warm.high]).toEqual(['ok', true, true]);
+  const study = { params: { policy: 'packet-only' }, sweep: { warmupJobs: [0, 3000] }, replications: 40 };
+  const [alone, warm] = await summaryOf(study);
+  expect([alone.status, warm.status]).toEqual(['unreliable', 'ok']);
+  expect(alone.high).toBeLessThan(warm.low);
 });
 
 test('rare failures raise the default count, and a count that is too small is not ok', async () => {

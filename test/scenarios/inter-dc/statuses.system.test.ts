@@ -6,7 +6,7 @@ test('a study too small to meet its failures, or with a backlog that has not set
     scenario: 'inter-dc',
     params: { transferPolicy: 'valley-fill' },
     points: [{}, { linkMtbfHours: 8760 }, { fillHeadroom: 0.99, deadlineHours: 8000 }],
-    replications: 20,
+    replications: 40,
   };
   const box = sandbox({ 's.json': JSON.stringify(study) });
   const { stdout, stderr } = await box.ok('run s.json --threads 1 --out run --no-report');
