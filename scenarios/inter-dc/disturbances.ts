@@ -5,7 +5,7 @@ import { meanDemand } from './demand.ts';
 import { failureLaw } from './failures.ts';
 import { Foreground } from './foreground.ts';
 import { Link } from './link.ts';
-import { type MetricName, metrics, siteShares } from './metrics.ts';
+import { type MetricName, siteShares } from './metrics.ts';
 import type { Params } from './parameters.ts';
 import { type Plan, routesWithout } from './plan.ts';
 import type { Routes } from './routes.ts';
@@ -50,6 +50,8 @@ function meanSlot(plan: Plan, routes: Routes, waits: boolean): MeanSlot {
   const indicators = {
     peakLinkGbps: Math.max(...loads),
     meanTransferHours: heldUp,
+    missedDeadlines: heldUp,
+    missedDeadlineRate: heldUp,
     lostGb: totals.lost,
     triggeredD2dGbps: totals.triggered,
     ...siteShares(totals),
@@ -84,12 +86,13 @@ export function declareFailures(plan: Plan, { params, disturbance }: CheckContex
   const effectsOn = (name: MetricName): number[] =>
     failed.map(({ indicators }) => change(intact.indicators[name], indicators[name]));
   const declare = (name: MetricName, effects: readonly number[], perLink = inSlots(measuredSlots)): void =>
-    disturbance(`link failures that move the ${metrics[name].label}`, perLink * linksThatMove(effects), [name]);
+    disturbance('link failures that move a metric', perLink * linksThatMove(effects), [name]);
 
   for (const name of Object.keys(intact.indicators) as MetricName[]) declare(name, effectsOn(name));
-  // A percentile answers to the load that a detour adds, and hardly to the load that a failed link loses.
+  // A percentile answers to the load that a detour adds, and far less to the load that a failed link loses.
   const added = failed.map(({ loads }) => sum(loads.map((load, link) => Math.max(0, load - intact.loads[link]))));
-  declare('billedGbps', added);
+  const hasDetours = added.some((gbps) => gbps > ROUNDING * sum(intact.loads));
+  declare('billedGbps', hasDetours ? added : intact.loads);
   if (!waits) return;
   // Only a failure late in the run still shows in the backlog at its end.
   const lateSlots = Math.min(measuredSlots, SLOTS_PER_DAY * drainDays(params, params.linkRepairHours));

@@ -104,6 +104,6 @@ describe('the declared failures', () => {
     );
     const rare = { ...given, linkMtbfHours: 1e4 };
     expect(declared(rare, model)).toEqual(declared(rare, { ...model, sites: sites.slice(0, 2), links: [links[0]] }));
-    expect(declared(rare, model).lostGb).toBeCloseTo((24 + 4) / 1e4, 4);
+    for (const name of ['lostGb', 'billedGbps']) expect(declared(rare, model)[name]).toBeCloseTo((24 + 4) / 1e4, 4);
   });
 });

@@ -14,5 +14,5 @@ test('a study too small to meet its failures, or with a backlog that has not set
   const statuses = (name) => rows.filter(({ metric }) => metric === name).map(({ status }) => status);
   expect(statuses('meanTransferHours')).toEqual(['ok', 'unreliable', 'unreliable']);
   expect(statuses('billedGbps').slice(0, 2)).toEqual(['ok', 'unreliable']);
-  expect(stdout + stderr).toContain('link failures that move the billed bandwidth');
+  expect(stdout + stderr).toContain('too few to expect 30 link failures');
 });
