@@ -101,16 +101,10 @@ function checkLength({ params, refuse }: Context, { warmup, arrivalRate }: Plan)
 }
 
 function warnOfDoubtfulResults({ params, warn }: Context, { warmup }: Plan): void {
-  const { serviceDistribution, paretoShape, lognormalSigma, load } = params;
-  if (serviceDistribution === 'pareto' && paretoShape <= 3) {
-    const moment = paretoShape <= 2 ? 'mean' : 'variance';
+  const { serviceDistribution, paretoShape, load } = params;
+  if (serviceDistribution === 'pareto' && paretoShape <= 2) {
     warn(
-      `with paretoShape ${paretoShape} the wait in a single-server queue has infinite ${moment}, so the intervals are optimistic; use a shape above 3 where they matter`,
-    );
-  }
-  if (serviceDistribution === 'lognormal' && lognormalSigma > 2) {
-    warn(
-      `with lognormalSigma ${lognormalSigma} the waits depend on sizes too rare for most runs to meet, so the intervals are optimistic; raise tasks and warmup`,
+      `with paretoShape ${paretoShape} the wait in a single-server queue has an infinite mean, so the times may grow with the length of the run; use a shape above 2`,
     );
   }
   if (load < 1 && warmup < automaticWarmup(params) / 2) {

@@ -49,9 +49,7 @@ test.each([
 });
 
 test.each([
-  [{ serviceDistribution: 'pareto', paretoShape: 3 }, /infinite variance/],
   [{ serviceDistribution: 'pareto', paretoShape: 2 }, /infinite mean/],
-  [{ serviceDistribution: 'lognormal', lognormalSigma: 3 }, /lognormalSigma 3/],
   [{ warmup: 1000 }, /warmup 1000 is under half of the automatic 300000/],
   [{ errorMode: 'uniform', estimateError: 0.1 }, /changes no decision/],
 ])('%j draws a warning', (given, message) => {
@@ -62,7 +60,7 @@ test.each([
   {},
   { tasks: 1000 },
   { hotRacks: 99, hotServers: 99 },
-  { serviceDistribution: 'pareto', paretoShape: 3.1 },
+  { serviceDistribution: 'pareto', paretoShape: 2.1 },
   { load: 1.5 },
 ])('%j is accepted in silence', (given) => {
   expect(setUp(locality, given).warnings).toEqual([]);

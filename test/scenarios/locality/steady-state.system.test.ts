@@ -1,0 +1,58 @@
+// Whether `croupier run` gives the steady state of the default cluster, or says that it does not.
+import { expect, test } from 'vitest';
+import { sandbox } from '../../support/croupier.ts';
+import { expectMean } from '../../support/simulate.ts';
+
+const TIMES = ['meanCompletionTime', 'p99CompletionTime', 'meanWaitTime'];
+
+async function run(study, files = {}) {
+  const box = sandbox({ 's.json': JSON.stringify({ scenario: 'locality', ...study }), ...files });
+  const { stdout, stderr } = await box.ok('run s.json --no-report --out run');
+  const summary = Object.fromEntries((await box.table('run', 'summary')).map((row) => [row.metric, row]));
+  return { box, summary, said: stdout + stderr };
+}
+
+// With arrivals stopped at the last measured task, the ratio would be about 1.1.
+test("Little's law holds at load 0.98, where later tasks overtake for a long time", async () => {
+  const { box } = await run({ params: { load: 0.98 }, replications: 10 });
+  const rows = await box.table('run', 'replications');
+  expectMean(
+    rows.map(({ meanInSystem, meanCompletionTime }) => meanInSystem / (0.98 * 500 * meanCompletionTime)),
+    1,
+  );
+});
+
+test('at load 0.8, where a burst leaves the cluster congested, the times depend on the start', async () => {
+  const { summary, said } = await run({ params: { load: 0.8 } });
+  for (const metric of [...TIMES, 'meanInSystem', 'localFraction', 'utilization'])
+    expect(summary[metric].status, metric).toBe('unreliable');
+  expect(said).toContain('a burst of 4 tasks per server at time 0');
+});
+
+test('at load 0.7 the cluster recovers from a burst, and the mean is ok', async () => {
+  const { summary, said } = await run({ params: { load: 0.7 } });
+  expect(summary.meanCompletionTime).toMatchObject({ status: 'ok', n: 30 });
+  expect(said).not.toContain('a burst of');
+});
+
+test('a task that still waits at the limit on arrivals makes the times unreliable', async () => {
+  const starve = `import { definePolicy, fifo, NONE } from 'croupier/locality';
+export default definePolicy({
+  name: 'starve',
+  create(context) {
+    const others = fifo.create(context);
+    let arrivals = 0;
+    return {
+      arrived: (task) => (++arrivals === 5000 ? NONE : others.arrived(task)),
+      finished: (server) => others.finished(server),
+      timers: [1e6],
+      timerFired: () => 0,
+    };
+  },
+});`;
+  const params = { policy: './starve.ts', servers: 10, racks: 1, load: 0.5, tasks: 20_000 };
+  const { summary } = await run({ params }, { 'starve.ts': starve });
+  expect(summary.cutShort.mean).toBe(1);
+  for (const metric of TIMES) expect(summary[metric].status, metric).toBe('unreliable');
+  expect(summary.meanInSystem.status).toBe('ok');
+});
