@@ -1,5 +1,6 @@
 # Daghighi and Chen: the schedulers close to capacity, with hot data. FIFO is left out, since it is unstable long before.
 # Claims: Balanced-PANDAS is about four times faster than JSQ-MaxWeight, and Priority is not throughput optimal.
+# A few tasks are starved here, so read meanInSystem, which is in proportion to the mean time.
 scenario: locality
 # Queues wander slowly here, and it takes a long window to tell that from growth.
 params: { servers: 500, racks: 10, hotFraction: 0.2, tasks: 600000 }

@@ -1,5 +1,6 @@
 # Daghighi and Chen: how much slower does each scheduler get at high load, as its believed rates get worse?
 # Claim: Balanced-PANDAS is less sensitive than JSQ-MaxWeight.
+# Balanced-PANDAS starves a few tasks here, so read meanInSystem, which is in proportion to the mean time.
 # Each server has its own error at each level. For errors that all servers share, add: --set errorMode=non-local
 scenario: locality
 params: { servers: 500, racks: 10, hotFraction: 0.2, load: 0.95, errorMode: random }
