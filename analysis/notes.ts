@@ -82,6 +82,11 @@ function mismatchNotes(analysis: Analysis, directory: string | undefined): strin
   const { mismatch } = analysis.outline;
   if (mismatch === undefined) return [];
   const { point, replication, reason } = mismatch;
+  if (point === undefined) {
+    return [
+      `The scenario is non-deterministic: at a point or seed that is not shown here, replication ${replication} ${reason} This holds until the code changes, or in another run directory.`,
+    ];
+  }
   const result = analysis.results[point];
   return [
     `The scenario is non-deterministic: replication ${replication}${where(analysis, [result])} ${reason}\n  ${replayLine(directory, result, replication)}`,

@@ -138,8 +138,8 @@ export interface Outline extends IntervalSettings {
   readonly sample?: { readonly method: 'lhs' | 'sobol'; readonly axes: readonly number[] };
   /** With this, the points are the finalists of the searches, and their samples hold the confirmation alone. */
   readonly optimization?: Optimization;
-  /** A replication that gave two answers, if one did. `point` is an index into `points`. */
-  readonly mismatch?: { readonly point: number; readonly replication: number; readonly reason: string };
+  /** A replication that gave two answers, if one did. `point` is an index into `points`, if it is one of them. */
+  readonly mismatch?: { readonly point?: number; readonly replication: number; readonly reason: string };
   /** What the scenario and its file readers had to say. With a search, each design has its own warnings. */
   readonly warnings: readonly string[];
 }

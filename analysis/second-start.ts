@@ -5,7 +5,8 @@
 import { median } from 'simple-statistics';
 import { type Mishap, pairsOf, type Starts, valuesOf } from './columns.ts';
 import type { MetricInfo } from './outline.ts';
-import { meanInterval } from './statistics/mean-interval.ts';
+import { welchInterval } from './statistics/difference.ts';
+import { type Interval, meanInterval } from './statistics/mean-interval.ts';
 import { meanOf, momentsOf } from './statistics/moments.ts';
 import { minus } from './statistics/series.ts';
 
@@ -17,6 +18,7 @@ const NEGLIGIBLE = 0.02;
  */
 const NOISE = 2;
 const PAIRED_TEST = { confidence: 0.99, intervalMethod: 't' } as const;
+const UNPAIRED_CONFIDENCE = 0.999;
 
 export type StartFinding =
   | { readonly kind: 'unfinished' }
@@ -30,17 +32,21 @@ export type StartFinding =
       readonly mean: number;
     };
 
-type Measured = Readonly<Record<'mean' | 'sd' | 'low' | 'high', number | null>>;
+type Measured = Readonly<Record<'mean' | 'sd' | 'low' | 'high', number | null>> & { readonly n: number };
 
-/** The shift must matter, and must be more than noise: beside one replication's spread, or beside that of the pairs. */
-function differs({ usual, second }: Starts, metric: number, { mean, sd, low, high }: Measured): boolean {
+/** The shift must matter, both to the mean and within the pairs, and one of three tests must tell it from noise. */
+function differs({ usual, second }: Starts, metric: number, { mean, sd, low, high, n: count }: Measured): boolean {
   const { n, x, y } = pairsOf(second.byMetric[metric], usual.byMetric[metric]);
   if (n < 2 || mean === null || sd === null || low === null || high === null) return false;
   const differences = minus(x, y);
-  const shift = Math.abs(median([...differences.block(0)]));
-  if (shift <= Math.max(NEGLIGIBLE * Math.abs(mean), high / 2 - low / 2)) return false;
-  const paired = meanInterval(momentsOf(differences), PAIRED_TEST);
-  return shift > NOISE * sd || paired.low > 0 || paired.high < 0;
+  const [own, paired] = [momentsOf(x), momentsOf(differences)];
+  const least = Math.max(NEGLIGIBLE * Math.abs(mean), high / 2 - low / 2);
+  if (Math.min(Math.abs(own.mean - mean), Math.abs(paired.mean)) <= least) return false;
+  // Most of the pairs are in different regimes.
+  if (Math.abs(median([...differences.block(0)])) > NOISE * sd) return true;
+  const unpaired = welchInterval({ n: count, mean, sd }, own, undefined, UNPAIRED_CONFIDENCE) as Interval;
+  // The first finds a small, steady shift. The second finds a regime that the usual start reaches only some of the time.
+  return [meanInterval(paired, PAIRED_TEST), unpaired].some((interval) => interval.low > 0 || interval.high < 0);
 }
 
 /** Undefined if the second start has run and agrees with the usual one. */

@@ -47,12 +47,14 @@ function intervalOfPairs(moments: Moments, kind: string | undefined, confidence:
   return kind === 'constant' ? exactly(moments.mean) : undefined;
 }
 
-const varianceOfMean = ({ n, sd }: Moments): number => (sd * sd) / n;
+type Spread = Pick<Moments, 'n' | 'mean' | 'sd'>;
+
+const varianceOfMean = ({ n, sd }: Spread): number => (sd * sd) / n;
 
 /** Welch's (1947) interval, with Satterthwaite's degrees of freedom. */
-function welchInterval(
-  old: Moments,
-  fresh: Moments,
+export function welchInterval(
+  old: Spread,
+  fresh: Spread,
   kind: string | undefined,
   confidence: number,
 ): Interval | undefined {

@@ -2,8 +2,7 @@ import { counted, listed, wholeNumber } from '../../analysis/wording.ts';
 import { type ResultLog, totalOf } from '../loop/ledger.ts';
 import { type Demand, runName } from '../planners/planner.ts';
 import type { Claim } from '../store/claim.ts';
-import type { Manifest } from '../store/manifest.ts';
-import type { Campaign } from './campaign.ts';
+import type { ChosenAttempt } from './attempt.ts';
 import { changesBetween } from './changes.ts';
 
 /** How many replications the demands ask for and the log lacks. Points with the same key share their results. */
@@ -21,8 +20,7 @@ function countMissing(demands: readonly Demand<{ key: string }>[], log: Pick<Res
 /** Says what will run, and why. Returns how many replications are missing. */
 export function announce(
   { previous, index }: Claim,
-  manifest: Manifest,
-  campaign: Campaign,
+  { manifest, campaign, change }: ChosenAttempt,
   points: number,
   say: (message: string) => void,
 ): number {
@@ -31,7 +29,9 @@ export function announce(
   if (index.damagedLines > 0)
     say(`The log has ${counted(index.damagedLines, 'damaged line')}. Whatever is missing for that runs again.`);
   const changes = previous ? changesBetween(previous, manifest) : [];
-  if (changes.length > 0) {
+  if (change !== undefined) {
+    say(`Changed since the last run: ${change}. Its rows stay in the log, and are not used.`);
+  } else if (changes.length > 0) {
     const effect =
       missing === 0
         ? 'The log already holds the results for that.'

@@ -16,6 +16,9 @@ import { pointInputsOf, pointRecord } from './point-records.ts';
 type Point = PointInputs & PlanPoint;
 type Unlogged = PointRecord | RefusalRecord;
 
+const declarationOf = ({ key, unstable, fixed, disturbances }: PlanPoint): string =>
+  JSON.stringify([key, unstable, fixed, disturbances]);
+
 /** A study's planner, joined to its scenario: it knows each point's parameters, and which the log has yet to be told. */
 export class Campaign {
   private readonly loaded: LoadedStudy;
@@ -87,7 +90,9 @@ export class Campaign {
 
   private enrol(resolved: ResolvedPoint): Point {
     const record = pointRecord(resolved, circumstancesOf(this.manifest), this.loaded.study.files);
-    if (!this.index.points.has(record.request)) this.unlogged.push(record);
+    const logged = this.index.points.get(record.request);
+    // What a user's `check` declares may follow a file or a variable that no request covers.
+    if (logged === undefined || declarationOf(logged) !== declarationOf(record)) this.unlogged.push(record);
     const point = pointInputsOf(record);
     this.resolved.push(resolved);
     this.points.push(point);

@@ -83,15 +83,7 @@ class Computation {
     const { campaign, change } = chosen;
     const manifest = Object.assign(chosen.manifest, { source: options.source, mismatch });
     refuseTakeover(directory, previous, manifest, options, change);
-    if (change !== undefined)
-      this.say(`Changed since the last run: ${change}. Its rows stay in the log, and are not used.`);
-    const missing = announce(
-      change ? { ...claim, previous: undefined } : claim,
-      manifest,
-      campaign,
-      loaded.points.length,
-      this.say,
-    );
+    const missing = announce(claim, chosen, loaded.points.length, this.say);
     const keepsPrevious = this.holdsUnrepeatable(manifest);
     if (keepsPrevious) this.say('The last finished results stay in place until these are finished.');
     manifest.origin = this.originOf(manifest, missing, keepsPrevious);

@@ -112,6 +112,6 @@ export class Recheck {
     // Where the log has no such row, the replication ran only to have the model's files and variables looked at.
     if (halt === undefined || !isLastTry || !this.index.covers(at.key, { from: at.replication, count: 1 }))
       return undefined;
-    return { ...at, change: `succeeded, but now ${halt.reason}` };
+    return { ...at, change: `succeeded, but now ${halt.reason.split('\n')[0]}` };
   }
 }

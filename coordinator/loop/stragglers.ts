@@ -36,7 +36,7 @@ export class StragglerWatch {
         const measure =
           usual > 0 ? `others there take about ${Number(usual.toPrecision(2))} s` : 'none there has ended yet';
         const subject = `Replication ${replication} of ${this.describe(key)}`;
-        const sentence = `${subject} has run for ${Math.floor(seconds)} s on ${host}; ${measure}${lastWords(lastOutput)}.`;
+        const sentence = `${subject} has run for ${Math.floor(seconds)} s on ${host}; ${measure}${lastWords(lastOutput).replace('\n', ' ')}.`;
         const telling = usual > 0 || (lastOutput !== undefined && seconds >= SILENT_COMMAND_SECONDS);
         if (telling && this.said.size < MOST_NAMED && !this.said.has(subject)) {
           this.said.add(subject);

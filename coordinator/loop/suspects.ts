@@ -22,6 +22,9 @@ export interface Ruling {
 const holds = ({ point, from, count }: Slice, { key, replication }: Position): boolean =>
   point.key === key && replication >= from && replication < from + count;
 
+/** A reason's further lines hold a program's log, which pages leave out. */
+const onFirstLine = (text: string, more: string): string => text.replace(/$/m, () => more);
+
 const firstOf = ([{ point, from }]: readonly Slice[]): Position => ({ key: point.key, replication: from });
 
 /** The slices up to the `count`th replication, and those from there on. */
@@ -61,7 +64,7 @@ export class Suspects {
     const { cause, at, by: avoid } = halt;
     if (cause === 'unfit' || left.length === 0) return { innocent: left };
     const home = at && left.find((slice) => holds(slice, at));
-    const reason = avoid === undefined ? halt.reason : `${halt.reason} on ${machine.host}`;
+    const reason = avoid === undefined ? halt.reason : onFirstLine(halt.reason, ` on ${machine.host}`);
     // A model that cannot repeat would draw afresh in a trial, and so lose just its slowest or largest replications.
     if (!this.repeatable && cause !== 'killed') {
       const culprit = home ? (at as Position) : firstOf(left);
@@ -80,7 +83,7 @@ export class Suspects {
     const innocent = without(left, at);
     const fairTrial = brought.length === 0 && (shard.alone === 'worker' || shard.alone === alone);
     if (fairTrial && (cause !== 'killed' || this.count('kill', at) >= KILLS_ALONE))
-      return { innocent, guilty: { ...at, reason: `${reason}, also when it was tried alone` } };
+      return { innocent, guilty: { ...at, reason: onFirstLine(reason, ', also when it was tried alone') } };
     this.trials.push({ slices: [{ point: home.point, from: at.replication, count: 1 }], alone, avoid });
     return { innocent, news };
   }
@@ -104,7 +107,9 @@ export class Suspects {
 
   private newsOf({ cause, reason }: Halt): string {
     const news =
-      cause === 'killed' ? 'A process was killed or frozen while it ran the model' : `A replication ${reason}`;
+      cause === 'killed'
+        ? 'A process was killed or frozen while it ran the model'
+        : `A replication ${reason.replace('\n', ' ')}`;
     const advice = cause === 'memory' ? ' If several do not fit in memory at once, fewer threads will be faster.' : '';
     return `${news}. What it was running is tried again, alone.${advice}`;
   }

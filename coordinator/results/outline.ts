@@ -5,6 +5,7 @@ import { basisOf } from '../planners/choose.ts';
 import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
+import { findingFor } from '../store/non-determinism.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { axisNames, defaultsOf, searchedNames } from '../study/grid.ts';
 import { canonicalJson } from '../study/plain-data.ts';
@@ -49,7 +50,6 @@ function placesOf(
 export function outlineOf(manifest: Manifest, selection: Selection, log: LogIndex): Outline {
   const { study, scenario, warnings } = manifest;
   const { demands, searches = [] } = selection;
-  const { mismatches } = log;
   const points = demands.map(({ point }) => point);
   const { names, places } = placesOf(study, points, selection, log);
   const over = searchedNames(study).map((name) => names.indexOf(name));
@@ -75,9 +75,11 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
     tolerance: study.robustness.tolerance,
   };
   const nominals = robustness && baselinesOf(places, { axis: along, baseline: robustness.nominal });
-  const differing = points.findIndex(({ key }) => mismatches.has(key));
-  const differingDesign = selection.tried.find(({ key }) => mismatches.has(key));
-  const mismatch = mismatches.get((points[differing] ?? differingDesign)?.key);
+  // A finding of format 1 names no code, and holds for a study that has its point.
+  const mismatch =
+    findingFor(manifest, log) ??
+    [...points, ...selection.tried].map(({ key }) => log.mismatches.get(key)).find((found) => found !== undefined);
+  const differing = points.findIndex(({ key }) => key === mismatch?.key);
   return {
     name: study.name,
     ...basisOf(manifest),
@@ -111,7 +113,11 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
       baseline: baselines?.[index],
       nominal: robustness && places[index].values[along] === robustness.nominal ? index : nominals?.[index],
     })),
-    mismatch: mismatch && { point: Math.max(0, differing), replication: mismatch.replication, reason: mismatch.reason },
+    mismatch: mismatch && {
+      point: differing < 0 ? undefined : differing,
+      replication: mismatch.replication,
+      reason: mismatch.reason,
+    },
     warnings: study.optimize ? warnings : [...warnings, ...pointWarnings(points)],
   };
 }

@@ -27,7 +27,6 @@ export interface OwnCode {
   readonly bundle: Content;
   /** The hash of the code alone: it does not change with comments, layout, or the names and places of files. */
   readonly identity: string;
-  readonly remarks?: readonly string[];
 }
 
 /** Inside a user's code, `croupier` is the kernel and `croupier/locality` that scenario's toolkit, installed or not. */

@@ -28,6 +28,7 @@ export type StudyContext = Outputs & GivenValues;
 export interface LoadedCommand extends LoadedScenario {
   /** The default of each file parameter that has one. */
   readonly fileDefaults: ReadonlyMap<string, Entry>;
+  readonly remarks: readonly string[];
   /** The study's replications, held to the number of seeds that the command takes. */
   withinSeeds(replications: Study['replications'], search?: Omit<Optimize, 'starts'>): Study['replications'];
 }

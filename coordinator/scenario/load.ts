@@ -78,9 +78,8 @@ function openBuiltIn(name: string): Promise<LoadedScenario> {
 
 export const builtInScenarios = (): Promise<LoadedScenario[]> => Promise.all(BUILT_IN_SCENARIOS.map(openBuiltIn));
 
-/** `entry` holds a built-in's name, the path of a user's file from `folder`, or an external command. */
+/** `entry` holds a built-in's name, or the path of a user's file from `folder`. */
 export async function loadScenario(entry: Entry, folder: string): Promise<LoadedScenario> {
-  if (entry.isMap) return (await import('./command.ts')).loadCommand(entry, folder);
   const name =
     typeof entry.value === 'string'
       ? entry.value

@@ -1,7 +1,7 @@
 /** Reads from the log what its index only points to. */
 import { closeSync, openSync, readSync } from 'node:fs';
 import { BLOCK_SIZE, type Block, type Sample } from '../../analysis/outline.ts';
-import { IncompleteError } from '../../workers/errors.ts';
+import { IncompleteError, reasonOf } from '../../workers/errors.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import type { IndexedPoint, LogIndex } from './log-index.ts';
 import { RangeSet, type Span } from './range-set.ts';
@@ -9,6 +9,14 @@ import { decodeLine, type PointRecord, type SliceRecord } from './records.ts';
 import type { LinePlace } from './slice-table.ts';
 
 type Keyed = PointRecord | SliceRecord;
+
+function openLog(path: string): number {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    throw new IncompleteError(`Cannot read ${path} any more: ${reasonOf(error)}. Was its folder moved or deleted?`);
+  }
+}
 
 /** With `mentioning`, lines that lack that text are left out, which saves parsing them. */
 function readRecords<Type extends Keyed['type']>(
@@ -19,7 +27,7 @@ function readRecords<Type extends Keyed['type']>(
   mentioning = '',
 ): Extract<Keyed, { type: Type }>[] {
   if (places.length === 0) return [];
-  const file = openSync(path, 'r');
+  const file = openLog(path);
   try {
     return places.flatMap(({ offset, length }) => {
       const buffer = Buffer.allocUnsafe(length);

@@ -125,7 +125,7 @@ export async function loadStudy(
   const settings = settingsOf(sections, overrides);
   const replications = settingOf('replications', sections, overrides);
 
-  const remarks = [bare, ...named].flatMap((code) => code.remarks ?? []);
+  const remarks = [...(command?.remarks ?? [])];
   const reader = new ValueReader(scenario.parameters, named);
   const source: GridSource = {
     sections,

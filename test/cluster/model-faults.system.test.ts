@@ -20,12 +20,6 @@ describe.concurrent('a replication that', () => {
     ['never resolves', 'await new Promise(() => {});', 'outlasted the timeout of 1 s', '--workers 2'],
     ['exits', 'process.exit(4);', 'took down its thread (it called process.exit(4))', '--threads 2'],
     [
-      'throws from a timer',
-      "await new Promise(() => setTimeout(() => { throw new Error('stray'); }));",
-      'took down its thread (stray)',
-      '--threads 1',
-    ],
-    [
       'fills the heap slowly',
       'for (const all = []; ; ) all.push(new Array(1000).fill(0.5));',
       'ran out of memory',
@@ -188,20 +182,18 @@ describe.concurrent('a model that', () => {
     ]);
   });
 
-  test('throws between replications keeps its results', async ({ onTestFinished }) => {
+  test('throws in a timer fails that replication alone', async ({ onTestFinished }) => {
     const body = "if (replication === 0) setTimeout(() => { throw new Error('stray'); }); return { x: replication };";
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
     await box.start('run s.yaml --no-report --set k=1 --replications 5000 --threads 1');
-    expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 5000, mean: 2499.5 }]);
+    expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 4999, failed: 1 }]);
   });
 
-  test('throws between replications cannot steer the terminal with its message', async ({ onTestFinished }) => {
-    // The timer falls due while the audit repeats the only replication in another thread.
-    const body = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
-      setTimeout(() => { throw new Error('\\x1b[2J\\x9b1mstray'); }, 400); return { x: replication };`;
+  test('throws in a timer cannot steer the terminal with its message', async ({ onTestFinished }) => {
+    const body = `setTimeout(() => { throw new Error('\\x1b[2J\\x9b1mstray'); }, 400); return { x: replication };`;
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
     const { stderr } = await box.start('run s.yaml --no-report --set k=1 --replications 1 --threads 1');
-    expect(stderr).toContain("The model threw between replications: '\\x1B[2J\\x9B1mstray");
+    expect(stderr).toContain('number 0: \\u001b[2J\\u009b1mstray');
     expect(stderr).not.toMatch(/[^\P{Cc}\n]/u);
   });
 });

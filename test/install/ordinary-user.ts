@@ -23,7 +23,12 @@ async function environmentOfNobody(home) {
   if (existsSync('.cache/redis'))
     cpSync('.cache/redis', join(home, 'redis'), { recursive: true, verbatimSymlinks: true });
   const plain = plainEnvironment();
-  return { ...plain, HOME: home, XDG_CONFIG_HOME: join(home, '.config'), PATH: `${plain.PATH}${delimiter}${join(home, 'redis/bin')}` };
+  return {
+    ...plain,
+    HOME: home,
+    XDG_CONFIG_HOME: join(home, '.config'),
+    PATH: `${plain.PATH}${delimiter}${join(home, 'redis/bin')}`,
+  };
 }
 
 async function rootCanStepDown() {

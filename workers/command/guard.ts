@@ -6,7 +6,11 @@ import { execa } from 'execa';
  */
 function guard(line: string, argument: string): () => void {
   const options = { detached: true, cleanup: false, reject: false, stdout: 'ignore', stderr: 'ignore' } as const;
-  const shell = execa('/bin/sh', ['-c', `trap '' HUP INT TERM; read _; ${line}`, 'croupier-guard', argument], options);
+  const shell = execa(
+    '/bin/sh',
+    ['-c', `trap '' HUP INT TERM USR1 USR2; read _; ${line}`, 'croupier-guard', argument],
+    options,
+  );
   return () => shell.stdin.end();
 }
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { execa, type Options, type Result } from 'execa';
 import { WITHOUT_CREDENTIALS } from '../credentials.ts';
-import { codeOf } from '../errors.ts';
+import { codeOf, temporaryFailure } from '../errors.ts';
 import { DetailedError } from '../failure.ts';
 import { guardFolder, guardGroup } from './guard.ts';
 import { type CopiedFile, INPUTS_FOLDER, type Setting } from './specification.ts';
@@ -22,6 +22,10 @@ const WHY_NOT_STARTED: Record<string, string> = {
 export function whyNotStarted(program: string, result: unknown): string | undefined {
   const why = WHY_NOT_STARTED[codeOf(result) ?? ''];
   return why && `Cannot start ${program}: ${why}.`;
+}
+
+function noRoom(error: unknown): never {
+  throw temporaryFailure("the command's files", error);
 }
 
 /** A temporary folder with a copy of a command's files, and a stand-in for each other file of the study's folder. */
@@ -44,7 +48,7 @@ export class Workplace {
   }
 
   static async holding({ files, unlisted = [], env }: Setting): Promise<Workplace> {
-    const root = await realpath(await mkdtemp(join(tmpdir(), 'croupier-')));
+    const root = await realpath(await mkdtemp(join(tmpdir(), 'croupier-')).catch(noRoom));
     // Files may lie above the study's folder, as ../lib does, so that is nested deep enough.
     const depth = files.reduce((most, { path }) => Math.max(most, path.split('/').lastIndexOf('..') + 1), 0);
     const workplace = new Workplace(root, join(root, ...Array<string>(depth + 1).fill('.study')), env);
@@ -73,9 +77,9 @@ export class Workplace {
 
   private async write({ path, executable, base64 }: CopiedFile): Promise<void> {
     const target = this.pathOf(path);
-    await mkdir(dirname(target), { recursive: true });
+    await mkdir(dirname(target), { recursive: true }).catch(noRoom);
     await rm(target, { force: true });
-    await writeFile(target, base64, { encoding: 'base64', mode: executable ? 0o700 : 0o600 });
+    await writeFile(target, base64, { encoding: 'base64', mode: executable ? 0o700 : 0o600 }).catch(noRoom);
   }
 
   /** Adds the file that a parameter names, and returns its path for the command. */
