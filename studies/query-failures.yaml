@@ -5,4 +5,3 @@ sweep:
   planner: [hive, dryadlinq, cost-based]
   nodeMtbf: [1000, 2000, 4000, 16000]
 compare: { by: planner }
-replications: 300

@@ -4,4 +4,4 @@ scenario: workflow
 sweep:
   policy: [daly, none, fausit, mirror-all, primary-backup]
   mtbf: [10800, 21600, 43200, 86400, 172800, 345600] # 3 hours to 4 days
-replications: 1000
+replications: 2000
