@@ -8,7 +8,7 @@ import { connect } from '../workers/redis/connect.ts';
 import { croupier } from './command.ts';
 import { printHeader, printRow } from './table.ts';
 
-/** `locality` has 26 parameters and 10 metrics, and can be made to cost next to nothing. */
+/** `locality` has 26 parameters and 11 metrics, and can be made to cost next to nothing. */
 const CHEAP = { servers: 4, racks: 2, replicas: 1, hotServers: 1, warmup: 0, tasks: 10 };
 
 function replicated(replications: number): object {

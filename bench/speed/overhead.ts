@@ -20,7 +20,8 @@ export const minute: Section = async (folder) => {
   const study = { scenario: 'locality', points: LOADS, replications: Math.round(MINUTE * before) };
   const threads = await run(folder, study, '--threads', '2');
   const workers = await run(folder, study, '--workers', '2', '--threads', '1');
-  const bareSeconds = (2 * study.replications) / (before + (await bareRate(MINUTE / 4)));
+  // Each point also runs five replications from its second start.
+  const bareSeconds = (2 * (study.replications + 5)) / (before + (await bareRate(MINUTE / 4)));
   return [
     { name: 'A minute on two threads, to two bare loops', value: bareSeconds / threads.wallSeconds, atLeast: 0.95 },
     { name: 'A minute on two workers, to two bare loops', value: bareSeconds / workers.wallSeconds, atLeast: 0.92 },
