@@ -1,7 +1,7 @@
 /** Why an estimate is `unreliable`, in sentences. */
 import type { Analysis, PointResult } from './analyse.ts';
 import { ENOUGH_EVENTS, greatest, type Need, needOf } from './needs.ts';
-import type { MetricInfo } from './outline.ts';
+import type { MetricInfo, ShortRace } from './outline.ts';
 import type { Doubt } from './summary.ts';
 import { counted, listed, significant, wholeNumber } from './wording.ts';
 
@@ -41,6 +41,15 @@ function dependsOnStart({ outline }: Analysis, { start, estimates }: PointResult
   return `the result may depend on the start, since a replication from the second start (${outline.secondStart}) gave no result: ${message}`;
 }
 
+function shortRace(_: Analysis, { point }: PointResult): string {
+  const { had, needs } = point.shortRace as ShortRace;
+  const remedy =
+    needs < Number.MAX_VALUE
+      ? `Ask for replications: { max: ${needs} } or more.`
+      : 'No count is enough. Bound the tail, or optimize a proportion.';
+  return `the designs were raced on at most ${counted(had, 'replication')}, too few to meet the rare events or heavy tails that may decide, so another design may be better. ${remedy}`;
+}
+
 const DOUBTS: Record<Doubt, string | Reason> = {
   single: 'one replication gives no interval. Ask for more replications.',
   skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
@@ -53,6 +62,7 @@ const DOUBTS: Record<Doubt, string | Reason> = {
   tail: (analysis, example) => unmetNeed(analysis, example, 'tail'),
   'cut-short': cutShort,
   start: dependsOnStart,
+  race: shortRace,
 };
 
 /** What a terminal says in place of the longer reasons. */

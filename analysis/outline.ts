@@ -40,6 +40,13 @@ export interface Declared {
   readonly disturbances?: readonly Disturbance[];
 }
 
+/** A race that had too few replications for its choice to be trusted. */
+export interface ShortRace {
+  readonly had: number;
+  /** The largest double if no count is enough. */
+  readonly needs: number;
+}
+
 export interface Point extends Declared {
   readonly id: string;
   /** One for each axis. */
@@ -52,6 +59,8 @@ export interface Point extends Declared {
   readonly baseline?: number;
   /** The index of the point that its robustness is measured from, which may be its own. */
   readonly nominal?: number;
+  /** For a finalist of a search whose race was too short: that race, and the name of the objective. */
+  readonly shortRace?: ShortRace & { readonly objective: string };
 }
 
 export interface IntervalSettings {
@@ -110,6 +119,9 @@ export interface Search {
   readonly idle: readonly number[];
   /** Those that changed no result either, but not all of whose values were tried at the chosen design. */
   readonly seeminglyIdle: readonly number[];
+  readonly shortRace?: ShortRace;
+  /** How many designs, when the race ended, might still have beaten its winner by over 1%. */
+  readonly rivals?: number;
 }
 
 export interface Optimization extends Goal {

@@ -15,7 +15,17 @@ export const GRAVEST_FIRST: readonly Status[] = ['failed', 'partial', 'unreliabl
 export type Stability = 'stable' | 'unstable' | 'doubtful';
 /** Why an estimate is `unreliable`. */
 export type Doubt =
-  'single' | 'skew' | 'no-spread' | 'drift' | 'overflow' | 'mismatch' | 'disturbance' | 'tail' | 'cut-short' | 'start';
+  | 'single'
+  | 'skew'
+  | 'no-spread'
+  | 'drift'
+  | 'overflow'
+  | 'mismatch'
+  | 'disturbance'
+  | 'tail'
+  | 'cut-short'
+  | 'start'
+  | 'race';
 
 interface Numbers {
   readonly mean: number | null;
@@ -47,7 +57,7 @@ export type Basis = Pick<
   Outline,
   keyof IntervalSettings | 'metrics' | 'drift' | 'precision' | 'mismatch' | 'secondStart'
 >;
-type Wanted = Declared & Pick<Point, 'replications'>;
+type Wanted = Declared & Pick<Point, 'replications' | 'shortRace'>;
 
 const WITHHELD: Numbers = { mean: null, sd: null, low: null, high: null, method: null };
 
@@ -100,6 +110,7 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   const need = restsOnNormalLaw ? needOf(point, metric, columns.tailWeight) : undefined;
   let { doubt } = numbers;
   if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
+  if (point.shortRace?.objective === metric.name) doubt = 'race';
   if (outline.mismatch) doubt = 'mismatch';
   if (isCutShort(metric, columns, outline)) doubt = 'cut-short';
   const { precision } = outline;

@@ -101,6 +101,11 @@ export function searchNotes({ outline }: Analysis): string[] {
         `No design was shown to be feasible${place}. The one shown came nearest, and is no recommendation. Loosen the constraints, or search over more.`,
     ),
     ...note(
+      ({ rivals, shortRace, feasible }) => rivals !== undefined && shortRace === undefined && feasible === true,
+      (place, [{ rivals = 0 }]) =>
+        `The race ended${place} before it could rule out that ${counted(rivals, 'other design')} would do over 1% better. A larger replications: { max: N } races for longer.`,
+    ),
+    ...note(
       ({ refused }) => refused !== undefined,
       (place, all) => {
         const count = all.reduce((sum, { refused }) => sum + (refused?.count ?? 0), 0);

@@ -7,9 +7,7 @@ import { messageOf } from '../../workers/errors.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import { poolFor } from '../executors/local.ts';
 import { basisOf } from '../planners/choose.ts';
-import { confirmationOf, MOST_FINALISTS } from '../planners/optimize/confirm.ts';
-import { countOfDesigns } from '../planners/optimize/designs.ts';
-import { FIRST_LOOK } from '../planners/optimize/laboratory.ts';
+import { replicationsOfSearch } from '../planners/optimize/sizes.ts';
 import { bundlesOf } from '../scenario/policies.ts';
 import { spread } from '../spread.ts';
 import { manifestOf } from '../store/manifest.ts';
@@ -37,18 +35,14 @@ const POINT_MS = { timing: 60, spread: 600 };
 export const PILOT_MS = 8000;
 /** A thread's CPU clock moves in ticks of a few milliseconds, so a shorter slice goes by the wall clock. */
 const SHORTEST_CPU_MS = 30;
-/** A guess at how many designs race to the end. */
-const RACERS = 2;
 
 /** The replications at each point of the study, going by a pilot's if the study leaves that open. */
 function countAt(loaded: LoadedStudy, pilot?: { point: ResolvedPoint; result: SliceResult }): number {
   const { study, scenario } = loaded;
   const { optimize, replications: precision } = study;
   if (optimize !== undefined) {
-    const finalists = optimize.constraints.length > 0 ? MOST_FINALISTS : 1;
-    const designs = Math.min(optimize.budget, countOfDesigns(optimize.over));
-    const confirmation = Math.min(finalists, designs) * confirmationOf(optimize, scenario.metrics).count;
-    return designs * FIRST_LOOK.count + RACERS * optimize.longestRace + confirmation;
+    const known = pilot ? [pilot.point] : loaded.points;
+    return replicationsOfSearch(known, optimize, basisOf(manifestOf(loaded, 0)), study.countIsDefault);
   }
   if (typeof precision === 'number') return precision;
   if (pilot === undefined) return precision.min;

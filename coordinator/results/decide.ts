@@ -32,6 +32,8 @@ export function searchDecision(plan: Omit<SearchPlan<unknown>, 'demands'>): Sear
     refused: refusals.length === 0 ? undefined : { count: refusals.length, reason: refusals[0].refused },
     idle,
     seeminglyIdle,
+    shortRace: plan.shortRace,
+    rivals: plan.rivals,
   };
 }
 

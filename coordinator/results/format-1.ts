@@ -90,7 +90,8 @@ function searchesOf(points: StoredPoints, optimize: Optimize): SearchDecision[] 
   const { manifest, index, own } = points;
   const [evidence, basis] = [evidenceOf(manifest, index), basisOf(manifest)];
   const { over, budget, constraints, longestRace, starts } = optimize;
-  const scorer = new Scorer(optimize, basis.metrics);
+  // Format 1 took every quantile from the normal law.
+  const scorer = new Scorer(optimize, basis.metrics, Infinity);
   const forShares = constraints.flatMap(({ probability: p }) => (p ? Math.max(1000, Math.round(50 / (1 - p))) : []));
   const confirmation = {
     from: FIRST_CONFIRMING,

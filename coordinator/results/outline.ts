@@ -80,6 +80,12 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
     findingFor(manifest, log) ??
     [...points, ...selection.tried].map(({ key }) => log.mismatches.get(key)).find((found) => found !== undefined);
   const differing = points.findIndex(({ key }) => key === mismatch?.key);
+  const objective = study.optimize?.objective as string;
+  const shortRaces = new Map(
+    searches.flatMap(({ finalists, shortRace }) =>
+      shortRace ? finalists.map((point) => [point, { ...shortRace, objective }] as const) : [],
+    ),
+  );
   return {
     name: study.name,
     ...basisOf(manifest),
@@ -110,6 +116,7 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
       unstable,
       fixed,
       disturbances,
+      shortRace: shortRaces.get(index),
       baseline: baselines?.[index],
       nominal: robustness && places[index].values[along] === robustness.nominal ? index : nominals?.[index],
     })),

@@ -24,6 +24,9 @@ const searchSchema = z.object({
   /** These two are indexes of searched parameters. */
   idle: axesSchema,
   seeminglyIdle: axesSchema,
+  /** What the race left open. */
+  shortRace: z.object({ had: z.int().positive(), needs: z.number() }).optional(),
+  rivals: z.int().positive().optional(),
 });
 
 export const decisionsSchema = z.union([

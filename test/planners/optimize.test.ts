@@ -81,6 +81,23 @@ optimize: { minimize: makespan, over: { interval: { from: 300, to: 6000, step: 1
     expect((await box.ok('check s.yaml')).stdout).toContain('Estimated replications');
   });
 
+  test('marks the answer of a race that was too short, until the study allows what it asks for', async ({
+    onTestFinished,
+  }) => {
+    const text = (max) => `scenario: checkpoint
+params: { work: 86400, mtbf: 1e6 }
+optimize: { minimize: makespan, over: { policy: [none, daly] } }
+replications: { max: ${max} }`;
+    const box = sandbox({ 'short.yaml': text(20), 'long.yaml': text(1000) }, onTestFinished);
+    const statusIn = async (run) =>
+      (await box.table(run, 'summary')).find(({ metric }) => metric === 'makespan').status;
+    expect((await box.ok('run short.yaml --no-report')).stderr).toMatch(/raced on at most 20 replications.*max: \d+/s);
+    expect(await statusIn('runs/short')).toBe('unreliable');
+    await box.ok('run long.yaml --no-report');
+    expect((await box.table('runs/long', 'best'))[0].policy).toBe('daly');
+    expect(await statusIn('runs/long')).toBe('ok');
+  });
+
   test('keeps to its budget in a vast space, compares only if asked, and lets --set fix an axis', async ({
     onTestFinished,
   }) => {

@@ -11,7 +11,7 @@ const basis = { confidence: 0.95, intervalMethod: 'auto', metrics: [{ name: 'cos
 const upTo = (count) => Array.from({ length: count }, (_, at) => at);
 
 /** `simulate(choice, noise)` gives [cost, time] from two normal numbers that all designs share, and one of the design's own. */
-function search(seed, sizes, simulate, goal = {}) {
+function search(seed, sizes, simulate, { metrics = basis.metrics, disturbances, ...goal } = {}) {
   const streams = seededStreams(seed);
   const evidence = {
     holds: () => true,
@@ -41,9 +41,9 @@ function search(seed, sizes, simulate, goal = {}) {
   };
   const plan = optimizePlanner(
     optimize,
-    (_, choice) => ({ key: choice.join(), unstable: false }),
+    (_, choice) => ({ key: choice.join(), unstable: false, disturbances }),
     evidence,
-    basis,
+    { ...basis, metrics },
   ).plan(0);
   const [{ choice, point }] = plan.finalists;
   const columns = columnsOf(evidence.sample(point.key, plan.confirmation), 2, IN_MEMORY);
@@ -133,4 +133,45 @@ test('an axis is not called idle unless its values were tried at the choice, and
   expect(designs.map((design) => design.choice.join())).not.toContain(choice.with(1, 1 - choice[1]).join());
   expect([idle, seeminglyIdle]).toEqual([[], [1]]);
   expect(new Set(demands.map(({ point }) => point.key)).size).toBe(2000);
+});
+
+const leastRaced = ({ designs }) => Math.min(...designs.map(({ latest }) => latest.columns.rows));
+const farApart = ([k], [a, b, own]) => [10 + 5 * k + a + 0.1 * own, b];
+
+test('a rare event in a constraint sets the first size too, and only a goal that is all averaged starts at ten', () => {
+  const constraints = [{ metric: 'time', atMost: 100 }];
+  const averaged = (name) => ({ name, kind: 'averaged' });
+  const disturbances = [{ name: 'stalls', perReplication: 0.05, metrics: ['time'] }];
+  const sizes = [
+    { metrics: ['cost', 'time'].map(averaged) },
+    { metrics: [averaged('cost'), { name: 'time' }] },
+    { disturbances },
+  ].map((settings) => leastRaced(search(1, [3], farApart, { constraints, ...settings })));
+  expect(sizes).toEqual([10, 300, 600]);
+});
+
+test('a race says so if its limit is below the floor, or below what the declared events need', () => {
+  const rare = (perReplication) => ({ disturbances: [{ name: 'failures', perReplication }] });
+  const races = [{}, { longestRace: 50 }, rare(0.05), rare(0.01)].map((goal) => search(1, [3], farApart, goal));
+  expect(races.map(({ shortRace }) => shortRace)).toEqual([
+    undefined,
+    { had: 50, needs: 300 },
+    undefined,
+    { had: 1000, needs: 3000 },
+  ]);
+});
+
+test('a race counts the designs that it could not tell from its winner', () => {
+  expect(search(1, [3], farApart).rivals).toBeUndefined();
+  expect(search(1, [3], ([k], [, , own]) => [k < 2 ? 1 + 10 * own : 50 + own, 0]).rivals).toBe(1);
+});
+
+test('a design that meets a probability is chosen, however large its rare misses are', () => {
+  // The cheaper design is late in 1.4% of its replications, by so much that mean + 1.645 sd is far beyond the bound.
+  const model = ([k], [a, b]) => [10 + 5 * k + a, 50 + a + (k === 0 && b > 2.2 ? 5000 : 0)];
+  const results = upTo(50).map((seed) => search(seed, [2], model, ON_TIME));
+  expect(results.map(({ choice, feasible }) => [choice[0], feasible])).toEqual(results.map(() => [0, true]));
+  // Safer finalists take the places that are left, so the race itself must find it among many.
+  const among = upTo(20).map((seed) => search(seed, [10], model, ON_TIME).choice[0]);
+  expect(among).toEqual(among.map(() => 0));
 });

@@ -1,28 +1,27 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
 import { pairsOf } from '../../../analysis/columns.ts';
 import { roundingIn } from '../../../analysis/comparison/comparison.ts';
-import type { MetricInfo } from '../../../analysis/outline.ts';
+import type { ShortRace } from '../../../analysis/outline.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf, replicationsForSkew } from '../../../analysis/statistics/moments.ts';
 import { minus } from '../../../analysis/statistics/series.ts';
 import type { Estimate } from '../../../analysis/summary.ts';
 import type { PlanPoint } from '../planner.ts';
-import { type Design, FIRST_LOOK, type Laboratory } from './laboratory.ts';
+import type { Design, Laboratory } from './laboratory.ts';
 import type { Scorer } from './score.ts';
+import type { RaceSizes } from './sizes.ts';
 
 /** The leader is the luckiest of many, and a design that is dropped never returns, so the test is a strict one. */
 const TEST = { confidence: 0.99, intervalMethod: 'auto' } as const;
 /** A design that cannot beat the leader by this share of the objective is not worth telling from it. */
 const INDIFFERENCE = 0.01;
 
-/** Ten replications often hold no failure, and the design with no protection then wins. A precision starts here too. */
-const FIRST_SIZE = 300;
-/** Every design races, so the last size rises by less than a count does. */
-export const MOST_RACE_RISE = 10;
-
-/** The replications that every design gets before any is dropped, unless disturbances or tails call for more. */
-export const firstRaceSize = ({ smooth, objective }: Scorer, metrics: readonly MetricInfo[]): number =>
-  smooth || metrics[objective].kind === 'averaged' ? FIRST_LOOK.count : FIRST_SIZE;
+/** What a race left open. */
+export interface RaceDoubts {
+  readonly shortRace?: ShortRace;
+  /** How many designs, at the race's last size, might still have beaten the winner by over 1%. */
+  readonly rivals?: number;
+}
 
 /**
  * The most by which a design may be better than the leader; negative if it is shown to be worse. Differences that are
@@ -40,36 +39,53 @@ function possibleGain<Point>(design: Design<Point>, leader: Design<Point>, { obj
   return sign > 0 ? -low : high;
 }
 
-/** Returns the winner, or where no design looks feasible, the nearest. Sizes double from `first` up to `most`. */
+/**
+ * The replications that it takes to prefer `leader` to the rest of a field. A failure or a long tail that has not been
+ * met makes a mean look low. That flatters the leader of a minimisation, and may wrong any design in a maximisation.
+ */
+function neededToChoose<Point>(leader: Design<Point>, field: readonly Design<Point>[], scorer: Scorer): number {
+  const needs = (scorer.sign > 0 ? [leader] : field).map(({ latest }) => latest.estimates[scorer.objective]?.enough);
+  return needs.reduce<number>((most, need = 0) => Math.max(most, need), 0);
+}
+
+/** The winner is the nearest design if none looks feasible. Sizes double from `first` up to `last`. */
 export function race<Point extends PlanPoint>(
   laboratory: Laboratory<Point>,
   scorer: Scorer,
-  first: number,
-  most: number,
-): Design<Point> {
-  const looksFeasible = ({ latest }: Design<Point>): boolean => scorer.score(latest).violation === 0;
-  const extend = (designs: readonly Design<Point>[], count: number): void => {
-    const measurements = laboratory.measure(designs, { from: 0, count });
-    for (const [at, design] of designs.entries()) design.latest = measurements[at];
-  };
+  { floor, first, last }: RaceSizes,
+): { winner: Design<Point>; doubts: RaceDoubts } {
   const usable = laboratory.designs.filter(({ latest }) => scorer.isUsable(latest));
-  let count = Math.max(first, FIRST_LOOK.count);
-  if (usable.length > 1 && count > FIRST_LOOK.count) extend(usable, count);
-  let field = usable.filter(looksFeasible);
-  while (field.length > 0) {
+  if (usable.length < 2) return { winner: scorer.best(laboratory.designs), doubts: {} };
+  const beatenBy = new Map<Design<Point>, Design<Point>>();
+  const looksFeasible = ({ latest }: Design<Point>): boolean => scorer.score(latest).violation === 0;
+  // More replications may show a leader to be infeasible. The designs that it had beaten then return.
+  const isInRace = (design: Design<Point>): boolean => {
+    const victor = beatenBy.get(design);
+    return looksFeasible(design) && (victor === undefined || !looksFeasible(victor));
+  };
+  let count = first;
+  let shortRace: ShortRace | undefined = first < floor ? { had: first, needs: floor } : undefined;
+  for (let field = usable; field.length > 0; field = usable.filter(isInRace)) {
+    const behind = field.filter(({ latest }) => latest.columns.rows < count);
+    for (const [at, measured] of laboratory.measure(behind, { from: 0, count }).entries()) behind[at].latest = measured;
+    if (behind.length > 0) continue;
     const leader = scorer.best(field);
+    const needs = neededToChoose(leader, field, scorer);
+    if (needs > count && needs <= last) {
+      count = needs;
+      continue;
+    }
+    if (needs > Math.max(count, shortRace?.needs ?? 0))
+      shortRace = { had: last, needs: Math.min(needs, Number.MAX_VALUE) };
     const gains = field.map((design) => possibleGain(design, leader, scorer));
     const negligible = INDIFFERENCE * Math.abs(scorer.score(leader.latest).cost);
-    if (count >= most || gains.every((gain) => gain <= negligible)) return leader;
-    field = field.filter((_, at) => gains[at] >= 0);
-    count = Math.min(most, 2 * count);
-    extend(field, count);
-    field = field.filter(looksFeasible);
-    // More replications may show all the front runners to be infeasible. Those that they had beaten then start again.
-    if (field.length === 0) {
-      field = laboratory.designs.filter(looksFeasible);
-      count = field.reduce((least, { latest }) => Math.min(least, latest.columns.rows), most);
+    const open = field.filter((_, at) => gains[at] > negligible);
+    if (count >= last || open.length === 0) {
+      const rivals = open.filter(({ latest }) => latest.columns.fingerprint !== leader.latest.columns.fingerprint);
+      return { winner: leader, doubts: { shortRace, rivals: rivals.length || undefined } };
     }
+    for (const [at, design] of field.entries()) if (gains[at] < 0) beatenBy.set(design, leader);
+    count = Math.min(last, 2 * count);
   }
-  return scorer.best(laboratory.designs);
+  return { winner: scorer.best(laboratory.designs), doubts: { shortRace } };
 }

@@ -1,8 +1,10 @@
 /** How good a design looks on the replications that a search has given it. */
+import { type Column, valuesOf } from '../../../analysis/columns.ts';
 import type { Constraint, Goal, MetricInfo } from '../../../analysis/outline.ts';
 import { normalCritical } from '../../../analysis/statistics/critical-values.ts';
+import type { Interval } from '../../../analysis/statistics/mean-interval.ts';
 import type { Estimate } from '../../../analysis/summary.ts';
-import type { Measurement } from './laboratory.ts';
+import { FIRST_LOOK, type Measurement } from './laboratory.ts';
 
 export interface Score {
   /** The worst relative violation of a constraint: 0 if it looks feasible, Infinity if it failed or is unstable. */
@@ -29,9 +31,27 @@ export function violationOf({ atMost, atLeast }: Constraint, low: number, high: 
   return Math.max(0, over, under);
 }
 
-export function isSmooth({ objective, constraints }: Goal, metrics: readonly MetricInfo[]): boolean {
-  const names = [objective, ...constraints.map(({ metric }) => metric)];
-  return metrics.every(({ name, kind }) => !names.includes(name) || kind === 'averaged' || kind === 'constant');
+export const involves = ({ objective, constraints }: Goal, name: string): boolean =>
+  name === objective || constraints.some(({ metric }) => metric === name);
+
+/** Whether the goal's metrics are all free of rare events. */
+export const isSmooth = (goal: Goal, metrics: readonly MetricInfo[]): boolean =>
+  metrics.every(({ name, kind }) => !involves(goal, name) || kind === 'averaged' || kind === 'constant');
+
+/** A sample shows a quantile once this many of its values are expected beyond it. */
+const FEWEST_BEYOND = 3;
+
+const sortedColumns = new WeakMap<Column, Float64Array>();
+
+/** The tightest lower bound and the tightest upper bound that a share of the values keep. */
+function quantilesOf(column: Column, share: number): { low: number; high: number } {
+  const values = valuesOf(column);
+  const sorted =
+    sortedColumns.get(column) ??
+    Float64Array.from(Array.from({ length: values.blocks }, (_, at) => [...values.block(at)]).flat()).sort();
+  sortedColumns.set(column, sorted);
+  const kept = Math.ceil(share * sorted.length);
+  return { low: sorted[sorted.length - kept], high: sorted[kept - 1] };
 }
 
 export class Scorer {
@@ -40,16 +60,15 @@ export class Scorer {
   readonly objective: number;
   /** -1 if the objective is to be maximised. */
   readonly sign: number;
-  /** Whether the goal's metrics are all free of rare events. */
-  readonly smooth: boolean;
   private readonly metrics: readonly MetricInfo[];
+  private readonly fewestBeyond: number;
 
-  constructor(goal: Goal, metrics: readonly MetricInfo[]) {
+  constructor(goal: Goal, metrics: readonly MetricInfo[], fewestBeyond = FEWEST_BEYOND) {
     this.goal = goal;
     this.metrics = metrics;
     this.objective = this.indexOf(goal.objective);
     this.sign = goal.direction === 'minimize' ? 1 : -1;
-    this.smooth = isSmooth(goal, metrics);
+    this.fewestBeyond = fewestBeyond;
   }
 
   indexOf(metric: string): number {
@@ -62,9 +81,17 @@ export class Scorer {
     return stability !== 'unstable' && columns.failure === undefined && involved.every(hasMean);
   }
 
-  /** The values that must lie within a constraint's bounds. `margin` widens them, in standard deviations. */
-  reach({ estimates }: Measurement, { metric, probability }: Constraint, margin = 0): { low: number; high: number } {
-    const { mean, sd } = estimates[this.indexOf(metric)] as Estimate & { mean: number; sd: number };
+  /**
+   * The values that must lie within a constraint's bounds. `margin` widens them, in standard deviations. The normal law
+   * misplaces the quantiles of a metric with rare, large losses, so it serves only until the sample shows them.
+   */
+  reach({ estimates, columns }: Measurement, { metric, probability }: Constraint, margin = 0): Interval {
+    const index = this.indexOf(metric);
+    const { n, mean, sd } = estimates[index] as Estimate & { mean: number; sd: number };
+    if (probability !== undefined && n > FIRST_LOOK.count && Math.round(n * (1 - probability)) >= this.fewestBeyond) {
+      const { low, high } = quantilesOf(columns.byMetric[index], probability);
+      return { low: low - margin * sd, high: high + margin * sd };
+    }
     const z = probability === undefined ? MARGIN_OF_A_MEAN * margin : normalCritical(2 * probability - 1) + margin;
     return { low: mean - z * sd, high: mean + z * sd };
   }

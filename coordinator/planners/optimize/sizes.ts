@@ -1,0 +1,85 @@
+/** How many replications each stage of a search takes. */
+import { affordableNeed, MOST_RISE } from '../../../analysis/needs.ts';
+import type { Declared } from '../../../analysis/outline.ts';
+import type { Basis } from '../../../analysis/summary.ts';
+import type { Span } from '../../store/range-set.ts';
+import type { Optimize } from '../../study/study.ts';
+import type { Rise } from '../planner.ts';
+import { confirmationOf, MOST_FINALISTS } from './confirm.ts';
+import { countOfDesigns } from './designs.ts';
+import { FIRST_LOOK, type Measurement } from './laboratory.ts';
+import { involves, isSmooth } from './score.ts';
+
+/** Ten replications often hold no failure, and the design with no protection then wins. A precision starts here too. */
+const FLOOR = 300;
+/** Every design races, so the race's sizes rise by less than a count does. */
+const MOST_RACE_RISE = 10;
+/** A guess at how many designs race to the end. */
+const RACERS = 2;
+
+/** A design's heavy tails are known only once it has run. */
+type Entrant<Point> = { readonly point: Point; readonly latest?: Measurement };
+
+export interface RaceSizes {
+  /** No sound choice rests on fewer replications, whatever the model declares. */
+  readonly floor: number;
+  /** What every design gets before any is dropped. It is below the floor only if the study says so. */
+  readonly first: number;
+  readonly last: number;
+}
+
+/** The designs that need more than the `usual` count, and no more than `most`. */
+function risesOf<Point extends Declared>(
+  designs: readonly Entrant<Point>[],
+  basis: Basis,
+  usual: number,
+  most: number,
+): Rise<Point>[] {
+  return designs.flatMap(({ point, latest }) => {
+    const need = affordableNeed(point, basis, most, latest?.columns.tailWeight);
+    return need && need.replications > usual ? { point, usual, need } : [];
+  });
+}
+
+const countFor = (rises: readonly Rise<unknown>[], usual: number): number =>
+  rises.reduce((count, { need }) => Math.max(count, need.replications), usual);
+
+/** With `mayRise`, the study set no limit of its own. */
+export function raceSizes<Point extends Declared>(
+  designs: readonly Entrant<Point>[],
+  optimize: Optimize,
+  basis: Basis,
+  mayRise: boolean,
+): RaceSizes & { readonly rises: Rise<Point>[] } {
+  const { longestRace } = optimize;
+  const floor = isSmooth(optimize, basis.metrics) ? FIRST_LOOK.count : FLOOR;
+  const usual = Math.min(floor, longestRace);
+  const metrics = basis.metrics.filter(({ name }) => involves(optimize, name));
+  const rises = risesOf(designs, { ...basis, metrics }, usual, (mayRise ? MOST_RACE_RISE : 1) * longestRace);
+  return { floor, first: countFor(rises, usual), last: countFor(rises, longestRace), rises };
+}
+
+export function confirmationSize<Point extends Declared>(
+  finalists: readonly Entrant<Point>[],
+  optimize: Optimize,
+  basis: Basis,
+): { readonly span: Span; readonly rises: Rise<Point>[] } {
+  const { from, count } = confirmationOf(optimize, basis.metrics);
+  const rises = risesOf(finalists, basis, count, MOST_RISE * count);
+  return { span: { from, count: countFor(rises, count) }, rises };
+}
+
+/** An estimate of all the replications of one search, if its designs are like those in `known`. */
+export function replicationsOfSearch(
+  known: readonly Declared[],
+  optimize: Optimize,
+  basis: Basis,
+  mayRise = false,
+): number {
+  const entrants = known.map((point) => ({ point }));
+  const designs = Math.min(optimize.budget, countOfDesigns(optimize.over));
+  const finalists = Math.min(designs, optimize.constraints.length > 0 ? MOST_FINALISTS : 1);
+  const { first, last } = raceSizes(entrants, optimize, basis, mayRise);
+  const racing = designs > 1 ? designs * first + RACERS * (last - first) : FIRST_LOOK.count;
+  return racing + finalists * confirmationSize(entrants, optimize, basis).span.count;
+}
