@@ -56,7 +56,8 @@ const DOUBTS: Record<Doubt, string | Reason> = {
   'no-spread':
     'every replication gave the same value, so the interval has no width. That is exact if the model fixes the value, and otherwise a rare event was missed.',
   drift: 'a growing backlog can be neither shown nor ruled out. Ask for more or longer replications.',
-  overflow: 'the values are too large to square. Report the metric in a larger unit.',
+  overflow: 'the interval passes the largest number, about 1e308. Report the metric in a larger unit.',
+  underflow: 'the values are below 2e-308, where numbers lose their digits. Report the metric in a smaller unit.',
   mismatch: 'the scenario is non-deterministic, so its replications may be neither independent nor paired.',
   disturbance: (analysis, example) => unmetNeed(analysis, example, 'disturbance'),
   tail: (analysis, example) => unmetNeed(analysis, example, 'tail'),

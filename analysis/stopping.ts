@@ -6,6 +6,7 @@ import { type Columns, valuesOf } from './columns.ts';
 import { affordableNeed, type Need } from './needs.ts';
 import type { Declared, Precision } from './outline.ts';
 import { momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
+import { unitOf } from './statistics/scaling.ts';
 import { type Basis, type Estimate, isPrecise, summarise } from './summary.ts';
 
 export type PrecisionBasis = Basis & { readonly precision: Precision };
@@ -35,8 +36,9 @@ function neededFor(estimate: Estimate, columns: Columns, metric: number, { preci
   const { n, mean, low, high, method, enough = 0 } = estimate;
   if (method === 'exact') return 0;
   if (mean === null || low === null || high === null) return n + 1;
-  const allowed = Math.max(precision.precision * Math.abs(mean), precision.absolute);
-  const reach = Math.max(mean - low, high - mean);
+  const unit = unitOf(high - low);
+  const allowed = Math.max(precision.precision * Math.abs(mean), precision.absolute) / unit;
+  const reach = Math.max(mean - low, high - mean) / unit;
   const forecast = reach === 0 ? 0 : (n * reach * reach) / (allowed * allowed);
   const forWidth = isPrecise(estimate, precision) ? Math.min(n, forecast) : Math.max(n + 1, forecast);
   // Where `max` is too few for the disturbances or the tails, the estimate is `unreliable` at any size.

@@ -6,6 +6,7 @@ import { type StartFinding, startFinding } from './second-start.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
 import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
 import { wilsonInterval } from './statistics/proportion-interval.ts';
+import { SMALLEST_NORMAL } from './statistics/scaling.ts';
 import { countOf } from './statistics/series.ts';
 
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
@@ -20,6 +21,7 @@ export type Doubt =
   | 'no-spread'
   | 'drift'
   | 'overflow'
+  | 'underflow'
   | 'mismatch'
   | 'disturbance'
   | 'tail'
@@ -62,7 +64,8 @@ type Wanted = Declared & Pick<Point, 'replications' | 'shortRace'>;
 const WITHHELD: Numbers = { mean: null, sd: null, low: null, high: null, method: null };
 
 /** Whether the replications may measure something other than what the metric names, so that more would not help. */
-export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean => doubt === 'cut-short' || doubt === 'start';
+export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean =>
+  doubt === 'cut-short' || doubt === 'start' || doubt === 'underflow';
 
 /** Whether the model casts doubt on whatever is worked out from the first `n` of an estimate's replications. */
 export const isDoubtedAt = (estimate: Estimate, n: number): boolean => isBiased(estimate) || n < (estimate.enough ?? 0);
@@ -79,6 +82,7 @@ function numbersOf(moments: Moments, metric: MetricInfo, { fixed }: Wanted, sett
   const interval = meanInterval(moments, settings);
   if (!Number.isFinite(interval.low + interval.high)) return { ...WITHHELD, doubt: 'overflow' };
   const method = settings.intervalMethod === 't' ? 't' : 't-willink';
+  if (sd > 0 && Math.abs(mean) + sd < SMALLEST_NORMAL) return { mean, sd, ...interval, method, doubt: 'underflow' };
   const doubt = sd <= ROUNDING * Math.abs(mean) ? 'no-spread' : n < replicationsForSkew(moments) ? 'skew' : undefined;
   return { mean, sd, ...interval, method, doubt };
 }

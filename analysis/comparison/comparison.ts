@@ -6,6 +6,7 @@ import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
 import { type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
 import { pairedProportionInterval } from '../statistics/proportion-interval.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
+import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { countOf, minus, type Series } from '../statistics/series.ts';
 import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from '../summary.ts';
 
@@ -161,6 +162,7 @@ export function pairingGainOf(point: Side, baseline: Side, index: number): numbe
   const { x, y } = pairsOf(point.columns.byMetric[index], baseline.columns.byMetric[index]);
   const [own, other, { sd }] = [x, y, minus(x, y)].map(momentsOf);
   if (sd <= ROUNDING * (Math.abs(own.mean) + own.sd + Math.abs(other.mean) + other.sd)) return undefined;
-  const gain = (own.sd * own.sd + other.sd * other.sd) / (sd * sd);
+  const unit = unitOf(sd);
+  const gain = (squareIn(unit, own.sd) + squareIn(unit, other.sd)) / squareIn(unit, sd);
   return Number.isFinite(gain) ? gain : undefined;
 }

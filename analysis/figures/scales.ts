@@ -108,7 +108,7 @@ export function scaleOfEachPanel(marks: readonly Mark[]): ScaleChoice | undefine
 export function parameterScale(levels: readonly number[], integer: boolean): ScaleChoice {
   const [low, high] = [min(levels), max(levels)];
   const median = quantile(levels, 0.5);
-  const geometric = Math.sqrt(low * high);
+  const geometric = Math.sqrt(low) * Math.sqrt(high);
   if (low > 0 && high >= 2 * DWARFING * low && median < (geometric + (low + high) / 2) / 2) {
     return logarithmic(low / 1.08, high * 1.08, levels.length <= 7 ? [...levels] : logTicks(low, high));
   }

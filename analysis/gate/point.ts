@@ -85,6 +85,8 @@ function byStatus(old: Reading, fresh: Reading, paired: boolean, steady: boolean
 function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidence['doubt'] {
   if (estimates.some(({ doubt }) => doubt === 'start')) return { reason: 'the result may depend on the start' };
   if (estimates.some(({ doubt }) => doubt === 'cut-short')) return { reason: 'the measurement was cut short' };
+  if (estimates.some(({ doubt }) => doubt === 'underflow'))
+    return { reason: 'the values are too small to keep their digits' };
   if (!estimates.some((estimate) => isDoubtedAt(estimate, n ?? estimate.n))) return undefined;
   const enough = Math.max(...estimates.map(({ enough = 0 }) => enough));
   return {

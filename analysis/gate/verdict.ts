@@ -93,7 +93,7 @@ function verdictByValues(evidence: Evidence, tests: number): Finding {
   if (plain === undefined || strict === undefined)
     return { verdict: 'inconclusive', reason: 'one replication gives no interval', ...numbers, replicationsNeeded: 30 };
   if (!Number.isFinite(plain.low + plain.high))
-    return { verdict: 'inconclusive', reason: 'the values are too large to square' };
+    return { verdict: 'inconclusive', reason: 'the interval passes the largest number' };
   const replicationsNeeded = decidingSize(evidence, plain, strict);
   const moved = (sign: number): boolean => along(sign, strict).least > 0 && sign * estimate > threshold;
   // A long tail on the worse side could only make a regression larger.

@@ -5,6 +5,7 @@ import { levelOfEach } from '../comparison/family.ts';
 import { amountOf, CONFIDENCE, type Threshold } from '../gate/verdict.ts';
 import { studentCritical } from '../statistics/critical-values.ts';
 import { pairedDifference } from '../statistics/difference.ts';
+import { rootSumOfSquares, unitOfLargest } from '../statistics/scaling.ts';
 
 /** One run's estimate. */
 export interface Observation {
@@ -58,6 +59,17 @@ const MEDIAN_STEP = 0.9539;
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
+function averageOf(values: readonly number[]): number {
+  const unit = unitOfLargest(values);
+  return (sum(values.map((value) => value / unit)) / values.length) * unit;
+}
+
+/** The standard error that goes with the median variance. */
+function rootOfMedianSquare(errors: readonly number[]): number {
+  const sorted = errors.toSorted((a, b) => a - b);
+  return rootSumOfSquares([sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]]) / Math.SQRT2;
+}
+
 /**
  * For runs on different random numbers: binary segmentation (Scott and Knott 1974), which splits the series where the
  * means of the two parts differ most surely, and then each part. A timing also varies from night to night, by more
@@ -72,16 +84,16 @@ export function segment(
   // A run that repeats the one before it is no new evidence.
   const distinct = series.filter(({ mean, sd }, at) => mean !== series[at - 1]?.mean || sd !== series[at - 1].sd);
   if (distinct.length < 2) return [];
-  const own = distinct.map(({ sd, n }) => (sd * sd) / n);
+  const errors = distinct.map(({ sd, n }) => sd / Math.sqrt(n));
   const nightly =
     noisy && distinct.length > 3
       ? median(distinct.slice(1).map(({ mean }, at) => Math.abs(mean - distinct[at].mean))) / MEDIAN_STEP
       : 0;
   // A skewed sample with a low mean also has too low a spread, so none counts as surer than the typical one.
-  const floor = Math.max(median(own), nightly * nightly);
-  const partOf = (from: number, to: number): { mean: number; variance: number; degrees: number } => ({
-    mean: sum(distinct.slice(from, to).map(({ mean }) => mean)) / (to - from),
-    variance: sum(own.slice(from, to).map((variance) => Math.max(variance, floor))) / ((to - from) * (to - from)),
+  const floor = Math.max(rootOfMedianSquare(errors), nightly);
+  const partOf = (from: number, to: number): { mean: number; error: number; degrees: number } => ({
+    mean: averageOf(distinct.slice(from, to).map(({ mean }) => mean)),
+    error: rootSumOfSquares(errors.slice(from, to).map((error) => Math.max(error, floor))) / (to - from),
     degrees: sum(distinct.slice(from, to).map(({ n }) => n - 1)),
   });
 
@@ -90,7 +102,7 @@ export function segment(
     for (let at = from + 1; at < to; at++) {
       const [left, right] = [partOf(from, at), partOf(at, to)];
       const change = Math.abs(right.mean - left.mean);
-      const score = change > amountOf(threshold, left.mean) ? change / Math.sqrt(left.variance + right.variance) : 0;
+      const score = change > amountOf(threshold, left.mean) ? change / rootSumOfSquares([left.error, right.error]) : 0;
       if (score > best.score) best = { at, score, degrees: Math.min(left.degrees, right.degrees) };
     }
     const degrees = Math.max(1, nightly > 0 ? Math.min(best.degrees, distinct.length - 1) : best.degrees);

@@ -5,6 +5,7 @@ import { groupBy } from '../group.ts';
 import type { Outline } from '../outline.ts';
 import { correlationRatio, type Share, shareApart, slicesOf } from '../statistics/correlation-ratio.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
+import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { seriesOf } from '../statistics/series.ts';
 import { placeOf } from '../wording.ts';
 
@@ -61,10 +62,11 @@ export function influenceOf({ outline, results }: Analysis, { indexes }: Cloud, 
     const apart = shareApart(slices[at], others, deviations) > share.noiseFloor;
     return { axis: axes[at], ...share, evidence: apart ? 'shown' : 'entangled' };
   });
-  const errors = known.reduce((sum, point) => sum + ((point.sd ?? Number.NaN) * (point.sd ?? 0)) / point.n, 0);
+  const unit = unitOf(sd);
+  const errors = known.reduce((sum, point) => sum + squareIn(unit, point.sd ?? Number.NaN) / point.n, 0);
   return {
     used,
     ranking: ranking.sort((a, b) => b.share - a.share),
-    noise: Number.isNaN(errors) ? null : errors / used / (sd * sd),
+    noise: Number.isNaN(errors) ? null : errors / used / squareIn(unit, sd),
   };
 }

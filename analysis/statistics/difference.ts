@@ -4,6 +4,7 @@ import { studentCritical } from './critical-values.ts';
 import { type Interval, meanInterval } from './mean-interval.ts';
 import { type Moments, meanOf, momentsOf, replicationsForSkew } from './moments.ts';
 import { pairedProportionInterval } from './proportion-interval.ts';
+import { squareIn, unitOf } from './scaling.ts';
 import { countOf, minus } from './series.ts';
 
 export interface Difference {
@@ -49,7 +50,7 @@ function intervalOfPairs(moments: Moments, kind: string | undefined, confidence:
 
 type Spread = Pick<Moments, 'n' | 'mean' | 'sd'>;
 
-const varianceOfMean = ({ n, sd }: Spread): number => (sd * sd) / n;
+const varianceOfMean = ({ n, sd }: Spread, unit: number): number => squareIn(unit, sd) / n;
 
 /** Welch's (1947) interval, with Satterthwaite's degrees of freedom. */
 export function welchInterval(
@@ -60,11 +61,12 @@ export function welchInterval(
 ): Interval | undefined {
   const estimate = fresh.mean - old.mean;
   if (Math.min(old.n, fresh.n) < 2) return kind === 'constant' ? exactly(estimate) : undefined;
-  const [a, b] = [old, fresh].map(varianceOfMean);
+  const unit = unitOf(Math.max(old.sd, fresh.sd));
+  const [a, b] = [old, fresh].map((moments) => varianceOfMean(moments, unit));
   if (a + b === 0) return exactly(estimate);
   const [shareA, shareB] = [a / (a + b), b / (a + b)];
   const degrees = 1 / ((shareA * shareA) / (old.n - 1) + (shareB * shareB) / (fresh.n - 1));
-  const reach = studentCritical(confidence, degrees) * Math.sqrt(a + b);
+  const reach = studentCritical(confidence, degrees) * Math.sqrt(a + b) * unit;
   return { low: estimate - reach, high: estimate + reach };
 }
 
@@ -72,10 +74,11 @@ export function welchInterval(
 export function welchDifference(before: Column, after: Column, kind?: string): Difference {
   const [old, fresh] = [before, after].map((column) => momentsOf(valuesOf(column)));
   const n = Math.min(old.n, fresh.n);
-  const spread = Math.sqrt(varianceOfMean(old) + varianceOfMean(fresh));
+  const unit = unitOf(Math.max(old.sd, fresh.sd));
+  const spread = Math.sqrt(varianceOfMean(old, unit) + varianceOfMean(fresh, unit));
   // The skewness of the estimate itself, in which equal skews cancel. Cochran's rule asks that it be at most 1/5.
   const skewOf = (moments: Moments): number => {
-    const share = Math.sqrt(varianceOfMean(moments)) / spread;
+    const share = Math.sqrt(varianceOfMean(moments, unit)) / spread;
     return (moments.skewness * share * share * share) / Math.sqrt(moments.n);
   };
   const skewness = spread === 0 ? 0 : skewOf(fresh) - skewOf(old);

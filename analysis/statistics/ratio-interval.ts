@@ -1,6 +1,7 @@
 import type { IntervalSettings } from '../outline.ts';
 import { type Interval, reachOf } from './mean-interval.ts';
 import { covarianceOf, type Moments, momentsOf } from './moments.ts';
+import { unitOf } from './scaling.ts';
 import { minus, type Series } from './series.ts';
 
 /**
@@ -21,14 +22,16 @@ export function ratioInterval(
 ): (Interval & { readonly residual: Moments }) | undefined {
   const residuals = minus(x, y, ratio);
   const residual = momentsOf(residuals);
-  const covariance = covarianceOf(residuals, y);
+  const [unitE, unitY] = [residual, denominator].map(({ mean, sd }) => unitOf(Math.max(Math.abs(mean), sd)));
+  const covariance = covarianceOf(residuals, y, unitE, unitY);
+  const [meanY, sdY, sdE] = [denominator.mean / unitY, denominator.sd / unitY, residual.sd / unitE];
 
   const end = (critical: number, side: number): number => {
     const k = (critical * critical) / denominator.n;
-    const a = denominator.mean * denominator.mean - k * denominator.sd * denominator.sd;
+    const a = meanY * meanY - k * sdY * sdY;
     if (a <= 0) return Number.NaN;
     const b = k * covariance;
-    return ratio + (side * Math.sqrt(b * b + a * k * residual.sd * residual.sd) - b) / a;
+    return ratio + ((side * Math.sqrt(b * b + a * k * sdE * sdE) - b) / a) * (unitE / unitY);
   };
   const { below, above } = reachOf(residual, settings);
   const [down, up] = denominator.mean > 0 ? [below, above] : [above, below];

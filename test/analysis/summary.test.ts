@@ -128,8 +128,9 @@ describe('status', () => {
     expect(summaryOf(series(30, (at) => (at % 2 === 0 ? 0.1 + 0.2 : 0.3))).status).toBe('unreliable');
   });
 
-  test('values whose squares overflow give no numbers', () => {
-    expect(summaryOf([1e200, 3e200, 2e200])).toMatchObject({ mean: null, ...NO_INTERVAL, status: 'unreliable' });
+  test('an interval that overflows gives no numbers, and values that have lost their digits are in doubt', () => {
+    expect(summaryOf([1e307, 1.7e308, 9e307])).toMatchObject({ mean: null, ...NO_INTERVAL, status: 'unreliable' });
+    expect(summaryOf(series(30, (at) => (1 + (at % 3)) * 1e-322)).status).toBe('unreliable');
   });
 
   test.each([
