@@ -1,4 +1,5 @@
 /** A metric's mean over two swept numeric parameters, with a panel for each policy and whatever else varies. */
+
 import type { TopLevelSpec } from 'vega-lite';
 import type { PointResult } from '../analyse.ts';
 import { distinctKeys } from '../group.ts';
@@ -8,6 +9,7 @@ import { type Layout, levelsOf } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, omissionOf, type Selection, spread } from './marks.ts';
 import { LINEAR, metricScale } from './scales.ts';
 import { directed, finished, type Spec } from './spec.ts';
+import { labelOfAnySize, USUAL_LABEL } from './style.ts';
 
 const MOST_ALONG_SIDE = 40;
 
@@ -74,7 +76,7 @@ export function heatMapOf(
     axis: {
       title: printable(withUnit(outline.axes[grid[field]])),
       labelAngle: 0,
-      labelExpr: "format(datum.value, ',.4~r')",
+      labelExpr: labelOfAnySize("format(datum.value, ',.4~r')", 3),
     },
   });
   const panels = [...distinctKeys(cells, ({ panel }) => panel)];
@@ -83,6 +85,7 @@ export function heatMapOf(
     type: 'quantitative',
     scale: { scheme: 'viridis', ...(logarithmic ? { type: 'log' } : { zero: false }) },
     legend: {
+      labelExpr: USUAL_LABEL,
       title: printable(withUnit(metric)) + (logarithmic ? suffix : ''),
       titleLimit: 300,
       // Left with under three ticks, Vega labels the bar's ends, and rounds them to a tick: 3.7 would read as 4.

@@ -38,6 +38,13 @@ export const DASHES = [
   [2, 2],
 ];
 
+/** A Vega expression that gives `usual`, or an exponent for a number that would take too many zeros. */
+export const labelOfAnySize = (usual: string, digits = 12): string =>
+  `datum.value && (abs(datum.value) < 1e-9 || abs(datum.value) >= 1e21) ? format(datum.value, '.${digits}~e') : ${usual}`;
+
+/** Vega writes 0 with as many decimals as the other ticks need. */
+export const USUAL_LABEL = labelOfAnySize("datum.value === 0 && length(datum.label) > 11 ? '0' : datum.label");
+
 export const STYLE = {
   font: 'Helvetica, Arial, sans-serif',
   background: 'white',
@@ -55,6 +62,7 @@ export const STYLE = {
     labelFlush: false,
     labelSeparation: 4,
   },
+  axisQuantitative: { labelExpr: USUAL_LABEL },
   legend: {
     labelFontSize: 12,
     titleFontSize: 13,

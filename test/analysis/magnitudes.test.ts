@@ -1,5 +1,7 @@
 // A change of unit must change no conclusion. Scaling by a power of two is exact, so it must change no digit either.
 import { describe, expect, test } from 'vitest';
+import { figuresOf } from '../../analysis/figures/figures.ts';
+import render from '../../analysis/figures/render.ts';
 import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
@@ -107,4 +109,21 @@ test.each([-300, -100, 100, 300])('an estimate near 1e%i is shown to the digits 
     value: `5.12${power}`,
     interval: `4.99${power} to 5.26${power}`,
   });
+});
+
+test.each([1e-300, 1e-25, 1e300])('the ticks and legends of figures near %d tell their values apart', async (scale) => {
+  const { analysis } = analysed(
+    series(9, (at) => ({ x: series(20, (row) => (5 + at / 4 + (row % 2) / 10) * scale) })),
+    {
+      axes: ['a', 'b'].map((name) => ({ name, label: name })),
+      compare: undefined,
+      place: (at) => ({ values: [at % 3, Math.floor(at / 3)], baseline: undefined }),
+    },
+  );
+  const figures = await figuresOf(analysis, render);
+  expect(figures).toHaveLength(2);
+  for (const { svg } of figures) {
+    const shown = [...svg.matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => Number(text.replace('−', '-')) / scale);
+    expect(new Set(shown.filter((value) => value > 4 && value < 8)).size).toBeGreaterThan(2);
+  }
 });
