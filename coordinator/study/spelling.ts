@@ -33,6 +33,8 @@ export function asNumber(value: unknown): unknown {
 
 /** Advice for text that was meant as a value or a list, but cannot be read as just one. */
 export function typingAdvice(value: unknown, unit?: string): string {
+  if (value === Infinity || value === -Infinity)
+    return ' A number must be finite. For no limit, give one that is never reached, such as 1e9.';
   if (typeof value !== 'string') return '';
   const several = 'several values go under sweep, in brackets: [a, b].';
   if (/^[-+]?\d[\d.]*[,.\s'’]\d[\d,.\s'’]*$/.test(value.slice(0, 100)) && asNumber(value) === value) {

@@ -124,6 +124,7 @@ describe('a number with a separator', () => {
     ['', { replications: '10.000' }, /--replications: 10.000 is ambiguous/],
     ['', { set: { mtbf: '43.200' } }, /--set mtbf: 43.200 is ambiguous/],
     ['', { set: { mtbf: '43,200' } }, /no thousands separator \(43200 or 43.2\)/],
+    ['sweep: { mtbf: [3600, .inf] }', {}, /must be finite. For no limit, give one that is never reached/],
     ['params: { mtbf: 43 200 }', {}, /no thousands separator/],
     ["params: { mtbf: 43'200 }", {}, /no thousands separator/],
     ['params: { mtbf: 1.209.600 }', {}, /no thousands separator/],
