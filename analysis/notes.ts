@@ -170,9 +170,11 @@ function isIdle(results: readonly PointResult[], axis: number): boolean {
 
 function idleAxisNotes(analysis: Analysis): string[] {
   if (analysis.outline.optimization || !isComplete(analysis)) return [];
+  const unmet = analysis.results.some(({ estimates }) => estimates.some((each) => each?.doubt === 'disturbance'));
+  const caveat = unmet ? ' They may still differ in a rare event that the study has not met.' : '';
   return analysis.outline.axes
     .filter((_, axis) => isIdle(analysis.results, axis))
-    .map(({ name }) => `${name} changed no result: all its values gave the same replications.`);
+    .map(({ name }) => `${name} changed no result: all its values gave the same replications.${caveat}`);
 }
 
 function unpairedNotes(analysis: Analysis): string[] {

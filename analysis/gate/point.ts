@@ -83,6 +83,7 @@ function byStatus(old: Reading, fresh: Reading, paired: boolean, steady: boolean
 
 /** `n` counts the pairs, which may be fewer than either run has. */
 function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidence['doubt'] {
+  if (estimates.some(({ doubt }) => doubt === 'mismatch')) return { reason: 'the scenario is non-deterministic' };
   if (estimates.some(({ doubt }) => doubt === 'start')) return { reason: 'the result may depend on the start' };
   if (estimates.some(({ doubt }) => doubt === 'cut-short')) return { reason: 'the measurement was cut short' };
   if (estimates.some(({ doubt }) => doubt === 'underflow'))

@@ -331,3 +331,13 @@ test("the example workflow's steps pin a baseline on the first night, and fail o
     expect.stringMatching(/^### The gate failed[\s\S]*checkpointCost \(60 to 600\)/),
   ]);
 });
+
+test('a candidate that was found to be non-deterministic cannot pass as unchanged', async (context) => {
+  const { compare } = await nights(context, modelWith('m.wait += (performance.now() % 1) / 1000;'));
+  const { status, rows } = await compare();
+  expect(status).toBe(3);
+  expect(rows.find(({ metric }) => metric === 'wait')).toMatchObject({
+    verdict: 'inconclusive',
+    reason: 'the scenario is non-deterministic',
+  });
+});

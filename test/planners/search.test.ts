@@ -175,3 +175,8 @@ test('a design that meets a probability is chosen, however large its rare misses
   const among = upTo(20).map((seed) => search(seed, [10], model, ON_TIME).choice[0]);
   expect(among).toEqual(among.map(() => 0));
 });
+
+test('a race that was too short calls no axis idle', () => {
+  const [short, full] = [50, 1000].map((longestRace) => search(1, [2], (_, [a]) => [10 + a, 0], { longestRace }));
+  expect([short.idle, short.seeminglyIdle, full.idle]).toEqual([[], [0], [0]]);
+});

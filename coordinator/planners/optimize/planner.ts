@@ -70,6 +70,9 @@ export function optimizePlanner<Point extends PlanPoint>(
       [conclusion, confirmation, doubts] = [unconfirmed(finalists), confirming.span, outcome.doubts];
       const measurements = laboratory.confirm(finalists, confirmation);
       conclusion = conclude(designs, finalists, measurements, { optimize, scorer, basis });
+      // A race that was too short may not have met the event that parts an axis's values.
+      if (doubts.shortRace)
+        conclusion = { ...conclusion, idle: [], seeminglyIdle: [...conclusion.idle, ...conclusion.seeminglyIdle] };
     } catch (error) {
       if (!(error instanceof Pending)) throw error;
     }
