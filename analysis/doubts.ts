@@ -27,6 +27,11 @@ function unmetNeed(analysis: Analysis, example: PointResult, doubt: Doubt): stri
     : `no count is enough ${purposeOf(need)}.`;
 }
 
+function skewedTail(_: Analysis, { estimates }: PointResult): string {
+  const enough = Math.max(...estimates.map((each) => (each?.doubt === 'skewed-tail' ? (each.enough as number) : 0)));
+  return `the model draws from a heavy tail, and the values are too skewed to have shown enough of it. Ask for ${wholeNumber(enough)} replications. If that figure grows with the count, the metric's variance may be infinite: bound the tail, or measure a proportion.`;
+}
+
 function cutShort(analysis: Analysis, example: PointResult): string {
   const flags = new Set(metricsIn(analysis, example, 'cut-short').map(({ unreliableIf }) => unreliableIf as string));
   return `${listed([...flags])} was 1 in at least one replication, so the measurement was cut short there.`;
@@ -61,6 +66,7 @@ const DOUBTS: Record<Doubt, string | Reason> = {
   mismatch: 'the scenario is non-deterministic, so its replications may be neither independent nor paired.',
   disturbance: (analysis, example) => unmetNeed(analysis, example, 'disturbance'),
   tail: (analysis, example) => unmetNeed(analysis, example, 'tail'),
+  'skewed-tail': skewedTail,
   'cut-short': cutShort,
   start: dependsOnStart,
   race: shortRace,

@@ -9,7 +9,13 @@ export const ENOUGH_EVENTS = 30;
 /** A count that Croupier chooses rises to at most this many times what it would otherwise be. */
 export const MOST_RISE = 100;
 /** The replications that a tail weight of one half needs. */
-const TAIL_SCALE = 5000;
+const TAIL_SCALE = 10_000;
+/**
+ * Under a heavy tail a sample needs this many replications times its squared skewness, where Cochran's rule has 25. The
+ * samples that pass that rule are those that lack the largest draws: in a queue with Pareto sizes of shape 2.75, one in
+ * eight passes it and misses, at any count.
+ */
+const TAIL_SKEW_FACTOR = 200;
 
 export interface Need {
   /** Infinity if no count is enough. */
@@ -43,6 +49,10 @@ export function needOf({ disturbances }: Declared, metric: MetricInfo, tailWeigh
     { replications: roundedUp((TAIL_SCALE * tailWeight) / (1 - tailWeight)) },
   ]);
 }
+
+/** What the skewness of a sample calls for, if its replications drew from a heavy tail. */
+export const neededForSkewedTail = (skewness: number, tailWeight = 0): number =>
+  tailWeight === 0 ? 0 : roundedUp(TAIL_SKEW_FACTOR * skewness * skewness);
 
 /**
  * The greatest need among some metrics that `most` replications can meet. A metric that needs more stays `unreliable`

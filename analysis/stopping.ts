@@ -50,25 +50,35 @@ function neededFor(estimate: Estimate, columns: Columns, metric: number, { preci
   return Math.max(forWidth, enough, replicationsForSkew(moments));
 }
 
-/**
- * How many replications a point seems to need, going by those in `columns`. It has had enough if that is no more than
- * it has. An unstable point, and one with a failure, would gain nothing from more.
- */
-export function replicationsNeeded(
-  columns: Columns,
-  { unstable, fixed, disturbances }: Declared,
-  basis: PrecisionBasis,
-): number {
+export interface Judgement {
+  /** How many replications the point seems to need. It has had enough if that is no more than it has. */
+  readonly needed: number;
+  /**
+   * It is not judged again before it has this many. Under a heavy tail the skewness falls between two large draws, so a
+   * point that was judged at every size would stop just where it has had too few of them.
+   */
+  readonly least: number;
+}
+
+const NO_MORE: Judgement = { needed: 0, least: 0 };
+
+/** Goes by the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
+export function judge(columns: Columns, { unstable, fixed, disturbances }: Declared, basis: PrecisionBasis): Judgement {
   const point = { replications: columns.rows, unstable, fixed, disturbances };
   // The second start runs beside these replications, so it may or may not be in yet.
   const { stability, estimates } = summarise(point, columns, { ...basis, secondStart: undefined });
-  if (stability === 'unstable') return 0;
+  if (stability === 'unstable') return NO_MORE;
   const targets = [...basis.metrics.keys()].filter((metric) =>
     basis.precision.metrics.includes(basis.metrics[metric].name),
   );
-  if (targets.some((metric) => estimates[metric]?.status === 'failed')) return 0;
-  return targets.reduce((most, metric) => {
+  if (targets.some((metric) => estimates[metric]?.status === 'failed')) return NO_MORE;
+  return targets.reduce((judgement, metric) => {
     const estimate = estimates[metric];
-    return estimate === undefined ? most : Math.max(most, neededFor(estimate, columns, metric, basis));
-  }, 0);
+    if (estimate === undefined) return judgement;
+    const { enough = 0 } = estimate;
+    return {
+      needed: Math.max(judgement.needed, neededFor(estimate, columns, metric, basis)),
+      least: Math.max(judgement.least, enough > basis.precision.max ? 0 : enough),
+    };
+  }, NO_MORE);
 }

@@ -1,6 +1,6 @@
 /** The estimates of one point, and how far each can be trusted. */
 import { type Columns, valuesOf } from './columns.ts';
-import { needOf, usesWilson } from './needs.ts';
+import { neededForSkewedTail, needOf, usesWilson } from './needs.ts';
 import type { Declared, IntervalSettings, MetricInfo, Outline, Point, Precision } from './outline.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
@@ -25,6 +25,7 @@ export type Doubt =
   | 'mismatch'
   | 'disturbance'
   | 'tail'
+  | 'skewed-tail'
   | 'cut-short'
   | 'start'
   | 'race';
@@ -109,10 +110,13 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   // So are the replications that were quick or small enough to end.
   const biased = columns.abandonment !== undefined;
   const metric = outline.metrics[index];
-  const numbers = n === 0 || biased ? WITHHELD : numbersOf(momentsOf(valuesOf(column)), metric, point, outline);
+  const moments = n === 0 || biased ? undefined : momentsOf(valuesOf(column));
+  const numbers = moments === undefined ? WITHHELD : numbersOf(moments, metric, point, outline);
   const restsOnNormalLaw = numbers.method === 't' || numbers.method === 't-willink';
   const need = restsOnNormalLaw ? needOf(point, metric, columns.tailWeight) : undefined;
+  const forSkew = need && moments ? neededForSkewedTail(moments.skewness, columns.tailWeight) : 0;
   let { doubt } = numbers;
+  if (n < forSkew) doubt = 'skewed-tail';
   if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
   if (point.shortRace?.objective === metric.name) doubt = 'race';
   if (outline.mismatch) doubt = 'mismatch';
@@ -120,7 +124,7 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   const { precision } = outline;
   const short = precision?.metrics.includes(metric.name) && !isPrecise(numbers, precision);
   const status = n < point.replications ? 'partial' : short ? 'imprecise' : doubt ? 'unreliable' : 'ok';
-  return { n, failed, ...numbers, doubt, status, enough: need?.replications };
+  return { n, failed, ...numbers, doubt, status, enough: need && Math.max(need.replications, forSkew) };
 }
 
 function stabilityOf(point: Wanted, estimates: PointSummary['estimates'], { drift, metrics }: Basis): Stability {

@@ -1,126 +1,120 @@
-/** How often an interval holds the true mean, through the real stopping rule and the real estimates. */
-import type { Columns } from '../analysis/columns.ts';
-import type { MetricInfo, Precision } from '../analysis/outline.ts';
-import { nextSize, replicationsNeeded } from '../analysis/stopping.ts';
+/** How often a study is `ok` with an interval that misses, through the real planners and the real statuses. */
+import { columnsOf, IN_MEMORY } from '../analysis/columns.ts';
+import type { Declared, Sample } from '../analysis/outline.ts';
 import { type Basis, type Estimate, summarise } from '../analysis/summary.ts';
+import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
+import type { Needs } from '../coordinator/planners/partners.ts';
+import { type Evidence, fixedPlanner, type Planner, type PlanPoint } from '../coordinator/planners/planner.ts';
+import { precisionPlanner } from '../coordinator/planners/precision.ts';
 import { Entry } from '../coordinator/study/entry.ts';
-import { readReplications } from '../coordinator/study/replications-reader.ts';
-import { exp, type Stream, seededStreams } from '../scenarios/kernel/index.ts';
+import { defaultReplications, readReplications } from '../coordinator/study/replications-reader.ts';
+import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
-export interface Output {
-  readonly name: string;
-  readonly mean: number;
-  readonly kind?: MetricInfo['kind'];
-  draw(random: Stream): number;
+/** One point of a model whose true means are known. */
+export interface Subject extends Pick<Basis, 'metrics' | 'drift'> {
+  readonly declared: Declared;
+  readonly tailWeight: number;
+  /** One for each metric. */
+  readonly means: readonly number[];
+  /** One replication's value of each metric. */
+  draw(random: Stream): ArrayLike<number>;
 }
 
-const rareDelay = (chance: number, noise: number): Output => ({
-  name: `Delay in ${100 * chance}%${noise > 0 ? ', with noise' : ''}`,
-  mean: 1 + chance,
-  draw: (random) => (noise > 0 ? random.normal(1, noise) : 1) + (random.bernoulli(chance) ? random.exponential() : 0),
-});
+/** What a study gives as its `replications`, which is nothing for the default. */
+export type Setting = undefined | number | { readonly precision: number; readonly min?: number };
 
-const coin = (p: number): Output => ({
-  name: `0 or 1, p = ${p}`,
-  mean: p,
-  kind: 'proportion',
-  draw: (random) => Number(random.bernoulli(p)),
-});
-
-const LOAD = 0.7;
-const CUSTOMERS = 1000;
-
-/** The mean wait of an M/M/1 queue by Lindley's recursion. It starts in its steady state, so it has no bias. */
-function meanWait(random: Stream): number {
-  let wait = random.bernoulli(LOAD) ? random.exponential(1 / (1 - LOAD)) : 0;
-  let total = 0;
-  for (let customer = 0; customer < CUSTOMERS; customer++) {
-    total += wait;
-    wait = Math.max(0, wait + random.exponential() - random.exponential(1 / LOAD));
-  }
-  return total / CUSTOMERS;
-}
-
-export const OUTPUTS: readonly Output[] = [
-  { name: 'Normal', mean: 1, draw: (random) => random.normal(1, 1) },
-  { name: 'Exponential', mean: 1, draw: (random) => random.exponential() },
-  { name: 'Lognormal', mean: exp(0.5), draw: (random) => random.lognormal() },
-  ...[0.1, 0.02].flatMap((chance) => [rareDelay(chance, 0), rareDelay(chance, 0.01)]),
-  coin(0.5),
-  coin(0.02),
-  { name: 'M/M/1 wait', mean: LOAD / (1 - LOAD), kind: 'averaged', draw: meanWait },
-];
-
-/** What a study would give as its `replications`. */
-export type Setting = number | { readonly precision: number };
-
+/** Shares of the studies, for the headline metric. */
 export interface Coverage {
-  readonly share: number;
-  readonly meanSize: number;
-  /** The share of the trials whose status was `ok`. */
   readonly ok: number;
+  readonly okAndMissed: number;
+  /** Whatever the status. */
+  readonly covered: number;
+  /** The greatest `okAndMissed` of any metric. */
+  readonly worst: number;
+  readonly meanSize: number;
 }
 
-/** One trial's replications, drawn as far as they are asked for. */
-class Replications {
-  private values = new Float64Array(1024);
-  private drawn = 0;
-  private readonly draw: () => number;
-
-  constructor(draw: () => number) {
-    this.draw = draw;
-  }
-
-  first(n: number): Columns {
-    if (n > this.values.length) {
-      const larger = new Float64Array(2 * n);
-      larger.set(this.values);
-      this.values = larger;
-    }
-    for (; this.drawn < n; this.drawn++) this.values[this.drawn] = this.draw();
-    const block = this.values.subarray(0, n);
-    return { rows: n, fingerprint: 0, byMetric: [{ n, length: n, blocks: 1, block: () => block }] };
-  }
+/** One study's replications, drawn as far as they are asked for. */
+function evidenceOf(subject: Subject, random: Stream): Evidence {
+  const { metrics, tailWeight } = subject;
+  let columns = metrics.map(() => new Float64Array(0));
+  return {
+    holds: () => true,
+    tailWeight: () => tailWeight,
+    sample(_, { count }): Sample {
+      const drawn = columns[0].length;
+      if (count > drawn) {
+        const earlier = columns;
+        columns = metrics.map(() => new Float64Array(count));
+        for (const [metric, column] of columns.entries()) column.set(earlier[metric]);
+        for (let at = drawn; at < count; at++) {
+          const values = subject.draw(random);
+          for (let metric = 0; metric < columns.length; metric++) columns[metric][at] = values[metric];
+        }
+      }
+      const block = {
+        from: 0,
+        stored: new Uint8Array(count).fill(1),
+        columns: columns.map((column) => column.subarray(0, count)),
+        errors: new Map(),
+        tailWeight,
+      };
+      return { abandoned: new Map(), blocks: () => [block] };
+    },
+  };
 }
 
-function estimateOf(replications: Replications, wanted: number | Precision, basis: Basis): Estimate {
-  const precision = typeof wanted === 'number' ? undefined : wanted;
-  let n = precision?.min ?? (wanted as number);
-  while (
-    precision &&
-    n < precision.max &&
-    replicationsNeeded(replications.first(n), { unstable: false }, { ...basis, precision }) > n
-  )
-    n = nextSize(n, precision);
-  return summarise({ replications: n, unstable: false }, replications.first(n), { ...basis, precision })
-    .estimates[0] as Estimate;
+const alone = (needs: Needs): Needs => needs;
+
+function plannerOf(point: PlanPoint, setting: Setting, evidence: Evidence, basis: Basis): Planner<PlanPoint> {
+  const { precision, metrics } = basis;
+  if (precision !== undefined) return precisionPlanner([point], evidence, { ...basis, precision }, alone);
+  if (typeof setting === 'number') return fixedPlanner([point], setting);
+  return defaultCountPlanner([point], defaultReplications(metrics), evidence, basis, alone);
 }
 
-/** The settings share each trial's replications. */
-export function coverageOf(output: Output, settings: readonly Setting[], trials: number): Coverage[] {
-  const metrics = [{ name: 'x', label: 'x', kind: output.kind }];
-  const basis: Basis = { confidence: 0.95, intervalMethod: 'auto', metrics };
-  const wanted = settings.map((setting) => readReplications(new Entry(setting, [], () => 'coverage'), metrics));
-  const counts = settings.map(() => ({ covered: 0, size: 0, ok: 0 }));
+/** An exact value may differ from the mean of its copies by rounding. */
+function covers({ low, high }: Estimate, mean: number): boolean {
+  const rounding = 1e-10 * Math.abs(mean);
+  return low !== null && high !== null && low - rounding <= mean && mean <= high + rounding;
+}
+
+export function coverageOf(subject: Subject, setting: Setting, studies: number): Coverage {
+  const { metrics, drift, declared, means } = subject;
+  const precision =
+    typeof setting === 'object' ? readReplications(new Entry(setting, [], () => 'coverage'), metrics) : undefined;
+  const basis: Basis = {
+    confidence: 0.95,
+    intervalMethod: 'auto',
+    metrics,
+    drift,
+    precision: typeof precision === 'object' ? precision : undefined,
+  };
+  const point = { ...declared, key: 'point' };
+  const missed = metrics.map(() => 0);
+  let [ok, covered, size] = [0, 0, 0];
   const streams = seededStreams(1);
-  for (let trial = 0; trial < trials; trial++) {
-    const random = streams(trial)(output.name);
-    const replications = new Replications(() => output.draw(random));
-    for (const [at, count] of counts.entries()) {
-      const { n, low, high, status } = estimateOf(replications, wanted[at], basis);
-      const covered = Number((low ?? Infinity) <= output.mean && output.mean <= (high ?? -Infinity));
-      count.covered += covered;
-      count.size += n;
-      count.ok += Number(status === 'ok');
-    }
+  for (let study = 0; study < studies; study++) {
+    const evidence = evidenceOf(subject, streams(study)('replications'));
+    const [demand] = plannerOf(point, setting, evidence, basis).plan(0).demands;
+    const columns = columnsOf(evidence.sample(point.key, demand), metrics.length, IN_MEMORY);
+    const { estimates } = summarise({ ...declared, replications: demand.count }, columns, basis);
+    for (const [metric, estimate] of estimates.entries())
+      if (estimate?.status === 'ok' && !covers(estimate, means[metric])) missed[metric]++;
+    const headline = estimates[0] as Estimate;
+    ok += Number(headline.status === 'ok');
+    covered += Number(covers(headline, means[0]));
+    size += demand.count;
   }
-  return counts.map(({ covered, size, ok }) => ({
-    share: covered / trials,
-    meanSize: size / trials,
-    ok: ok / trials,
-  }));
+  return {
+    ok: ok / studies,
+    okAndMissed: missed[0] / studies,
+    covered: covered / studies,
+    worst: Math.max(...missed) / studies,
+    meanSize: size / studies,
+  };
 }
 
-/** Whether a measured share lies more than two standard errors below 94%. */
-export const fallsShort = (share: number, trials: number): boolean =>
-  share < 0.94 - 2 * Math.sqrt((0.94 * 0.06) / trials);
+/** Whether a measured share of misses lies more than two standard errors above 6%. */
+export const isTooHigh = (share: number, studies: number): boolean =>
+  share > 0.06 + 2 * Math.sqrt((0.94 * 0.06) / studies);

@@ -1,29 +1,51 @@
-/** The coverage of nominal 95% intervals: `npm run bench:coverage [-- TRIALS]`. It fails if a precision falls short. */
+/**
+ * The share of studies that are `ok` with a 95% interval that misses: `npm run bench:coverage [-- STUDIES [PATTERN]]`,
+ * where PATTERN picks shapes by name. It fails if a share is significantly above 6%.
+ */
 import { wholeNumber } from '../analysis/wording.ts';
-import { coverageOf, fallsShort, OUTPUTS } from './coverage-trials.ts';
+import { BUILT_INS, DECLARED, HEAVY_DRAWS, HEAVY_QUEUES, LIGHT_TAILS } from './coverage-shapes.ts';
+import { type Coverage, coverageOf, isTooHigh } from './coverage-trials.ts';
 import { printHeader, printRow } from './table.ts';
 
-const trials = Number(process.argv[2] ?? 2000);
-const PRECISIONS = [0.3, 0.1, 0.03];
-const SIZES = [30, 300, 1000];
-
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-
-printHeader(
-  'Output',
-  ...PRECISIONS.map((precision) => `Precision ${precision}`),
-  ...SIZES.map((n) => `n = ${wholeNumber(n)}`),
+const [studies, pattern] = [Number(process.argv[2] ?? 1000), new RegExp(process.argv[3] ?? '')];
+const shapes = [...LIGHT_TAILS, ...DECLARED, ...HEAVY_DRAWS, ...HEAVY_QUEUES, ...BUILT_INS].filter(({ name }) =>
+  pattern.test(name),
 );
-for (const output of OUTPUTS) {
-  const results = coverageOf(output, [...PRECISIONS.map((precision) => ({ precision })), ...SIZES], trials);
-  const [stopped, fixed] = [results.slice(0, PRECISIONS.length), results.slice(PRECISIONS.length)];
-  printRow(
-    output.name,
-    ...stopped.map(({ share, meanSize }) => `${percent(share)} (n ≈ ${wholeNumber(Number(meanSize.toPrecision(2)))})`),
-    ...fixed.map(({ share, ok }) => `${percent(share)} (${Math.round(100 * ok)}% \`ok\`)`),
+if (!(Number.isInteger(studies) && studies > 0) || shapes.length === 0)
+  throw new Error(
+    `Give a number of studies and perhaps a pattern for the shapes' names, not: ${process.argv.slice(2).join(' ')}`,
   );
-  if (stopped.some(({ share }) => fallsShort(share, trials))) process.exitCode = 1;
+
+const PRECISIONS = [0.3, 0.03];
+const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+const cellOf = ({ okAndMissed, ok, meanSize }: Coverage): string =>
+  `${percent(okAndMissed)} (${Math.round(100 * ok)}%, ${wholeNumber(Number(meanSize.toPrecision(2)))})`;
+
+const failures: string[] = [];
+printHeader('Shape', 'Default count', ...PRECISIONS.map((precision) => `Precision ${precision}`), 'Worst');
+for (const shape of shapes) {
+  const { name, replications } = shape;
+  const subject = await shape.subject();
+  const row = (label: string, results: readonly Coverage[]): void => {
+    const blanks = PRECISIONS.slice(results.length - 1).map(() => '');
+    const worst = Math.max(...results.map((result) => result.worst));
+    printRow(label, ...results.map(cellOf), ...blanks, percent(worst));
+    if (isTooHigh(worst, studies)) failures.push(label);
+  };
+  // The others stop where their skewness lets them, or run to `max`, which takes long and shows nothing new.
+  const widthDecides = LIGHT_TAILS.includes(shape) || HEAVY_QUEUES.includes(shape);
+  const stopped = PRECISIONS.slice(0, widthDecides ? 2 : 1).map((precision) =>
+    coverageOf(subject, { precision }, studies),
+  );
+  row(name, [coverageOf(subject, undefined, studies), ...stopped]);
+  if (LIGHT_TAILS.includes(shape) && stopped.some(({ covered }) => isTooHigh(1 - covered, studies)))
+    failures.push(`${name} (whatever the status)`);
+  if (replications !== undefined) row(`${name}, at its starter's count`, [coverageOf(subject, replications, studies)]);
 }
 console.log(
-  `\n${wholeNumber(trials)} trials a case. ${process.exitCode ? 'Some' : 'No'} precision is significantly below 94%.`,
+  `\nA cell has the share of ${wholeNumber(studies)} studies that are ok and miss, then the share that are ok and the mean count.`,
 );
+console.log(
+  failures.length === 0 ? 'No share is significantly above 6%.' : `Significantly above 6%: ${failures.join('; ')}.`,
+);
+if (failures.length > 0) process.exitCode = 1;

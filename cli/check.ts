@@ -10,13 +10,14 @@ import { duration, print, say } from './output.ts';
 const MOST_EXPLAINED = 12;
 
 async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
-  const [{ loadStudy }, { warningsOf }, { PILOT_MS, runPilot }, { explanations }, { distinctPoints }] =
+  const [{ loadStudy }, { warningsOf }, { PILOT_MS, runPilot }, { explanations }, { distinctPoints }, { countsOf }] =
     await Promise.all([
       import('../coordinator/study/load-study.ts'),
       import('../coordinator/study/warnings.ts'),
       import('../coordinator/check/pilot.ts'),
       import('../coordinator/check/explain.ts'),
       import('../coordinator/check/distinct-points.ts'),
+      import('../coordinator/check/counts.ts'),
     ]);
   const loaded = await loadStudy(file, options);
   const { study, scenario, points } = loaded;
@@ -29,7 +30,9 @@ async function check(file: string, options: StudyOverrides & { explain?: boolean
     print(
       `Of its ${counted(points.length, 'point')}, ${wholeNumber(distinct)} must run. The rest differ only in a parameter that their policy lacks.`,
     );
-  if (fixed)
+  if (fixed && countsOf(loaded).rises.length > 0)
+    print(`${counted(distinct, 'point')} × at least ${counted(replications, 'replication')}.`);
+  else if (fixed)
     print(
       `${counted(distinct, 'point')} × ${counted(replications, 'replication')} = ${wholeNumber(distinct * replications)} in all.`,
     );
@@ -56,7 +59,8 @@ async function check(file: string, options: StudyOverrides & { explain?: boolean
     process.exitCode = EXIT.incomplete;
     return;
   }
-  if (!fixed) {
+  for (const remark of pilot.remarks) print(remark);
+  if (!fixed || pilot.rises) {
     const bound = timedPoints === 0 && optimize === undefined ? 'at least' : 'about';
     print(`Estimated replications: ${bound} ${wholeNumber(Number(pilot.replications.toPrecision(2)))} in all.`);
   }

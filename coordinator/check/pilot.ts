@@ -1,7 +1,7 @@
 /** Runs a few replications, to tell how many a study will need and how long they will take. Nothing is stored. */
 import { columnsOf, IN_MEMORY } from '../../analysis/columns.ts';
 import { BLOCK_SIZE } from '../../analysis/outline.ts';
-import { replicationsNeeded, sizeFor } from '../../analysis/stopping.ts';
+import { judge, sizeFor } from '../../analysis/stopping.ts';
 import { within } from '../../workers/deadline.ts';
 import { messageOf } from '../../workers/errors.ts';
 import type { SliceResult } from '../../workers/shard.ts';
@@ -15,10 +15,15 @@ import { blockOf } from '../store/read-sample.ts';
 import { pointKey } from '../study/identity.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import type { ResolvedPoint } from '../study/resolved-point.ts';
+import { countSentences, countsOf } from './counts.ts';
 
 /** The figures are for the model alone over the whole study. If `timedPoints` is 0, the times are unknown and given as 0. */
 export interface Pilot {
   readonly replications: number;
+  /** Whether disturbances or heavy tails give some point more than the usual count. */
+  readonly rises: boolean;
+  /** Why they do, and where the count is too low for them. */
+  readonly remarks: readonly string[];
   readonly cpuSeconds: number;
   /** On one thread. It exceeds the CPU time on a busy machine, and for a model that waits. */
   readonly wallSeconds: number;
@@ -29,6 +34,15 @@ export interface Pilot {
   readonly failure?: string;
 }
 
+/** What one point's replications showed. The times are those of a single replication. */
+interface Trial {
+  readonly point: ResolvedPoint;
+  readonly count: number;
+  readonly tailWeight: number;
+  readonly ms: number;
+  readonly cpuMs: number;
+}
+
 const MOST_POINTS = 8;
 /** Timing a point takes little; its spread takes longer to see. */
 const POINT_MS = { timing: 60, spread: 600 };
@@ -36,7 +50,7 @@ export const PILOT_MS = 8000;
 /** A thread's CPU clock moves in ticks of a few milliseconds, so a shorter slice goes by the wall clock. */
 const SHORTEST_CPU_MS = 30;
 
-/** The replications at each point of the study, going by a pilot's if the study leaves that open. */
+/** The replications at a point before any rise, going by a pilot's if the study leaves that open. */
 function countAt(loaded: LoadedStudy, pilot?: { point: ResolvedPoint; result: SliceResult }): number {
   const { study, scenario } = loaded;
   const { optimize, replications: precision } = study;
@@ -49,14 +63,44 @@ function countAt(loaded: LoadedStudy, pilot?: { point: ResolvedPoint; result: Sl
   const names = scenario.metrics.map(({ name }) => name);
   const sample = { abandoned: new Map(), blocks: () => [blockOf(pilot.result, [pilot.result], names)] };
   const basis = { ...basisOf(manifestOf(loaded, 0)), precision };
-  return sizeFor(replicationsNeeded(columnsOf(sample, names.length, IN_MEMORY), pilot.point, basis), precision);
+  return sizeFor(judge(columnsOf(sample, names.length, IN_MEMORY), pilot.point, basis).needed, precision);
+}
+
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** The rises for disturbances are known at every point. What the trials add to them stands for the other points too. */
+function totalsOf(
+  loaded: LoadedStudy,
+  trials: readonly Trial[],
+  distinctPoints: number,
+): Pick<Pilot, 'replications' | 'rises' | 'remarks' | 'cpuSeconds' | 'wallSeconds'> {
+  const { points } = loaded;
+  const tailWeights = new Map(trials.map(({ point, tailWeight }) => [point, tailWeight]));
+  const declared = countsOf(loaded);
+  const withTails = trials.some(({ tailWeight }) => tailWeight > 0) ? countsOf(loaded, tailWeights) : declared;
+  const tried = trials.map((trial) => {
+    const at = points.indexOf(trial.point);
+    const count = Math.max(trial.count, withTails.counts[at]);
+    return { ...trial, count, added: count - declared.counts[at] };
+  });
+  const atAPoint = sum(declared.counts) / points.length + sum(tried.map(({ added }) => added)) / tried.length;
+  const replications = distinctPoints * atAPoint;
+  const seconds = (part: 'ms' | 'cpuMs'): number =>
+    (replications * sum(tried.map((each) => each.count * each[part]))) / sum(tried.map(({ count }) => count)) / 1000;
+  return {
+    replications,
+    rises: withTails.rises.length > 0,
+    remarks: countSentences(loaded, withTails, tailWeights),
+    cpuSeconds: seconds('cpuMs'),
+    wallSeconds: seconds('ms'),
+  };
 }
 
 export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Promise<Pilot> {
   const { study, scenario, points, contents } = loaded;
   const circumstances = { code: scenario.identity, seed: study.seed, attempt: 0 };
   const adaptive = typeof study.replications !== 'number';
-  const estimates: { count: number; ms: number; cpuMs: number }[] = [];
+  const estimates: Trial[] = [];
   let withPreparation = false;
   let failure: string | undefined;
   const pool = poolFor(loaded, { threads: 1 });
@@ -79,11 +123,15 @@ export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Pro
     return result;
   }
 
-  function estimateOf(point: ResolvedPoint, result: SliceResult): (typeof estimates)[number] {
-    const needed = countAt(loaded, { point, result });
+  function estimateOf(point: ResolvedPoint, result: SliceResult): Trial {
     const cpuMs = result.wallMs < SHORTEST_CPU_MS ? result.wallMs : result.cpuMs;
-    const scale = needed / result.count;
-    return { count: needed, ms: scale * result.wallMs, cpuMs: scale * cpuMs };
+    return {
+      point,
+      count: countAt(loaded, { point, result }),
+      tailWeight: blockOf(result, [result], []).tailWeight ?? 0,
+      ms: result.wallMs / result.count,
+      cpuMs: cpuMs / result.count,
+    };
   }
 
   async function runAll(): Promise<void> {
@@ -107,17 +155,9 @@ export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Pro
   await within(PILOT_MS, running).catch(() => {});
   const timedPoints = estimates.length;
   // With no point done, the time may all have gone on starting or preparing, which says nothing of a replication.
-  const known = timedPoints > 0 ? estimates : [{ count: countAt(loaded), ms: 0, cpuMs: 0 }];
-  const inAll = (part: 'count' | 'ms' | 'cpuMs'): number =>
-    (distinctPoints * known.reduce((sum, each) => sum + each[part], 0)) / known.length;
-  const pilot = {
-    replications: inAll('count'),
-    cpuSeconds: inAll('cpuMs') / 1000,
-    wallSeconds: inAll('ms') / 1000,
-    timedPoints,
-    withPreparation,
-    failure,
-  };
+  const known =
+    timedPoints > 0 ? estimates : [{ point: points[0], count: countAt(loaded), tailWeight: 0, ms: 0, cpuMs: 0 }];
+  const pilot = { ...totalsOf(loaded, known, distinctPoints), timedPoints, withPreparation, failure };
   await pool.destroy();
   return pilot;
 }

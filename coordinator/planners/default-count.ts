@@ -1,7 +1,14 @@
 import { affordableNeed, MOST_RISE, type Need } from '../../analysis/needs.ts';
+import type { Declared } from '../../analysis/outline.ts';
 import type { Basis } from '../../analysis/summary.ts';
 import type { Needs } from './partners.ts';
 import { type Evidence, type Planner, type PlanPoint, probesOf, type Rise } from './planner.ts';
+
+/** What disturbances and heavy tails call for, if that is more than the `usual` count and can be afforded. */
+export function needAboveDefault(point: Declared, basis: Basis, usual: number, tailWeight = 0): Need | undefined {
+  const need = affordableNeed(point, basis, MOST_RISE * usual, tailWeight);
+  return need && need.replications > usual ? need : undefined;
+}
 
 /**
  * Gives each point the `usual` count, or more where its disturbances call for more, or the heavy tails that those
@@ -14,11 +21,7 @@ export function defaultCountPlanner<Point extends PlanPoint>(
   basis: Basis,
   share: (needs: Needs) => Needs,
 ): Planner<Point> {
-  const needAt = (point: Point, tailWeight = 0): Need | undefined => {
-    const need = affordableNeed(point, basis, MOST_RISE * usual, tailWeight);
-    return need && need.replications > usual ? need : undefined;
-  };
-  const needs = points.map((point) => needAt(point));
+  const needs = points.map((point) => needAboveDefault(point, basis, usual));
   // A need grows only on successes, and those never change, so no rows are read twice.
   const settled = new Uint8Array(points.length);
 
@@ -27,7 +30,7 @@ export function defaultCountPlanner<Point extends PlanPoint>(
       const count = needs[at]?.replications ?? usual;
       const tailWeight = evidence.tailWeight(points[at].key, { from: 0, count });
       if (tailWeight === undefined) return;
-      const need = needAt(points[at], tailWeight);
+      const need = needAboveDefault(points[at], basis, usual, tailWeight);
       if (need !== undefined && need.replications > count) needs[at] = need;
       else settled[at] = 1;
     }

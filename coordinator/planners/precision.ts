@@ -1,8 +1,9 @@
 import {
+  type Judgement,
+  judge,
   needBeforeStopping,
   nextSize,
   type PrecisionBasis,
-  replicationsNeeded,
   sizeFor,
 } from '../../analysis/stopping.ts';
 import { withColumns } from '../store/scratch.ts';
@@ -27,12 +28,12 @@ export function precisionPlanner<Point extends PlanPoint>(
   );
   const forecasts = sizes.map((size) => nextSize(size, precision));
 
-  function needed(track: number, count: number): number {
+  function judgeAt(track: number, count: number): Judgement {
     const point = points[track];
     const sample = evidence.sample(point.key, { from: 0, count });
     return withColumns(sample, count, metrics.length, (columns) => {
       needs[track] = needBeforeStopping(point, basis, columns.tailWeight);
-      return replicationsNeeded(columns, point, basis);
+      return judge(columns, point, basis);
     });
   }
 
@@ -42,9 +43,10 @@ export function precisionPlanner<Point extends PlanPoint>(
     plan(track) {
       const point = points[track];
       while (sizes[track] < precision.max && evidence.holds(point.key, { from: 0, count: sizes[track] })) {
-        forecasts[track] = sizeFor(needed(track, sizes[track]), precision);
+        const { needed, least } = judgeAt(track, sizes[track]);
+        forecasts[track] = sizeFor(needed, precision);
         if (forecasts[track] <= sizes[track]) break;
-        sizes[track] = nextSize(sizes[track], precision);
+        sizes[track] = Math.max(nextSize(sizes[track], precision), sizeFor(least, precision));
       }
       const forecast = point.unstable ? undefined : { point, from: 0, count: forecasts[track] };
       const demands = [{ point, from: 0, count: sizes[track] }];

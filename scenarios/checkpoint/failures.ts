@@ -56,7 +56,10 @@ export class RandomGaps implements FailureGaps {
   }
 
   next(): number {
-    return this.weibull ? this.stream.weibull(this.shape, this.scale) : this.stream.exponential(this.scale);
+    // Not `stream.weibull`, which would report a heavy tail: a gap that outlasts the task moves no metric.
+    return this.weibull
+      ? this.scale * exp(ln(this.stream.exponential()) / this.shape)
+      : this.stream.exponential(this.scale);
   }
 
   /**

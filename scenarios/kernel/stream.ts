@@ -2,6 +2,7 @@ import { binomial, poisson, zipf } from './counts.ts';
 import { Generator } from './generator.ts';
 import { exp, expm1, ln, log1p } from './math.ts';
 import { refuse } from './refuse.ts';
+import { drawn, rarePhase } from './tail-weight.ts';
 import { Weights } from './weights.ts';
 import { EXPONENTIAL, NORMAL } from './ziggurat.ts';
 
@@ -112,6 +113,7 @@ export class Stream extends Generator {
 
   /** `mu` and `sigma` are the mean and standard deviation of the logarithm. */
   lognormal(mu = 0, sigma = 1): number {
+    drawn.lognormal.note(sigma);
     return exp(this.normal(mu, sigma));
   }
 
@@ -136,6 +138,7 @@ export class Stream extends Generator {
   weibull(shape: number, scale = 1): number {
     if (!(shape > 0)) refuse('weibull(shape, scale)', 'a shape above 0', shape);
     if (!(scale >= 0)) refuse('weibull(shape, scale)', 'a scale of 0 or more', scale);
+    drawn.weibull.note(-shape);
     return scale * exp(ln(this.exponential()) / shape);
   }
 
@@ -143,6 +146,7 @@ export class Stream extends Generator {
   pareto(shape: number, minimum = 1): number {
     if (!(shape > 0)) refuse('pareto(shape, minimum)', 'a shape above 0', shape);
     if (!(minimum > 0)) refuse('pareto(shape, minimum)', 'a minimum above 0', minimum);
+    drawn.pareto.note(-shape);
     return minimum * exp(this.exponential() / shape);
   }
 
@@ -199,7 +203,9 @@ export class Stream extends Generator {
     if (!positive(shape)) refuse(call, 'a finite shape above 0', shape);
     if (!positive(minimum)) refuse(call, 'a finite minimum above 0', minimum);
     if (!within(maximum, minimum, Infinity)) refuse(call, 'a finite maximum of the minimum or more', maximum);
-    const mass = -expm1(shape * ln(minimum / maximum));
+    const span = -ln(minimum / maximum);
+    drawn.boundedPareto.note(shape, span);
+    const mass = -expm1(-shape * span);
     return Math.min(maximum, minimum * exp(-log1p(-mass * this.uniform()) / shape));
   }
 
@@ -207,9 +213,8 @@ export class Stream extends Generator {
   hyperexponential(mean: number, cv: number): number {
     if (!within(mean, 0, Infinity)) refuse('hyperexponential(mean, cv)', 'a finite mean of 0 or more', mean);
     if (!within(cv, 1, 1e6)) refuse('hyperexponential(mean, cv)', 'a coefficient of variation from 1 to 1e6', cv);
-    // The root of 2p(1 - p) = 1 / (cv² + 1), in the form that does not cancel.
-    const moment = cv * cv + 1;
-    const rare = 1 / (moment * (1 + Math.sqrt(1 - 2 / moment)));
+    drawn.hyperexponential.note(cv);
+    const rare = rarePhase(cv);
     return this.exponential(mean / (2 * (this.uniform() < rare ? rare : 1 - rare)));
   }
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { coverageOf, fallsShort, OUTPUTS } from '../../bench/coverage-trials.ts';
 import { model, sandbox, until } from '../support/croupier.ts';
 
 const NOISY = model(`params: z.object({ sd: z.number(), load: z.number().default(0) }),
@@ -10,18 +9,6 @@ const study = (replications, more = 'sweep: { sd: [0.1, 2, 5] }\ncompare: { by: 
   `scenario: ./m.ts\n${more}\nreplications: ${replications}\n`;
 const rowsOf = async (box, metric = 'x', run = 'runs/s') =>
   (await box.table(run, 'summary')).filter((row) => row.metric === metric);
-
-test.each(OUTPUTS)('a run to a precision covers the mean of: $name', (output) => {
-  const trials = 400;
-  const settings = (output.mean < 0.1 ? [0.3] : [0.3, 0.1]).map((precision) => ({ precision }));
-  for (const { share } of coverageOf(output, settings, trials))
-    expect(fallsShort(share, trials), String(share)).toBe(false);
-});
-
-test('starting at 30 would not cover a rare delay under noise, and the check can tell', () => {
-  const output = OUTPUTS.find(({ name }) => name === 'Delay in 2%, with noise');
-  expect(fallsShort(coverageOf(output, [{ precision: 0.1, min: 30 }], 400)[0].share, 400)).toBe(true);
-});
 
 describe.concurrent('a target precision', () => {
   test('gives each point the first size that is enough, on either executor, and loosening it equals a fresh run', async ({
