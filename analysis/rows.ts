@@ -16,7 +16,7 @@ export type RobustnessRow = Row<{ readonly metric: string } & Change>;
 export type BestRow = Row<
   { readonly feasible: boolean | null; readonly metric: string; readonly designsTried: number } & Pick<
     Estimate,
-    'n' | 'mean' | 'low' | 'high'
+    'n' | 'mean' | 'low' | 'high' | 'status'
   >
 >;
 

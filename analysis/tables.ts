@@ -196,6 +196,7 @@ export function bestTable({ outline, results }: Analysis): Table {
     low: 'number',
     high: 'number',
     designsTried: 'integer',
+    status: 'text',
   });
   const [id, ...rest] = withPointColumns(outline, own);
   return {
@@ -205,8 +206,8 @@ export function bestTable({ outline, results }: Analysis): Table {
         const { point, estimates } = results[search.chosen];
         const subject = [point.id, ...choiceOf(outline, search), search.feasible];
         for (const index of goalMetrics(outline)) {
-          const { n = 0, mean = null, low = null, high = null } = estimates[index] ?? {};
-          yield subject.concat(outline.metrics[index].name, n, mean, low, high, search.tried.length);
+          const { n = 0, mean = null, low = null, high = null, status = null } = estimates[index] ?? {};
+          yield subject.concat(outline.metrics[index].name, n, mean, low, high, search.tried.length, status);
         }
       }
     },

@@ -33,7 +33,7 @@ const HEADERS: Record<TableName, RegExp> = {
   summary: /,metric,n,failed,mean,sd,low,high,method,status\n$/,
   comparisons: /,metric,baseline,n,difference,low,high,ratio,ratioLow,ratioHigh,verdict,status\n$/,
   robustness: /,metric,n,change,low,high,withinTolerance,status\n$/,
-  best: /,feasible,metric,n,mean,low,high,designsTried\n$/,
+  best: /,feasible,metric,n,mean,low,high,designsTried(,status)?\n$/,
   replications: /,replication,[\s\S]*,error\n$/,
 };
 
@@ -59,7 +59,7 @@ function kindOfText(text: string): FileKind | undefined {
   if (text.startsWith('point,')) return firstMatch(HEADERS, text.split(new RegExp(`(?<=\\n)${POINT_ID},`), 1)[0]);
   // Parquet names its columns and its writer at its end.
   if (text.startsWith('PAR1'))
-    return text.includes('\x05point') && /hyparquet.{0,40}PAR1$/s.test(text.slice(-60)) ? 'parquet' : undefined;
+    return text.includes('\x05point') && text.includes('hyparquet') && text.endsWith('PAR1') ? 'parquet' : undefined;
   return firstMatch(MARKS, text);
 }
 

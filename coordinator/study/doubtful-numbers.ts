@@ -83,7 +83,7 @@ function listDoubts(text: string, ranges: readonly Range[], compact: boolean, ad
 
 type Add = (offset: number, doubt: Doubt) => void;
 
-/** By the offset of the scalar at which each starts, in the order of the text. */
+/** By the offset of the scalar at which each starts, in the order of the text. @internal */
 export function doubtsIn(document: Document, text: string): Map<number, Doubt[]> {
   const doubts = new Map<number, Doubt[]>();
   const add: Add = (offset, doubt) => doubts.set(offset, [...(doubts.get(offset) ?? []), doubt]);

@@ -1,5 +1,6 @@
-/** An address or a prefix, or what a quotation that is cut short leaves of one. A time of day is none. */
-const ADDRESS = /\d{1,3}(\.\d{1,3}){2,3}|(?<![\w:])(?!\d\d?:\d\d:\d\d(?![\w:]))[\da-f]{0,4}(:[\da-f]{0,4}){2,}/gi;
+/** An address or a prefix, or what a quotation that is cut short leaves of one. A time of day is none, nor is `file.db:3: `. */
+const ADDRESS =
+  /\d{1,3}(\.\d{1,3}){2,3}|(?<![\w:])(?!\d\d?:\d\d:\d\d(?![\w:])|[\da-f]*(:\d+){1,2}: )[\da-f]{0,4}(:[\da-f]{0,4}){2,}/gi;
 
 /** Flow records may be given in place of another file. Its reader's refusal would then quote a client's address. */
 export function hidingAddresses<Arguments extends unknown[], Data>(

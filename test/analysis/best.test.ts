@@ -39,7 +39,7 @@ function searched(search, constraints = [{ metric: 'time', atMost: 5 }]) {
 test("the best table has the chosen finalist's own numbers, the objective first, and no choice along an idle axis", () => {
   const subject = { point: 'id1', type: null, 'param.n': 4, feasible: true, n: 3, designsTried: 5 };
   expect([...recordsOf(bestTable(searched({ idle: [0] })))]).toMatchObject([
-    { ...subject, metric: 'cost', mean: 6 },
+    { ...subject, metric: 'cost', mean: 6, status: 'ok' },
     { ...subject, metric: 'time', mean: 2 },
   ]);
 });

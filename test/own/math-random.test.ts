@@ -19,7 +19,7 @@ test.for([
   ['after an await', 'async run() { const a = roll(); await sleep(1); return { x: a + Math.random() }; }'],
   [
     'beside the timers of earlier replications',
-    'async run() { setTimeout(roll, 3); const a = roll(); await sleep(2); return { x: a + roll() }; }',
+    'async run() { const a = roll(); await sleep(5); setTimeout(roll, 1); return { x: a + roll() }; }',
   ],
   ['after a prepare that drew', 'prepare: () => roll(), run: () => ({ x: roll() + roll() })'],
 ])("Math.random draws from the replication's stream %s", async ([, members]) => {

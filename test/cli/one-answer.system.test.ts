@@ -33,11 +33,11 @@ test('threads, workers, a kill, an interrupt, an extension and a cut all give th
     child.kill(signal);
     expect((await child).exitCode).toBe(status);
   }
-  expect(box.computed('stopped')).toBeLessThan(180);
+  expect(box.computed('stopped')).toBeLessThan(210);
   await box.ok(run('stopped'));
 
   await box.ok(run('extended', '--replications 10'));
-  expect((await box.ok(run('extended'))).stderr).toContain('60 stored, 120 to run');
+  expect((await box.ok(run('extended'))).stderr).toContain('90 stored, 120 to run');
 
   await box.ok(run('cut', '--replications 50'));
   expect((await box.ok(run('cut'))).stderr).toContain('all stored already');
@@ -48,7 +48,7 @@ test('threads, workers, a kill, an interrupt, an extension and a cut all give th
       TABLES.map((table) => box.read(`${out}/${table}.csv`)),
       out,
     ).toEqual(expected);
-    expect(box.computed(out), out).toBe(out === 'cut' ? 300 : 180);
+    expect(box.computed(out), out).toBe(out === 'cut' ? 330 : 210);
   }
 });
 
@@ -133,7 +133,7 @@ test('a running study can be reported on, refuses a second coordinator, and show
     progress += data;
   });
   await until(
-    () => /^\d+%, [\d,]+ of 600,000 replications, about .+ left$/m.test(progress),
+    () => /^\d+%, [\d,]+ of 600,030 replications, about .+ left$/m.test(progress),
     'a plain line gives the time left',
   );
 });

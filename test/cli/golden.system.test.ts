@@ -19,7 +19,7 @@ If this commit passes on another Node or processor, a result depends on the plat
 Math.exp, Math.pow, ** or the like, and do not renew the digests.
 If you meant to change a model, a sampler, a statistic, a table's layout or these studies, renew them, and say in the
 commit that results change:
-  npm run build && CROUPIER_RENEW_DIGESTS=1 npx vitest run test/cli/golden.test.ts
+  npm run build && CROUPIER_RENEW_DIGESTS=1 npx vitest run test/cli/golden.system.test.ts
 `;
 
 test('change detector: every table of every golden study has its stored SHA-256', async () => {

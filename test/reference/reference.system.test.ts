@@ -1,5 +1,5 @@
 // The scenarios against means from independent implementations, through the real command.
-// `npm test` runs a quick subset; `npm run test:reference` runs every case at its full size.
+// `npm run test:system` runs a quick subset; `npm run test:reference` runs every case at its full size.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
