@@ -1,12 +1,12 @@
 export type { GateResult, GateRow } from './analysis/gate/row.ts';
-export type { Cell } from './analysis/outline.ts';
-export type { BestRow, ComparisonRow, ReplicationRow, RobustnessRow, SummaryRow } from './analysis/rows.ts';
-export type { Column, Table, TableName } from './analysis/tables.ts';
+export type { Cell } from './analysis/results/outline.ts';
+export type { BestRow, ComparisonRow, ReplicationRow, RobustnessRow, SummaryRow } from './analysis/results/rows.ts';
+export type { Column, Table, TableName } from './analysis/results/tables.ts';
 export { type CompareOptions, compareRuns } from './coordinator/compare-runs.ts';
-export type { Progress } from './coordinator/loop/progress.ts';
-export { openRun, type Run } from './coordinator/open-run.ts';
+export type { Progress } from './coordinator/dispatch/progress.ts';
 export { type Replay, type ReplayOptions, replay } from './coordinator/replay.ts';
+export { openRun, type Run } from './coordinator/results/run.ts';
 export { type RunOptions, runStudy } from './coordinator/run-study.ts';
 export type { StudySource } from './coordinator/study/load-study.ts';
 export * from './scenarios/kernel/index.ts';
-export { IncompleteError, InputError } from './workers/errors.ts';
+export { IncompleteError, InputError } from './support/errors.ts';

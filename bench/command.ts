@@ -1,6 +1,6 @@
 /** Runs the built command in a process of its own, with Node's default flags, and tells what that took. */
 import { execa } from 'execa';
-import { builtFile } from '../workers/installation.ts';
+import { builtFile } from '../support/installation.ts';
 
 /** The CPU time and the peak resident size cover the process's threads, and neither its workers nor Redis. */
 export interface Usage {

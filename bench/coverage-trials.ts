@@ -1,7 +1,7 @@
 /** How often a study is `ok` with an interval that misses, through the real planners and the real statuses. */
-import { columnsOf, IN_MEMORY } from '../analysis/columns.ts';
-import type { Declared, Sample } from '../analysis/outline.ts';
-import { type Basis, type Estimate, summarise } from '../analysis/summary.ts';
+import { columnsOf, IN_MEMORY } from '../analysis/results/columns.ts';
+import type { Declared, Sample } from '../analysis/results/outline.ts';
+import { type Basis, type Estimate, summarise } from '../analysis/results/summary.ts';
 import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
 import type { Needs } from '../coordinator/planners/partners.ts';
 import { type Evidence, fixedPlanner, type Planner, type PlanPoint } from '../coordinator/planners/planner.ts';

@@ -2,7 +2,7 @@
  * The share of studies that are `ok` with a 95% interval that misses: `npm run bench:coverage [-- STUDIES [PATTERN]]`,
  * where PATTERN picks shapes by name. It fails if a share is significantly above 6%.
  */
-import { wholeNumber } from '../analysis/wording.ts';
+import { wholeNumber } from '../support/wording.ts';
 import { BUILT_INS, DECLARED, HEAVY_DRAWS, HEAVY_QUEUES, LIGHT_TAILS } from './coverage-shapes.ts';
 import { type Coverage, coverageOf, isTooHigh } from './coverage-trials.ts';
 import { printHeader, printRow } from './table.ts';

@@ -1,9 +1,10 @@
 /** Runs made of seeded numbers, put through the real gate and the real history. */
-import type { Columns } from '../analysis/columns.ts';
+
 import { runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
 import { historyOf } from '../analysis/history/history.ts';
-import type { Subject } from '../analysis/subject.ts';
+import type { Columns } from '../analysis/results/columns.ts';
+import type { Subject } from '../analysis/results/subject.ts';
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
 const METRICS = 100;

@@ -5,7 +5,7 @@
 import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { builtFile } from '../workers/installation.ts';
+import { builtFile } from '../support/installation.ts';
 import { gateOutcomes, historyOutcomes } from './gate-trials.ts';
 
 const SUITE = 'studies/nightly';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readTimeouts } from '../workers/timeouts.ts';
+import { readTimeouts } from '../support/timeouts.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { print } from './output.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { counted, wholeNumber } from '../analysis/wording.ts';
 import { forecastOf } from '../coordinator/check/forecast.ts';
 import type { StudyOverrides } from '../coordinator/study/load-study.ts';
+import { counted, wholeNumber } from '../support/wording.ts';
 import { usableCores } from '../workers/usable-cores.ts';
 import { EXIT } from './exit-status.ts';
 import { example, withStudyOptions } from './options.ts';

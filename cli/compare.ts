@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { GateResult } from '../analysis/gate/row.ts';
-import { counted } from '../analysis/wording.ts';
 import type { CompareOptions } from '../coordinator/compare-runs.ts';
+import { counted } from '../support/wording.ts';
 import { example } from './options.ts';
 import { aligned, print, say } from './output.ts';
 import { pageName, reservePage } from './page.ts';

@@ -1,8 +1,8 @@
 import { existsSync, fstatSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
-import { TABLE_NAMES, type Table, type TableName, tableApplies } from '../analysis/tables.ts';
-import { InputError } from '../workers/errors.ts';
+import { TABLE_NAMES, type Table, type TableName, tableApplies } from '../analysis/results/tables.ts';
+import { InputError } from '../support/errors.ts';
 import { example } from './options.ts';
 import { say } from './output.ts';
 
@@ -49,7 +49,7 @@ async function exportTable(directory: string, { table, format, output }: ExportO
     throw new InputError('Parquet is not text. Give --output FILE, or redirect standard output.');
   }
   const [{ openRun }, { outputFile, writeOutput }] = await Promise.all([
-    import('../coordinator/open-run.ts'),
+    import('../coordinator/results/run.ts'),
     import('../coordinator/store/output-file.ts'),
   ]);
   const printed = output === undefined || isStandardOutput(output);

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { counted, listed, shownCell } from '../analysis/wording.ts';
+import { shownCell } from '../analysis/report/point-names.ts';
 import type { ThresholdOptions } from '../coordinator/results/thresholds.ts';
+import { counted, listed } from '../support/wording.ts';
 import { example } from './options.ts';
 import { aligned, print } from './output.ts';
 import { pageName, reservePage } from './page.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { isScenarioFile } from '../coordinator/paths.ts';
+import { isScenarioFile } from '../support/paths.ts';
 import { assignment, example } from './options.ts';
 import { print, say } from './output.ts';
 

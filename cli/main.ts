@@ -3,8 +3,8 @@
 
 import { Console } from 'node:console';
 import { Command, CommanderError } from 'commander';
-import { IncompleteError, InputError } from '../workers/errors.ts';
-import { VERSION } from '../workers/installation.ts';
+import { IncompleteError, InputError } from '../support/errors.ts';
+import { VERSION } from '../support/installation.ts';
 import { addCancel } from './cancel.ts';
 import { addCheck } from './check.ts';
 import { addCompare } from './compare.ts';

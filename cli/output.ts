@@ -1,6 +1,6 @@
 /** Results go to standard output; progress and messages go to standard error. */
-import type { Digest } from '../analysis/digest.ts';
-import { abridged, printable } from '../analysis/wording.ts';
+import type { Digest } from '../analysis/report/digest.ts';
+import { abridged, printable } from '../support/wording.ts';
 import { withoutSecrets } from './secrets.ts';
 
 export function say(message: string): void {

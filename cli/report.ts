@@ -3,7 +3,7 @@ import { example } from './options.ts';
 
 async function report(directory: string): Promise<void> {
   const [{ openRun }, { writeDerivedFiles }, { printResults }] = await Promise.all([
-    import('../coordinator/open-run.ts'),
+    import('../coordinator/results/run.ts'),
     import('../coordinator/results/derived-files.ts'),
     import('./results.ts'),
   ]);

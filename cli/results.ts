@@ -1,15 +1,16 @@
 import { join } from 'node:path';
-import { type Digest, headlineDigest, isSinglePoint } from '../analysis/digest.ts';
 import { influenceDigest, MOST_CLOUDS } from '../analysis/influence/digest.ts';
 import { cloudsOf } from '../analysis/influence/influence.ts';
-import { notesOf } from '../analysis/notes.ts';
-import type { Outline } from '../analysis/outline.ts';
+import { type Digest, headlineDigest, isSinglePoint } from '../analysis/report/digest.ts';
+import { notesOf } from '../analysis/report/notes.ts';
+import { directionOf, withUnit } from '../analysis/report/point-names.ts';
+import type { Outline } from '../analysis/results/outline.ts';
 import { robustnessDigest, robustnessTitle } from '../analysis/robustness/digest.ts';
 import { bestDigest, goalMetrics, goalPhrase } from '../analysis/search/best.ts';
-import { counted, directionOf, withUnit } from '../analysis/wording.ts';
-import type { Run } from '../coordinator/open-run.ts';
-import { shellWord } from '../coordinator/paths.ts';
 import { REPORT_FILE } from '../coordinator/results/derived-files.ts';
+import type { Run } from '../coordinator/results/run.ts';
+import { shellWord } from '../support/paths.ts';
+import { counted } from '../support/wording.ts';
 import { aligned, print, say } from './output.ts';
 
 const MOST_ROWS = 100;

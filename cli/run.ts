@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { shellWord } from '../coordinator/paths.ts';
 import type { RunOptions } from '../coordinator/run-study.ts';
-import { OUTAGE_SECONDS } from '../workers/deadline.ts';
-import { DisplacedError, IncompleteError } from '../workers/errors.ts';
+import { DisplacedError, IncompleteError } from '../support/errors.ts';
+import { shellWord } from '../support/paths.ts';
+import { OUTAGE_SECONDS } from '../support/timeouts.ts';
 import { EXIT } from './exit-status.ts';
 import { interruption } from './interrupt.ts';
 import { example, memoryOption, redisOption, seconds, threadCount, withStudyOptions } from './options.ts';

@@ -1,7 +1,7 @@
 /** Makes a failure to write the results an error, whichever command wrote them. */
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { codeOf, reasonOf } from '../workers/errors.ts';
+import { codeOf, reasonOf } from '../support/errors.ts';
 import { EXIT } from './exit-status.ts';
 import { say } from './output.ts';
 

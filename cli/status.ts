@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../analysis/wording.ts';
+import { readTimeouts } from '../support/timeouts.ts';
+import { wholeNumber } from '../support/wording.ts';
 import type { StudyEntry, WorkerEntry } from '../workers/redis/roster.ts';
-import { readTimeouts } from '../workers/timeouts.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { aligned, duration, print } from './output.ts';
 

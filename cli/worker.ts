@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
-import { OUTAGE_SECONDS } from '../workers/deadline.ts';
-import { InputError } from '../workers/errors.ts';
-import { readTimeouts } from '../workers/timeouts.ts';
+import { InputError } from '../support/errors.ts';
+import { OUTAGE_SECONDS, readTimeouts } from '../support/timeouts.ts';
 import { usableCores } from '../workers/usable-cores.ts';
 import { interruption } from './interrupt.ts';
 import { example, memoryOption, redisOption, requiredRedis, seconds, threadCount } from './options.ts';

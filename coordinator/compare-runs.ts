@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Bout, haveCommonGround, runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
-import { InputError } from '../workers/errors.ts';
-import { openRun, type Run } from './open-run.ts';
+import { InputError } from '../support/errors.ts';
+import { openRun, type Run } from './results/run.ts';
 import { subjectOf } from './results/subjects.ts';
 import { type ThresholdOptions, thresholdsFor } from './results/thresholds.ts';
 import { requireRunsIn } from './store/find-runs.ts';

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyOf, type StudyHistory } from '../analysis/history/history.ts';
-import type { Subject } from '../analysis/subject.ts';
-import { openRun } from './open-run.ts';
+import type { Subject } from '../analysis/results/subject.ts';
+import { openRun } from './results/run.ts';
 import { subjectOf } from './results/subjects.ts';
 import { type ThresholdOptions, thresholdsFor } from './results/thresholds.ts';
 import { requireRunsIn } from './store/find-runs.ts';

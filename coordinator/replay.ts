@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { counted, listed, wholeNumber } from '../analysis/wording.ts';
+import { IncompleteError, InputError } from '../support/errors.ts';
+import { counted, listed, wholeNumber } from '../support/wording.ts';
 import { Cursor } from '../workers/cursor.ts';
-import { IncompleteError, InputError } from '../workers/errors.ts';
 import { Halting } from '../workers/failure.ts';
 import { loadModel } from '../workers/model.ts';
 import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
 import { runShard } from '../workers/shard-runner.ts';
 import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
-import { openRun, type Run } from './open-run.ts';
+import { openRun, type Run } from './results/run.ts';
 import { bundlesOf } from './scenario/policies.ts';
 import { CONTENTS_FOLDER, readContent } from './store/contents.ts';
 import { readSlices } from './store/read-sample.ts';

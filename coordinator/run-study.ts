@@ -1,12 +1,12 @@
 import { dirname, join, resolve } from 'node:path';
-import { InputError } from '../workers/errors.ts';
+import { InputError } from '../support/errors.ts';
+import { studyName } from '../support/paths.ts';
 import { compute, type Supervision } from './compute/compute.ts';
 import { originOf, sourceOf } from './compute/origin.ts';
 import type { TakeoverOptions } from './compute/takeover.ts';
 import { chooseExecutor, type ExecutorOptions } from './executors/choose.ts';
-import { Run } from './open-run.ts';
-import { studyName } from './paths.ts';
 import { refreshDerivedFiles, refreshTables } from './results/derived-files.ts';
+import { Run } from './results/run.ts';
 import { claimRun } from './store/claim.ts';
 import { pruneContents } from './store/contents.ts';
 import { isRun } from './store/find-runs.ts';

@@ -6,8 +6,8 @@ import { build } from 'esbuild';
 import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { builtInScenarios } from '../coordinator/scenario/load.ts';
 import { studyJsonSchema } from '../coordinator/study/json-schema.ts';
-import { hashOf } from '../workers/content.ts';
-import { BUILT_IN_SCENARIOS } from '../workers/installation.ts';
+import { hashOf } from '../support/content.ts';
+import { BUILT_IN_SCENARIOS } from '../support/installation.ts';
 import { writeDeclarations } from './declarations.ts';
 import { licencesOf } from './licences.ts';
 

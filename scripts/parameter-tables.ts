@@ -1,9 +1,9 @@
 /** The docs' tables of parameters, made from the schemas that validate them. `npm run docs` writes them. */
 import { readFile } from 'node:fs/promises';
-import { listed } from '../analysis/wording.ts';
 import { builtInScenarios } from '../coordinator/scenario/load.ts';
 import type { LoadedScenario } from '../coordinator/scenario/loaded.ts';
 import type { Parameter } from '../coordinator/scenario/parameters.ts';
+import { listed } from '../support/wording.ts';
 
 const TABLE = /(?<=<!-- parameters -->\n).*?(?=<!-- \/parameters -->)/s;
 /** Fewer in common with an earlier scenario than this are listed again. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { SourceMap, type SourceMapping } from 'node:module';
-import { type Content, contentOf, hashOf } from './content.ts';
-import { builtFile } from './installation.ts';
+import { type Content, contentOf, hashOf } from '../support/content.ts';
+import { builtFile } from '../support/installation.ts';
 
 /** A user's bundle ends with this and its source map. */
 export const MAP_MARK = '\n//# map ';

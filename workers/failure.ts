@@ -1,5 +1,5 @@
+import { headlineOf } from '../support/errors.ts';
 import { placeOf } from './bundle.ts';
-import { headlineOf } from './errors.ts';
 import type { Halt } from './shard.ts';
 
 /** A failure that comes with more to say than a stack. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { cpus, hostname } from 'node:os';
-import { hashOf } from './content.ts';
+import { hashOf } from '../support/content.ts';
 import type { Machine } from './shard.ts';
 
 /** Some `Math` functions differ between platforms at only one input in a few thousand. */

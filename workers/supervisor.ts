@@ -1,10 +1,10 @@
 import { totalmem } from 'node:os';
+import { readTimeouts, type Timeouts } from '../support/timeouts.ts';
 import { HostedPool } from './hosted-pool.ts';
 import { runOneByOne } from './one-by-one.ts';
 import type { Pool, Task } from './pool.ts';
 import type { ShardResult } from './shard.ts';
 import { Slots } from './slots.ts';
-import { readTimeouts, type Timeouts } from './timeouts.ts';
 
 export interface Resources {
   readonly threads: number;

@@ -1,14 +1,14 @@
 /** A point against its baseline, paired by replication: both met the same random numbers. */
-import { type Columns, type Pairs, pairsOf } from '../columns.ts';
-import { usesWilson } from '../needs.ts';
-import type { IntervalSettings, MetricInfo, Outline } from '../outline.ts';
+import { type Columns, type Pairs, pairsOf } from '../results/columns.ts';
+import { usesWilson } from '../results/needs.ts';
+import type { IntervalSettings, MetricInfo, Outline } from '../results/outline.ts';
+import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from '../results/summary.ts';
 import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
 import { type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
 import { pairedProportionInterval } from '../statistics/proportion-interval.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { countOf, minus, type Series } from '../statistics/series.ts';
-import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from '../summary.ts';
 
 export type Verdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
 

@@ -1,5 +1,5 @@
 /** The sets of comparisons whose intervals hold together: a baseline's contenders, by Bonferroni's inequality. */
-import type { Outline } from '../outline.ts';
+import type { Outline } from '../results/outline.ts';
 
 /** The confidence that each of so many intervals needs, for all of them to hold together with `confidence`. */
 export const levelOfEach = (confidence: number, intervals: number): number =>

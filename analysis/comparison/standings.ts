@@ -2,10 +2,11 @@
  * The best of the policies compared at a point, and those that cannot be told from it. The leader is picked from the
  * data, so its comparisons are corrected over every pair that it could have been in: k(k - 1) / 2 among k policies.
  */
-import type { Analysis } from '../analyse.ts';
-import type { Status } from '../summary.ts';
-import { GRAVEST_FIRST } from '../summary.ts';
-import { directionOf } from '../wording.ts';
+
+import { directionOf } from '../report/point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { Status } from '../results/summary.ts';
+import { GRAVEST_FIRST } from '../results/summary.ts';
 import { compareMetric } from './comparison.ts';
 import { levelOfEach, referrers } from './family.ts';
 

@@ -1,5 +1,5 @@
 import { ByteWriter, type ColumnSource, ParquetWriter, schemaFromColumnData } from 'hyparquet-writer';
-import type { ColumnType } from '../tables.ts';
+import type { ColumnType } from '../results/tables.ts';
 import { ROWS_IN_GROUP, type RowGroup } from './row-groups.ts';
 
 const STORAGE = {

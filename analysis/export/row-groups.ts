@@ -1,5 +1,5 @@
-import type { Cell } from '../outline.ts';
-import type { Column, Table } from '../tables.ts';
+import type { Cell } from '../results/outline.ts';
+import type { Column, Table } from '../results/tables.ts';
 import { charactersIn, MOST_CHARACTERS } from './batches.ts';
 
 export const ROWS_IN_GROUP = 100_000;

@@ -2,7 +2,7 @@
  * DuckDB takes a column's type from the first 20,480 rows of a text file. If those are whole numbers, as when a sweep
  * starts at 0, it rounds every later fraction without a word. Such a column is therefore written as 0.0, 1.0, ...
  */
-import type { Table } from '../tables.ts';
+import type { Table } from '../results/tables.ts';
 
 const ROWS_SNIFFED = 20_000;
 

@@ -1,11 +1,12 @@
 /** The designs that `optimize` tried: the objective against the first constraint, or else against a searched axis. */
 import type { TopLevelSpec } from 'vega-lite';
-import { distinctKeys } from '../group.ts';
-import type { Optimization, Outline, Search, TriedDesign } from '../outline.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import { counted, printable } from '../../support/wording.ts';
+import { placeOf, shownCell, withUnit } from '../report/point-names.ts';
+import type { Optimization, Outline, Search, TriedDesign } from '../results/outline.ts';
 import { givenAxes, goalMetrics } from '../search/best.ts';
 import { chosenDesign } from '../search/design-warnings.ts';
 import { constrainedQuantity, frontierOf } from '../search/frontier.ts';
-import { counted, placeOf, printable, shownCell, withUnit } from '../wording.ts';
 import { legendAbove } from './chart.ts';
 import { MOST_SERIES } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, spread } from './marks.ts';

@@ -1,7 +1,7 @@
 import type { TopLevelSpec } from 'vega-lite';
-import type { Analysis } from '../analyse.ts';
 import { cloudsOf } from '../influence/influence.ts';
-import type { MetricInfo } from '../outline.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { MetricInfo } from '../results/outline.ts';
 import { goalMetrics } from '../search/best.ts';
 import { changeChartOf, chartOf } from './chart.ts';
 import { designsOf } from './designs.ts';

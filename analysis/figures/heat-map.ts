@@ -1,10 +1,11 @@
 /** A metric's mean over two swept numeric parameters, with a panel for each policy and whatever else varies. */
 
 import type { TopLevelSpec } from 'vega-lite';
-import type { PointResult } from '../analyse.ts';
-import { distinctKeys } from '../group.ts';
-import type { Outline, Point } from '../outline.ts';
-import { placeOf, printable, withUnit } from '../wording.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import { printable } from '../../support/wording.ts';
+import { placeOf, withUnit } from '../report/point-names.ts';
+import type { PointResult } from '../results/analyse.ts';
+import type { Outline, Point } from '../results/outline.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, omissionOf, type Selection, spread } from './marks.ts';
 import { LINEAR, metricScale } from './scales.ts';

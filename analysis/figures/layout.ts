@@ -1,6 +1,6 @@
 /** Decides which parameter runs along the figures, which tells the lines apart and which make panels. */
-import { distinctKeys } from '../group.ts';
-import type { Cell, Outline } from '../outline.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import type { Cell, Outline } from '../results/outline.ts';
 
 export const MOST_SERIES = 10;
 

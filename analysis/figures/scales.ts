@@ -1,7 +1,7 @@
 /** Chooses linear or logarithmic scales, so that one large value does not flatten all the others. */
 import { max, min, quantile } from 'simple-statistics';
-import { groupBy } from '../group.ts';
-import { decadeOf } from '../wording.ts';
+import { groupBy } from '../../support/collections.ts';
+import { decadeOf } from '../../support/wording.ts';
 import type { Mark } from './marks.ts';
 
 export interface ScaleChoice {

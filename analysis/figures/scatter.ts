@@ -1,8 +1,9 @@
 /** A metric against each sampled parameter. The other parameters change from point to point, so no line joins them. */
 import type { TopLevelSpec } from 'vega-lite';
-import type { Analysis } from '../analyse.ts';
+import { printable } from '../../support/wording.ts';
 import type { Cloud } from '../influence/influence.ts';
-import { printable, withUnit } from '../wording.ts';
+import { withUnit } from '../report/point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { MOST_SERIES } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, omissionOf, spread } from './marks.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';

@@ -1,7 +1,8 @@
 /** The parts of Vega-Lite specifications that all kinds of figure share. */
 import type { TopLevelSpec } from 'vega-lite';
-import type { MetricInfo } from '../outline.ts';
-import { capitalised, directionOf, printable } from '../wording.ts';
+import { capitalised, printable } from '../../support/wording.ts';
+import { directionOf } from '../report/point-names.ts';
+import type { MetricInfo } from '../results/outline.ts';
 import type { ScaleChoice } from './scales.ts';
 import { STYLE } from './style.ts';
 

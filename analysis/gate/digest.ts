@@ -1,9 +1,10 @@
 /** A gate's result for people, shared by all its formats. */
-import type { Digest } from '../digest.ts';
-import { numeric, text } from '../digest.ts';
-import { countBy } from '../group.ts';
-import { placeIn } from '../match.ts';
-import { listed, shownEstimate, significant, wholeNumber } from '../wording.ts';
+
+import { countBy } from '../../support/collections.ts';
+import { listed, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
+import type { Digest } from '../report/digest.ts';
+import { numeric, text } from '../report/digest.ts';
+import { placeIn } from '../results/match.ts';
 import { CPU_TIME, type GateResult, type GateRow } from './row.ts';
 
 const OUTCOMES = { 0: 'The gate passed', 1: 'The gate failed', 3: 'The gate cannot decide' };

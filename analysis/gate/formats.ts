@@ -1,7 +1,8 @@
 /** A gate's result for other programs: JSON, Markdown and JUnit XML. */
-import { countBy, groupBy } from '../group.ts';
+import { countBy, groupBy } from '../../support/collections.ts';
+import { counted, printable } from '../../support/wording.ts';
 import { html } from '../report/html.ts';
-import { counted, printable, sharedSettings } from '../wording.ts';
+import { sharedSettings } from '../report/point-names.ts';
 import { changeOf, gateDigest, headlineOf, nameOf, remarkOf } from './digest.ts';
 import { type GateResult, type GateRow, VERDICTS } from './row.ts';
 

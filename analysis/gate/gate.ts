@@ -1,7 +1,8 @@
 /** The regression gate: every study, point and metric of a candidate against its baseline. */
-import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from '../match.ts';
-import type { Subject } from '../subject.ts';
-import { counted, listed } from '../wording.ts';
+
+import { counted, listed } from '../../support/wording.ts';
+import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from '../results/match.ts';
+import type { Subject } from '../results/subject.ts';
 import { checkNewPoint, comparePoint, compareSearches } from './point.ts';
 import { CPU_TIME, type Finding, type GateResult, type GateRow, type Place, VERDICTS } from './row.ts';
 import { type Cost, costOf, LEAST_MS_OF_A_POINT, pooled, timingVerdict } from './timing.ts';

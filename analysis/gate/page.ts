@@ -1,12 +1,12 @@
 /** A gate's result as a page that plots the changes with their intervals. */
 import type { TopLevelSpec } from 'vega-lite';
+import { printable } from '../../support/wording.ts';
 import type { Render } from '../figures/spec.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
 import { drawnFigure } from '../report/figure.ts';
 import { html } from '../report/html.ts';
 import { notesList, pageOf } from '../report/shell.ts';
 import { table } from '../report/table.ts';
-import { printable } from '../wording.ts';
 import { gateDigest, headlineOf, inPercent, nameOf } from './digest.ts';
 import type { GateResult, GateRow } from './row.ts';
 

@@ -1,10 +1,11 @@
 /** Sets one point of a candidate against its baseline: first by what became of each, then by the values. */
-import { type Column, type Columns, pairsOf } from '../columns.ts';
+
 import type { Side } from '../comparison/comparison.ts';
-import type { MetricInfo } from '../outline.ts';
+import { type Column, type Columns, pairsOf } from '../results/columns.ts';
+import type { MetricInfo } from '../results/outline.ts';
+import type { Subject } from '../results/subject.ts';
+import { type Estimate, isDoubtedAt, summarise } from '../results/summary.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
-import type { Subject } from '../subject.ts';
-import { type Estimate, isDoubtedAt, summarise } from '../summary.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE, type Evidence, everyPair, evidenceOf, RECOVERED, type Threshold } from './verdict.ts';
 

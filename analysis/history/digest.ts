@@ -1,11 +1,12 @@
 /** A history for people, shared by the terminal and the page. */
 
+import { significant } from '../../support/wording.ts';
 import { verdictOfMove } from '../comparison/comparison.ts';
-import type { Digest } from '../digest.ts';
-import { numeric, text } from '../digest.ts';
-import { placeIn } from '../match.ts';
-import type { Origin } from '../subject.ts';
-import { sharedSettings, significant } from '../wording.ts';
+import type { Digest } from '../report/digest.ts';
+import { numeric, text } from '../report/digest.ts';
+import { sharedSettings } from '../report/point-names.ts';
+import { placeIn } from '../results/match.ts';
+import type { Origin } from '../results/subject.ts';
 import type { ChangePoint } from './change-points.ts';
 import type { StudyHistory, Trend } from './history.ts';
 

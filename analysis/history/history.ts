@@ -1,11 +1,12 @@
 /** Each metric of each point over many runs of a study. */
-import { columnsInMemory } from '../columns.ts';
+
+import { groupBy } from '../../support/collections.ts';
 import type { Threshold } from '../gate/verdict.ts';
-import { groupBy } from '../group.ts';
-import { answersOf, matchPoints, settingsOf } from '../match.ts';
-import type { Cell, MetricInfo } from '../outline.ts';
-import type { Subject } from '../subject.ts';
-import { type Status, summarise } from '../summary.ts';
+import { columnsInMemory } from '../results/columns.ts';
+import { answersOf, matchPoints, settingsOf } from '../results/match.ts';
+import type { Cell, MetricInfo } from '../results/outline.ts';
+import type { Subject } from '../results/subject.ts';
+import { type Status, summarise } from '../results/summary.ts';
 import { AnchoredWatch, type ChangePoint, type Observation, segment } from './change-points.ts';
 
 export interface Reading {

@@ -1,14 +1,15 @@
 /** A history as a page, with a figure for each metric of each study. */
 import type { TopLevelSpec } from 'vega-lite';
+import { countBy, groupBy } from '../../support/collections.ts';
+import { counted, listed, printable, wholeNumber } from '../../support/wording.ts';
 import { panelHeader, type Render } from '../figures/spec.ts';
 import { COLOURS, STYLE } from '../figures/style.ts';
-import { countBy, groupBy } from '../group.ts';
-import { placeIn } from '../match.ts';
 import { drawnFigure } from '../report/figure.ts';
 import { type Html, html } from '../report/html.ts';
+import { directionOf, withUnit } from '../report/point-names.ts';
 import { folded, pageOf } from '../report/shell.ts';
 import { table } from '../report/table.ts';
-import { counted, directionOf, listed, printable, wholeNumber, withUnit } from '../wording.ts';
+import { placeIn } from '../results/match.ts';
 import { changesDigest, effectOf, runsDigest, shownOrigin } from './digest.ts';
 import type { StudyHistory, Trend } from './history.ts';
 

@@ -1,7 +1,8 @@
 /** The sampled parameters, ranked by their influence on a metric, for the terminal and the report. */
-import type { Analysis } from '../analyse.ts';
-import { type Digest, numeric, text } from '../digest.ts';
-import { counted, wholeNumber } from '../wording.ts';
+
+import { counted, wholeNumber } from '../../support/wording.ts';
+import { type Digest, numeric, text } from '../report/digest.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from './influence.ts';
 
 export const MOST_CLOUDS = 12;

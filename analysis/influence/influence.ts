@@ -1,13 +1,14 @@
 /** How much each sampled parameter moves a metric, among the points that agree on everything else. */
-import type { Analysis } from '../analyse.ts';
+
+import { groupBy } from '../../support/collections.ts';
 import { levelOfEach } from '../comparison/family.ts';
-import { groupBy } from '../group.ts';
-import type { Outline } from '../outline.ts';
+import { placeOf } from '../report/point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { Outline } from '../results/outline.ts';
 import { correlationRatio, type Share, shareApart, slicesOf } from '../statistics/correlation-ratio.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { seriesOf } from '../statistics/series.ts';
-import { placeOf } from '../wording.ts';
 
 export const FEWEST_POINTS = 16;
 

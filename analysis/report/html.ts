@@ -1,4 +1,4 @@
-import { printable } from '../wording.ts';
+import { printable } from '../../support/wording.ts';
 
 /** Markup that is safe to put in a page. Everything else is text, and is escaped. */
 export class Html {

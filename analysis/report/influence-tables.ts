@@ -1,8 +1,9 @@
 /** The sampled parameters, ranked by their influence on a metric. */
-import type { Analysis } from '../analyse.ts';
+
+import { counted } from '../../support/wording.ts';
 import { influenceDigest, MOST_CLOUDS } from '../influence/digest.ts';
 import type { Cloud } from '../influence/influence.ts';
-import { counted } from '../wording.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { type Html, html } from './html.ts';
 import { table } from './table.ts';
 

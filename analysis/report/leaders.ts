@@ -1,8 +1,10 @@
 /** The best at each point, and what pairing saved. */
-import type { Analysis } from '../analyse.ts';
+
+import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import type { Contest } from '../comparison/standings.ts';
-import { type Digest, text } from '../digest.ts';
-import { contenderName, counted, listed, shownCell, wholeNumber } from '../wording.ts';
+import type { Analysis } from '../results/analyse.ts';
+import { type Digest, text } from './digest.ts';
+import { contenderName, shownCell } from './point-names.ts';
 
 /** A row for each set of compared points that has a standing in this metric. */
 export function leadersDigest({ outline }: Analysis, contests: readonly Contest[], metric: number): Digest {

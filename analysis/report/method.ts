@@ -1,7 +1,8 @@
 /** How the numbers were made, for the parts that this study has. */
+
+import { listed, percent, wholeNumber } from '../../support/wording.ts';
 import { largestFamily, levelOfEach } from '../comparison/family.ts';
-import type { Optimization, Outline, Precision } from '../outline.ts';
-import { listed, percent, wholeNumber } from '../wording.ts';
+import type { Optimization, Outline, Precision } from '../results/outline.ts';
 
 function estimates({ confidence, intervalMethod }: Outline): string {
   const intervals =

@@ -1,23 +1,25 @@
 /** report.html. */
-import { type Analysis, isComplete } from '../analyse.ts';
+
+import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
 import { type Contest, contestsOf } from '../comparison/standings.ts';
-import { comparisonsDigest, type Digest, estimatesDigest, headlineDigest, isSinglePoint } from '../digest.ts';
 import type { Figure, FigureKind } from '../figures/figures.ts';
 import { type Cloud, cloudsOf } from '../influence/influence.ts';
-import { notesOf, rareEventNote } from '../notes.ts';
-import type { Outline } from '../outline.ts';
+import { type Analysis, isComplete } from '../results/analyse.ts';
+import type { Outline } from '../results/outline.ts';
 import { robustnessDigest, robustnessTitle } from '../robustness/digest.ts';
 import { bestDigest, goalMetrics, goalPhrase } from '../search/best.ts';
 import { designWarnings } from '../search/design-warnings.ts';
 import { frontierDigest } from '../search/frontier.ts';
-import { type Screen, withoutPlaces } from '../sharing.ts';
-import { abridged, counted, listed, replicationRange, shownCell, wholeNumber, withUnit } from '../wording.ts';
+import { comparisonsDigest, type Digest, estimatesDigest, headlineDigest, isSinglePoint } from './digest.ts';
 import { figure } from './figure.ts';
 import { type Fragment, type Html, html } from './html.ts';
 import { influenceTables } from './influence-tables.ts';
 import { leadersDigest, pairingSentence } from './leaders.ts';
 import { methodParagraphs } from './method.ts';
+import { notesOf, rareEventNote } from './notes.ts';
+import { replicationRange, shownCell, withUnit } from './point-names.ts';
 import { findingsOf } from './sentences.ts';
+import { type Screen, withoutPlaces } from './sharing.ts';
 import { folded, notesList, pageOf } from './shell.ts';
 import { MOST_ROWS, table } from './table.ts';
 

@@ -1,10 +1,12 @@
 /** The comparisons of the headline metric in plain words. */
-import type { Analysis, PointResult } from '../analyse.ts';
+
+import { countBy, groupBy } from '../../support/collections.ts';
+import { capitalised, counted, listed, shownEstimate, wholeNumber } from '../../support/wording.ts';
 import type { Comparison, Verdict } from '../comparison/comparison.ts';
-import { comparisonIntervalName } from '../digest.ts';
-import { countBy, groupBy } from '../group.ts';
-import type { Outline } from '../outline.ts';
-import { capitalised, contenderName, counted, listed, placeOf, shownEstimate, wholeNumber } from '../wording.ts';
+import type { Analysis, PointResult } from '../results/analyse.ts';
+import type { Outline } from '../results/outline.ts';
+import { comparisonIntervalName } from './digest.ts';
+import { contenderName, placeOf } from './point-names.ts';
 
 /** One contender against the baseline. */
 export interface Finding {

@@ -1,5 +1,5 @@
-import type { Digest } from '../digest.ts';
-import { counted } from '../wording.ts';
+import { counted } from '../../support/wording.ts';
+import type { Digest } from './digest.ts';
 import { type Fragment, type Html, html } from './html.ts';
 
 export const MOST_ROWS = 300;

@@ -1,11 +1,12 @@
 /** A point's relative change from its nominal point, paired by replication. */
-import { pairsOf } from '../columns.ts';
+
 import { type Comparison, compareMetric, type Side } from '../comparison/comparison.ts';
-import type { MetricInfo, Outline } from '../outline.ts';
+import { pairsOf } from '../results/columns.ts';
+import type { MetricInfo, Outline } from '../results/outline.ts';
+import type { Status } from '../results/summary.ts';
 import type { Interval } from '../statistics/mean-interval.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
-import type { Status } from '../summary.ts';
 
 export interface Change {
   readonly n: number;

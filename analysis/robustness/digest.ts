@@ -1,8 +1,10 @@
 /** The ranking of robustness curves, for the terminal and the report. */
-import type { Analysis } from '../analyse.ts';
-import { type Digest, numeric, text } from '../digest.ts';
-import type { MetricInfo, Outline } from '../outline.ts';
-import { listed, percent, shownCell, shownEstimate } from '../wording.ts';
+
+import { listed, percent, shownEstimate } from '../../support/wording.ts';
+import { type Digest, numeric, text } from '../report/digest.ts';
+import { shownCell } from '../report/point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { MetricInfo, Outline } from '../results/outline.ts';
 import { byDemerits, type Curve, rankedCurves } from './ranking.ts';
 
 function worstCells({ worst, unstableAt }: Curve, metric: MetricInfo): string[] {

@@ -1,10 +1,11 @@
 /** Each robustness curve in brief: how far it stays within tolerance, where it turns unstable, and its worst change. */
-import type { Analysis } from '../analyse.ts';
+
+import { groupBy } from '../../support/collections.ts';
 import { referrers } from '../comparison/family.ts';
-import { groupBy } from '../group.ts';
-import type { MetricInfo } from '../outline.ts';
-import type { Status } from '../summary.ts';
-import { GRAVEST_FIRST } from '../summary.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { MetricInfo } from '../results/outline.ts';
+import type { Status } from '../results/summary.ts';
+import { GRAVEST_FIRST } from '../results/summary.ts';
 import { type Change, worsening } from './change.ts';
 
 interface Step {

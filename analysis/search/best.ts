@@ -1,8 +1,10 @@
 /** What the searches of `optimize` found. Every number is the chosen finalist's, from its confirmation alone. */
-import type { Analysis } from '../analyse.ts';
-import { type Digest, estimateCells, estimateHeader, numeric, text } from '../digest.ts';
-import type { Cell, Constraint, Goal, Outline, Search } from '../outline.ts';
-import { counted, listed, percent, placeOf, shownCell, wholeNumber } from '../wording.ts';
+
+import { counted, listed, percent, wholeNumber } from '../../support/wording.ts';
+import { type Digest, estimateCells, estimateHeader, numeric, text } from '../report/digest.ts';
+import { placeOf, shownCell } from '../report/point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { Cell, Constraint, Goal, Outline, Search } from '../results/outline.ts';
 import { constraintShare } from './constraint-share.ts';
 
 /** The axes that tell the searches apart. */

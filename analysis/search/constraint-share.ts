@@ -1,7 +1,7 @@
 /** How often a design met a `probability` constraint on the confirmation's replications. */
-import type { Analysis } from '../analyse.ts';
-import { valuesOf } from '../columns.ts';
-import type { Constraint, Optimization } from '../outline.ts';
+import type { Analysis } from '../results/analyse.ts';
+import { valuesOf } from '../results/columns.ts';
+import type { Constraint, Optimization } from '../results/outline.ts';
 import { clopperPearsonLower } from '../statistics/clopper-pearson.ts';
 import { countOf } from '../statistics/series.ts';
 

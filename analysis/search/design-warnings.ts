@@ -1,7 +1,7 @@
 /** The scenario's warnings about the designs of a search, set apart by whether they touch the answer. */
-import { countBy } from '../group.ts';
-import type { Outline, Search, TriedDesign } from '../outline.ts';
-import { counted, wholeNumber } from '../wording.ts';
+import { countBy } from '../../support/collections.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
+import type { Outline, Search, TriedDesign } from '../results/outline.ts';
 
 const MOST_SHOWN = 20;
 

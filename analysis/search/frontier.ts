@@ -1,8 +1,9 @@
 /** What each step towards the first constraint of a search costs in its objective. */
 
-import { type Digest, numeric, text } from '../digest.ts';
-import type { Constraint, Optimization, Outline, TriedDesign } from '../outline.ts';
-import { percent, shownCell } from '../wording.ts';
+import { percent } from '../../support/wording.ts';
+import { type Digest, numeric, text } from '../report/digest.ts';
+import { shownCell } from '../report/point-names.ts';
+import type { Constraint, Optimization, Outline, TriedDesign } from '../results/outline.ts';
 import { givenAxes } from './best.ts';
 import { chosenDesign } from './design-warnings.ts';
 

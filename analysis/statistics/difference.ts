@@ -1,5 +1,5 @@
 /** The difference between two runs' means of one metric, kept as a few numbers that give its interval at any level. */
-import { type Column, pairsOf, valuesOf } from '../columns.ts';
+import { type Column, pairsOf, valuesOf } from '../results/columns.ts';
 import { studentCritical } from './critical-values.ts';
 import { type Interval, meanInterval } from './mean-interval.ts';
 import { type Moments, meanOf, momentsOf, replicationsForSkew } from './moments.ts';

@@ -1,7 +1,7 @@
 /** What the harness costs beside the model. */
 import { execa } from 'execa';
 import { median, sum } from 'simple-statistics';
-import { builtFile, installedFile } from '../../workers/installation.ts';
+import { builtFile, installedFile } from '../../support/installation.ts';
 import type { Section } from './section.ts';
 import { busyShare, logOf, run } from './study.ts';
 

@@ -1,7 +1,7 @@
 /** The programs in bench/yardsticks. Each prints its rates as JSON. */
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { installedFile } from '../../workers/installation.ts';
+import { installedFile } from '../../support/installation.ts';
 
 export class MissingPeer extends Error {}
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { sum } from 'simple-statistics';
 import type { LogRecord, SliceRecord } from '../../coordinator/store/records.ts';
 import type { Values } from '../../coordinator/study/study.ts';
-import { installedFile } from '../../workers/installation.ts';
+import { installedFile } from '../../support/installation.ts';
 import { croupier, type Usage } from '../command.ts';
 
 export const TRIVIAL = installedFile('bench/speed/trivial.ts');

@@ -1,8 +1,8 @@
 /** How many replications each point starts with, as the planners would have it, and why that is more than usual. */
-import { purposeOf } from '../../analysis/doubts.ts';
-import { affordableNeed, greatest, type Need } from '../../analysis/needs.ts';
-import { needBeforeStopping, sizeFor } from '../../analysis/stopping.ts';
-import { counted, wholeNumber } from '../../analysis/wording.ts';
+import { purposeOf } from '../../analysis/results/doubts.ts';
+import { affordableNeed, greatest, type Need } from '../../analysis/results/needs.ts';
+import { needBeforeStopping, sizeFor } from '../../analysis/results/stopping.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
 import { basisOf } from '../planners/choose.ts';
 import { needAboveDefault } from '../planners/default-count.ts';
 import { confirmationSize, raceSizes } from '../planners/optimize/sizes.ts';

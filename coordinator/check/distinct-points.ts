@@ -1,4 +1,4 @@
-import { distinctKeys } from '../../analysis/group.ts';
+import { distinctKeys } from '../../support/collections.ts';
 import { pointKey } from '../study/identity.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { contextsOf } from '../scenario/policies.ts';
 import { axisNames, settingsAt } from '../study/grid.ts';

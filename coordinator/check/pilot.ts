@@ -1,15 +1,15 @@
 /** Runs a few replications, to tell how many a study will need and how long they will take. Nothing is stored. */
-import { columnsOf, IN_MEMORY } from '../../analysis/columns.ts';
-import { BLOCK_SIZE } from '../../analysis/outline.ts';
-import { judge, sizeFor } from '../../analysis/stopping.ts';
-import { within } from '../../workers/deadline.ts';
-import { messageOf } from '../../workers/errors.ts';
+import { columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
+import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
+import { judge, sizeFor } from '../../analysis/results/stopping.ts';
+import { spread } from '../../support/collections.ts';
+import { messageOf } from '../../support/errors.ts';
+import { within } from '../../support/timeouts.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import { poolFor } from '../executors/local.ts';
 import { basisOf } from '../planners/choose.ts';
 import { replicationsOfSearch } from '../planners/optimize/sizes.ts';
 import { bundlesOf } from '../scenario/policies.ts';
-import { spread } from '../spread.ts';
 import { manifestOf } from '../store/manifest.ts';
 import { blockOf } from '../store/read-sample.ts';
 import { pointKey } from '../study/identity.ts';

@@ -1,5 +1,5 @@
-import { counted, listed, wholeNumber } from '../../analysis/wording.ts';
-import { type ResultLog, totalOf } from '../loop/ledger.ts';
+import { counted, listed, wholeNumber } from '../../support/wording.ts';
+import { type ResultLog, totalOf } from '../dispatch/ledger.ts';
 import { type Demand, runName } from '../planners/planner.ts';
 import type { Claim } from '../store/claim.ts';
 import type { ChosenAttempt } from './attempt.ts';

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { relative } from 'node:path';
 import { promisify } from 'node:util';
-import type { Origin } from '../../analysis/subject.ts';
-import { hashOf } from '../../workers/content.ts';
+import type { Origin } from '../../analysis/results/subject.ts';
+import { hashOf } from '../../support/content.ts';
 import type { StudySource } from '../study/load-study.ts';
 
 const GIT_MS = 5000;

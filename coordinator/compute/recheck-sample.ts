@@ -1,7 +1,8 @@
 /** Chooses the few stored replications that are run again before a user's model is answered from the log. */
+
+import { spread } from '../../support/collections.ts';
 import type { Slice } from '../../workers/shard.ts';
-import { totalOf } from '../loop/ledger.ts';
-import { spread } from '../spread.ts';
+import { totalOf } from '../dispatch/ledger.ts';
 import type { LogIndex, StoredSlice } from '../store/log-index.ts';
 
 /** However expensive the model is, one replication may happen to be unmoved by a change. */

@@ -1,13 +1,13 @@
 /** Asks whether a user's model, as it is now, still gives the rows that the log holds. */
-import { counted } from '../../analysis/wording.ts';
+import { counted } from '../../support/wording.ts';
 import type { Shard, ShardResult, Slice } from '../../workers/shard.ts';
+import { SHARD_MS } from '../dispatch/backlog.ts';
+import { answers } from '../dispatch/flight.ts';
+import { totalOf } from '../dispatch/ledger.ts';
+import type { Model } from '../dispatch/loop.ts';
+import { type Difference, firstMismatch } from '../dispatch/mismatch.ts';
+import { changedRead } from '../dispatch/outside-reads.ts';
 import type { Executor } from '../executors/executor.ts';
-import { SHARD_MS } from '../loop/backlog.ts';
-import { answers } from '../loop/flight.ts';
-import { totalOf } from '../loop/ledger.ts';
-import type { Model } from '../loop/loop.ts';
-import { type Difference, firstMismatch } from '../loop/mismatch.ts';
-import { changedRead } from '../loop/outside-reads.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { readSlices } from '../store/read-sample.ts';
 import type { Stored } from './recheck-sample.ts';

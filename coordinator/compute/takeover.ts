@@ -1,8 +1,9 @@
 /** A run may not put its results in the place of a labelled run's, or of another study's, unless it is told to. */
-import { listed } from '../../analysis/wording.ts';
-import { InputError } from '../../workers/errors.ts';
+
+import { InputError } from '../../support/errors.ts';
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { listed } from '../../support/wording.ts';
 import type { Manifest } from '../store/manifest.ts';
-import { canonicalJson, quoted } from '../study/plain-data.ts';
 import { changesBetween } from './changes.ts';
 
 export interface TakeoverOptions {

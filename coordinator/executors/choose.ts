@@ -1,7 +1,7 @@
-import { InputError, messageOf } from '../../workers/errors.ts';
+import { InputError, messageOf } from '../../support/errors.ts';
+import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/secret.ts';
-import { readTimeouts, type Timeouts } from '../../workers/timeouts.ts';
 import { usableCores } from '../../workers/usable-cores.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import type { Executor } from './executor.ts';

@@ -1,11 +1,11 @@
-import { counted } from '../../analysis/wording.ts';
+import { IncompleteError, InputError } from '../../support/errors.ts';
+import { shellWord } from '../../support/paths.ts';
+import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../support/timeouts.ts';
+import { counted } from '../../support/wording.ts';
 import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../workers/credentials.ts';
-import { IncompleteError, InputError } from '../../workers/errors.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/secret.ts';
 import type { Resources } from '../../workers/supervisor.ts';
-import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../workers/timeouts.ts';
-import { shellWord } from '../paths.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
 import type { Executor } from './executor.ts';
 import { KeptChild } from './kept-child.ts';

@@ -1,4 +1,4 @@
-import { counted } from '../../analysis/wording.ts';
+import { counted } from '../../support/wording.ts';
 import { type Member, obstacle, type StudyEntry, type WorkerEntry } from '../../workers/redis/roster.ts';
 import type { Straggler } from './executor.ts';
 import { fairShare } from './fair-share.ts';

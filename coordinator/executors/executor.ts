@@ -1,5 +1,5 @@
 import type { Lingering, Shard, ShardResult } from '../../workers/shard.ts';
-import type { Progress } from '../loop/progress.ts';
+import type { Progress } from '../dispatch/progress.ts';
 
 export interface Straggler extends Lingering {
   readonly host: string;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, type Options, type Result, type ResultPromise } from 'execa';
-import { within } from '../../workers/deadline.ts';
-import { builtFile } from '../../workers/installation.ts';
+import { builtFile } from '../../support/installation.ts';
+import { within } from '../../support/timeouts.ts';
 import { killGroup, SIGNALLED } from '../../workers/process-group.ts';
 
 const STOP_MS = 3000;

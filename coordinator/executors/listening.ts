@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { hostname } from 'node:os';
-import { InputError, messageOf } from '../../workers/errors.ts';
+import { InputError, messageOf } from '../../support/errors.ts';
 
 export interface Listening {
   /** The address to bind. */

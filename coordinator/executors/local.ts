@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
-import { counted } from '../../analysis/wording.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
+import { counted } from '../../support/wording.ts';
 import type { Pool } from '../../workers/pool.ts';
 import type { Shard, ShardResult } from '../../workers/shard.ts';
 import { Slots } from '../../workers/slots.ts';

@@ -1,4 +1,4 @@
-import { IncompleteError } from '../../workers/errors.ts';
+import { IncompleteError } from '../../support/errors.ts';
 
 /** Times how long Redis has been of no use. */
 export class Outage {

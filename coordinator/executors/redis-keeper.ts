@@ -5,7 +5,7 @@
  */
 import { constants } from 'node:os';
 import { execa } from 'execa';
-import { codeOf } from '../../workers/errors.ts';
+import { codeOf } from '../../support/errors.ts';
 import { SIGNALLED } from '../../workers/process-group.ts';
 import { onWarningSignal } from '../../workers/warning-signals.ts';
 import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';

@@ -4,8 +4,8 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { builtFile, installedFile } from '../../workers/installation.ts';
-import { shownPath } from '../paths.ts';
+import { builtFile, installedFile } from '../../support/installation.ts';
+import { shownPath } from '../../support/paths.ts';
 import { writeFailure } from '../store/replace-file.ts';
 import { schemaLine } from './starter.ts';
 

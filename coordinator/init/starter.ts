@@ -1,9 +1,9 @@
 import { relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
-import { printable } from '../../analysis/wording.ts';
 import type { Starter } from '../../scenarios/kernel/index.ts';
-import { builtFile } from '../../workers/installation.ts';
+import { builtFile } from '../../support/installation.ts';
+import { printable } from '../../support/wording.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import type { Parameter } from '../scenario/parameters.ts';
 import { defaultReplications } from '../study/replications-reader.ts';

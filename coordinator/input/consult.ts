@@ -1,8 +1,8 @@
 /** Lets a scenario's code read users' files, and turns whatever goes wrong into an error that names the file. */
 import type { InputFile } from '../../scenarios/kernel/index.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
 import { failureLine } from '../../workers/failure.ts';
-import { shownPath } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
 import type { Values } from '../study/study.ts';
 import { sizeOfFile, whyUnreadable } from '../study/text-file.ts';

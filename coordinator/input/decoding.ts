@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { InputFile } from '../../scenarios/kernel/index.ts';
-import { codeOf, messageOf } from '../../workers/errors.ts';
+import { codeOf, messageOf } from '../../support/errors.ts';
 import { whyUnreadable } from '../study/text-file.ts';
 
 type Refuse = InputFile['refuse'];

@@ -1,8 +1,8 @@
 /** Fits parsed JSON to a schema, forgiving what a person's typing changes. */
 import * as z from 'zod';
 import type { InputFile, JsonDocument, JsonPath } from '../../scenarios/kernel/index.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { alternativesOf, type Description, phraseOf } from '../scenario/parameters.ts';
-import { quoted } from '../study/plain-data.ts';
 import { asNumber, spelled, suggestion } from '../study/spelling.ts';
 
 /** The schema has the last word, but it lists every fault, and millions of them would not fit in memory. */

@@ -1,6 +1,6 @@
 /** Parses JSON within limits, and finds lines in it. `JSON.parse` offers neither. */
 import type { InputFile, JsonDocument, JsonPath } from '../../scenarios/kernel/index.ts';
-import { quoted } from '../study/plain-data.ts';
+import { quoted } from '../../support/plain-data.ts';
 
 /** These bound the memory that parsing takes. Values are counted by their commas. */
 const LIMITS = { containers: 3_000_000, values: 10_000_000, nesting: 64, keys: 100_000 };

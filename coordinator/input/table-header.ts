@@ -1,6 +1,6 @@
 /** Finds a table's header and separator, below whatever title or notes. */
 import type { InputFile, TableLayout } from '../../scenarios/kernel/index.ts';
-import { quoted } from '../study/plain-data.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { cellsOf } from './cells.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];

@@ -1,6 +1,6 @@
 /** Reads a CSV file row by row, as people type it and spreadsheets save it. */
 import type { InputFile, TableLayout, TableRow } from '../../scenarios/kernel/index.ts';
-import { quoted } from '../study/plain-data.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { cellsOf } from './cells.ts';
 import { findHeader, type Header } from './table-header.ts';
 import { hasDecimalComma, NumberColumn } from './typed-numbers.ts';

@@ -1,4 +1,4 @@
-import type { Basis } from '../../analysis/summary.ts';
+import type { Basis } from '../../analysis/results/summary.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { holdsAll, readSample, readTailWeight } from '../store/read-sample.ts';

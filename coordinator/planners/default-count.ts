@@ -1,6 +1,6 @@
-import { affordableNeed, MOST_RISE, type Need } from '../../analysis/needs.ts';
-import type { Declared } from '../../analysis/outline.ts';
-import type { Basis } from '../../analysis/summary.ts';
+import { affordableNeed, MOST_RISE, type Need } from '../../analysis/results/needs.ts';
+import type { Declared } from '../../analysis/results/outline.ts';
+import type { Basis } from '../../analysis/results/summary.ts';
 import type { Needs } from './partners.ts';
 import { type Evidence, type Planner, type PlanPoint, probesOf, type Rise } from './planner.ts';
 

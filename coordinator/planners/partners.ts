@@ -1,9 +1,10 @@
 /** A comparison uses only the replications that both points have, so a point must also meet its partners' needs. */
-import { groupBy } from '../../analysis/group.ts';
-import { greatest, type Need } from '../../analysis/needs.ts';
+
+import { greatest, type Need } from '../../analysis/results/needs.ts';
+import { groupBy } from '../../support/collections.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { defaultsOf, givenAt, positionsOf } from '../study/grid.ts';
-import { canonicalJson } from '../study/plain-data.ts';
 
 export type Needs = readonly (Need | undefined)[];
 

@@ -2,8 +2,8 @@
  * A planner maps a study and its stored results to all the replications that the study wants, given those results. It
  * is pure: the loop asks it again as results come, and the tables hold just what it wants in the end.
  */
-import type { Need } from '../../analysis/needs.ts';
-import type { Declared, Outline, Sample } from '../../analysis/outline.ts';
+import type { Need } from '../../analysis/results/needs.ts';
+import type { Declared, Outline, Sample } from '../../analysis/results/outline.ts';
 import { SECOND_START } from '../../workers/shard.ts';
 import type { Span } from '../store/range-set.ts';
 

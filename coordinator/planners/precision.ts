@@ -5,7 +5,7 @@ import {
   nextSize,
   type PrecisionBasis,
   sizeFor,
-} from '../../analysis/stopping.ts';
+} from '../../analysis/results/stopping.ts';
 import { withColumns } from '../store/scratch.ts';
 import type { Needs } from './partners.ts';
 import { type Evidence, type Planner, type PlanPoint, probesOf } from './planner.ts';

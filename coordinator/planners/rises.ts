@@ -1,7 +1,7 @@
 /** Why a study runs more replications than usual, in sentences. */
-import { purposeOf } from '../../analysis/doubts.ts';
-import { groupBy } from '../../analysis/group.ts';
-import { counted, wholeNumber } from '../../analysis/wording.ts';
+import { purposeOf } from '../../analysis/results/doubts.ts';
+import { groupBy } from '../../support/collections.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
 import type { Rise } from './planner.ts';
 
 /** One for each cause, with the point that needs the most. */

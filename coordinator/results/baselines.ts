@@ -1,4 +1,4 @@
-import type { Outline, Point } from '../../analysis/outline.ts';
+import type { Outline, Point } from '../../analysis/results/outline.ts';
 
 export type Place = Pick<Point, 'values' | 'defaulted'>;
 

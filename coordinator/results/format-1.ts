@@ -5,11 +5,12 @@
  */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Columns, columnsOf, IN_MEMORY, valuesOf } from '../../analysis/columns.ts';
-import { groupBy } from '../../analysis/group.ts';
-import type { Precision } from '../../analysis/outline.ts';
+import { type Columns, columnsOf, IN_MEMORY, valuesOf } from '../../analysis/results/columns.ts';
+import type { Precision } from '../../analysis/results/outline.ts';
+import { type Basis, isPrecise, summarise } from '../../analysis/results/summary.ts';
 import { momentsOf, ROUNDING } from '../../analysis/statistics/moments.ts';
-import { type Basis, isPrecise, summarise } from '../../analysis/summary.ts';
+import { groupBy } from '../../support/collections.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
 import { basisOf, evidenceOf } from '../planners/choose.ts';
 import { conclude, unconfirmed } from '../planners/optimize/conclusion.ts';
 import { finalistsOf } from '../planners/optimize/confirm.ts';
@@ -22,7 +23,6 @@ import type { Span } from '../store/range-set.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { withColumns } from '../store/scratch.ts';
 import { axisNames, sameValue } from '../study/grid.ts';
-import { canonicalJson } from '../study/plain-data.ts';
 import type { Optimize, Values } from '../study/study.ts';
 import { searchDecision } from './decide.ts';
 import type { StoredPoints } from './stored-points.ts';

@@ -1,6 +1,8 @@
 /** Describes a stored run to the analysis. */
-import { distinctKeys } from '../../analysis/group.ts';
-import type { Cell, Outline } from '../../analysis/outline.ts';
+
+import type { Cell, Outline } from '../../analysis/results/outline.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
 import { basisOf } from '../planners/choose.ts';
 import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
@@ -8,7 +10,6 @@ import type { Manifest } from '../store/manifest.ts';
 import { findingFor } from '../store/non-determinism.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { axisNames, defaultsOf, searchedNames } from '../study/grid.ts';
-import { canonicalJson } from '../study/plain-data.ts';
 import type { Study } from '../study/study.ts';
 import { pointWarnings } from '../study/warnings.ts';
 import { baselinesOf, type Place } from './baselines.ts';

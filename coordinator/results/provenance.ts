@@ -1,12 +1,13 @@
-import { distinctKeys, groupBy } from '../../analysis/group.ts';
 import type { Provenance } from '../../analysis/report/page.ts';
-import { abridged, counted, listed, shownCell } from '../../analysis/wording.ts';
-import { VERSION } from '../../workers/installation.ts';
+import { shownCell } from '../../analysis/report/point-names.ts';
+import { distinctKeys, groupBy } from '../../support/collections.ts';
+import { VERSION } from '../../support/installation.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { abridged, counted, listed } from '../../support/wording.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { defaultsOf, variedNames } from '../study/grid.ts';
-import { canonicalJson } from '../study/plain-data.ts';
 import type { Values } from '../study/study.ts';
 
 const LONGEST_VALUE = 1000;

@@ -1,5 +1,5 @@
 /** What a run's tables hold, from `run.json` and the log alone. */
-import type { Search } from '../../analysis/outline.ts';
+import type { Search } from '../../analysis/results/outline.ts';
 import { valuesAt } from '../planners/optimize/designs.ts';
 import type { Demand } from '../planners/planner.ts';
 import type { SearchDecision } from '../store/decisions.ts';

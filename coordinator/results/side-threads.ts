@@ -6,8 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { rowGroupsOf } from '../../analysis/export/row-groups.ts';
 import type { Render } from '../../analysis/figures/spec.ts';
-import type { Table } from '../../analysis/tables.ts';
-import { builtFile } from '../../workers/installation.ts';
+import type { Table } from '../../analysis/results/tables.ts';
+import { builtFile } from '../../support/installation.ts';
 
 /** Far more than either needs. A heap with a limit this low grows in small steps. */
 const HEAP = { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 12 };

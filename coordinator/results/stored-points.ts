@@ -1,4 +1,4 @@
-import { IncompleteError } from '../../workers/errors.ts';
+import { IncompleteError } from '../../support/errors.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
 import { type IndexedPoint, LOG_FILE, type LogIndex } from '../store/log-index.ts';
 import { circumstancesOf, type Manifest } from '../store/manifest.ts';

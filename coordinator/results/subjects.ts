@@ -1,12 +1,12 @@
 /** Stored runs, as `compare` and `history` see them. */
-import type { Subject } from '../../analysis/subject.ts';
-import type { Run } from '../open-run.ts';
+import type { Subject } from '../../analysis/results/subject.ts';
 import { evidenceOf } from '../planners/choose.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { withColumns } from '../store/scratch.ts';
 import type { StoredSlice } from '../store/slice-table.ts';
 import { givenAt } from '../study/grid.ts';
 import { cellOf } from './outline.ts';
+import type { Run } from './run.ts';
 
 export function subjectOf({ directory, manifest, index, outline, demands }: Run): Subject {
   const { study, scenario } = manifest;

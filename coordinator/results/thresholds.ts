@@ -1,6 +1,6 @@
 import type { Threshold } from '../../analysis/gate/verdict.ts';
-import type { Subject } from '../../analysis/subject.ts';
-import { InputError } from '../../workers/errors.ts';
+import type { Subject } from '../../analysis/results/subject.ts';
+import { InputError } from '../../support/errors.ts';
 import { spelled, suggestion } from '../study/spelling.ts';
 
 const DEFAULT_THRESHOLD = 0.02;

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuild';
+import { type Content, contentOf, hashOf } from '../../support/content.ts';
+import { InputError } from '../../support/errors.ts';
+import { BUILT_IN_SCENARIOS, builtFile } from '../../support/installation.ts';
+import { shownPath } from '../../support/paths.ts';
 import { MAP_MARK, OUR_SOURCES } from '../../workers/bundle.ts';
-import { type Content, contentOf, hashOf } from '../../workers/content.ts';
-import { InputError } from '../../workers/errors.ts';
-import { BUILT_IN_SCENARIOS, builtFile } from '../../workers/installation.ts';
-import { shownPath } from '../paths.ts';
 
 /** A bundle has no file of its own, yet the CommonJS packages inside it may require Node's modules. */
 export const REQUIRE =

@@ -2,13 +2,13 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { escapePath, glob } from 'tinyglobby';
-import { wholeNumber } from '../../analysis/wording.ts';
+import { reasonOf } from '../../support/errors.ts';
+import { pathFrom } from '../../support/paths.ts';
+import { quoted } from '../../support/plain-data.ts';
+import { wholeNumber } from '../../support/wording.ts';
 import { statsOf } from '../../workers/command/installed.ts';
 import type { CopiedFile } from '../../workers/command/specification.ts';
-import { reasonOf } from '../../workers/errors.ts';
-import { pathFrom } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
-import { quoted } from '../study/plain-data.ts';
 import type { StudyFolder } from './command-folder.ts';
 import { asWritten } from './command-settings.ts';
 

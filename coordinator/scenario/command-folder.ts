@@ -2,10 +2,10 @@
 import { existsSync, fstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
-import { wholeNumber } from '../../analysis/wording.ts';
+import { pathFrom } from '../../support/paths.ts';
+import { wholeNumber } from '../../support/wording.ts';
 import { isExecutable, statsOf } from '../../workers/command/installed.ts';
 import type { CopiedFile, Unlisted } from '../../workers/command/specification.ts';
-import { pathFrom } from '../paths.ts';
 import { CONTENTS_FOLDER } from '../store/contents.ts';
 import { isRun } from '../store/find-runs.ts';
 import { isLocked } from '../store/lock.ts';

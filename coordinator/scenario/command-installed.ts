@@ -1,6 +1,7 @@
 /** Finds what a command uses that does not travel: programs, their interpreters, and files outside the study's folder. */
 import { realpathSync } from 'node:fs';
 import { basename } from 'node:path';
+import { reasonOf } from '../../support/errors.ts';
 import {
   digestOf,
   headOf,
@@ -13,7 +14,6 @@ import {
   statsOf,
 } from '../../workers/command/installed.ts';
 import type { InstalledFile, Specification } from '../../workers/command/specification.ts';
-import { reasonOf } from '../../workers/errors.ts';
 import type { Entry } from '../study/entry.ts';
 import { namesIn } from './command-files.ts';
 import type { StudyFolder } from './command-folder.ts';

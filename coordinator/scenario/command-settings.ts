@@ -1,7 +1,8 @@
 /** Reads an external program's `env` and `maxSeed`. */
-import { wholeNumber } from '../../analysis/wording.ts';
+
+import { quoted } from '../../support/plain-data.ts';
+import { wholeNumber } from '../../support/wording.ts';
 import type { Entry } from '../study/entry.ts';
-import { quoted } from '../study/plain-data.ts';
 import type { Study } from '../study/study.ts';
 
 /** A map whose keys are the user's to choose. */

@@ -3,14 +3,14 @@
 import { parse } from 'node:path';
 import * as z from 'zod';
 import type { Metric, Metrics } from '../../scenarios/kernel/index.ts';
+import { contentOf, hashOf } from '../../support/content.ts';
+import { messageOf } from '../../support/errors.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { COMMAND_MARK, type Setting, type Specification } from '../../workers/command/specification.ts';
 import { Workplace } from '../../workers/command/workplace.ts';
-import { contentOf, hashOf } from '../../workers/content.ts';
-import { messageOf } from '../../workers/errors.ts';
 import { confirmationOf } from '../planners/optimize/confirm.ts';
 import type { Entry } from '../study/entry.ts';
 import { COMMAND } from '../study/layout.ts';
-import { quoted } from '../study/plain-data.ts';
 import type { Optimize, Study } from '../study/study.ts';
 import { CommandFiles } from './command-files.ts';
 import { isExclusion, type Outputs, StudyFolder } from './command-folder.ts';

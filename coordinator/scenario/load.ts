@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
+import { InputError } from '../../support/errors.ts';
+import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
+import { isScenarioFile, shownPath } from '../../support/paths.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
 import { withFixedRandom } from '../../workers/calls/math-random.ts';
-import { InputError } from '../../workers/errors.ts';
-import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
-import { isScenarioFile, shownPath } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
-import { quoted } from '../study/plain-data.ts';
 import { spelled, suggestion } from '../study/spelling.ts';
 import type { OwnCode } from './bundler.ts';
 import { described, type LoadedScenario } from './loaded.ts';

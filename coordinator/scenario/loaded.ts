@@ -1,6 +1,6 @@
-import type { MetricInfo } from '../../analysis/outline.ts';
+import type { MetricInfo } from '../../analysis/results/outline.ts';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
 import type { OwnCode } from './bundler.ts';
 import { labelFromName, type Parameter, parametersOf } from './parameters.ts';
 

@@ -1,12 +1,12 @@
 /** What loading a user's scenario and loading a user's policy have in common. */
 import * as z from 'zod';
+import { InputError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
+import { quoted } from '../../support/plain-data.ts';
 import { importBundle, isOwnBundle } from '../../workers/bundle.ts';
 import { Caller } from '../../workers/calls/caller.ts';
-import { InputError } from '../../workers/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
-import { shownPath } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
-import { quoted } from '../study/plain-data.ts';
 import { sizeOfFile, whyUnreadable } from '../study/text-file.ts';
 import type { OwnCode } from './bundler.ts';
 

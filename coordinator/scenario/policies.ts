@@ -1,9 +1,9 @@
 /** The policy files that a study names in the place of a policy's name. */
 import * as z from 'zod';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
+import { isScenarioFile, pathFrom, shownPath } from '../../support/paths.ts';
 import { type OwnPolicy, PointContexts, parameterNamesOf } from '../../workers/point-context.ts';
 import type { Shard } from '../../workers/shard.ts';
-import { isScenarioFile, pathFrom, shownPath } from '../paths.ts';
 import type { Entry } from '../study/entry.ts';
 import { spelled } from '../study/spelling.ts';
 import type { OwnCode } from './bundler.ts';

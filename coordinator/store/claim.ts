@@ -1,7 +1,7 @@
 import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listed } from '../../analysis/wording.ts';
-import { codeOf, InputError } from '../../workers/errors.ts';
+import { codeOf, InputError } from '../../support/errors.ts';
+import { listed } from '../../support/wording.ts';
 import { refuseIfDisplaced } from './displaced.ts';
 import { lockRun } from './lock.ts';
 import { indexLog, type LogIndex } from './log-index.ts';

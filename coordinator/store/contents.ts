@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { chmod, lstat, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hashOf } from '../../workers/content.ts';
-import { codeOf, InputError } from '../../workers/errors.ts';
+import { hashOf } from '../../support/content.ts';
+import { codeOf, InputError } from '../../support/errors.ts';
 import { finishedName, makeFolder, replaceFile } from './replace-file.ts';
 import { CONTENTS_FOLDER } from './run-files.ts';
 

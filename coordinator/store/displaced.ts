@@ -1,6 +1,6 @@
 /** Notices that a run directory, or its log, is no longer where the run opened it. */
 import { type FileHandle, stat } from 'node:fs/promises';
-import { DisplacedError } from '../../workers/errors.ts';
+import { DisplacedError } from '../../support/errors.ts';
 
 /** `handle` was opened at `path`. */
 export async function refuseIfDisplaced(path: string, handle: FileHandle): Promise<void> {

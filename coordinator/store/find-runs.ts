@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 
 export const isRun = (directory: string): boolean => existsSync(join(directory, MANIFEST_FILE));

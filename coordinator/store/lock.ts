@@ -4,7 +4,7 @@ import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { codeOf, InputError } from '../../workers/errors.ts';
+import { codeOf, InputError } from '../../support/errors.ts';
 import { identityOf, processSpace } from './process-identity.ts';
 import { unfinishedName, writeFailure } from './replace-file.ts';
 import { LOCK_FOLDER, LOCK_OWNER_FILE } from './run-files.ts';

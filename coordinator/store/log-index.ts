@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Declared } from '../../analysis/outline.ts';
-import { InputError, reasonOf } from '../../workers/errors.ts';
+import type { Declared } from '../../analysis/results/outline.ts';
+import { InputError, reasonOf } from '../../support/errors.ts';
 import { WarningLists } from '../study/warning-lists.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import {

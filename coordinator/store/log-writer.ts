@@ -1,8 +1,8 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { batches } from '../../analysis/export/batches.ts';
-import { hashOf } from '../../workers/content.ts';
-import { IncompleteError } from '../../workers/errors.ts';
+import { hashOf } from '../../support/content.ts';
+import { IncompleteError } from '../../support/errors.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
 import { refuseIfDisplaced } from './displaced.ts';
 import type { LogIndex } from './log-index.ts';

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { codeOf, InputError, reasonOf } from '../../workers/errors.ts';
+import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 import { hashSchema } from '../../workers/shard.ts';
 import { metricSchema } from '../scenario/metrics.ts';
 import { takesWholeNumbers } from '../scenario/parameters.ts';

@@ -2,8 +2,8 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
-import { InputError } from '../../workers/errors.ts';
-import { shownPath } from '../paths.ts';
+import { InputError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
 import { type FileKind, isReplaceable } from './recognise.ts';
 import { type Pieces, replaceFile, writeFailure } from './replace-file.ts';
 import { runThatOwns } from './run-files.ts';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { codeOf } from '../../workers/errors.ts';
+import { codeOf } from '../../support/errors.ts';
 
 /**
  * A word that stays the same while a process lives, or undefined if it is dead. On Linux it is the start time, which

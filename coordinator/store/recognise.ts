@@ -3,8 +3,8 @@
  * it also holds for a file that was copied, checked out or written by an earlier version.
  */
 import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
-import type { TableName } from '../../analysis/tables.ts';
-import { codeOf } from '../../workers/errors.ts';
+import type { TableName } from '../../analysis/results/tables.ts';
+import { codeOf } from '../../support/errors.ts';
 
 /** A table's name stands for that table as CSV. */
 export type FileKind = TableName | keyof typeof MARKS | 'parquet' | 'empty' | 'absent';

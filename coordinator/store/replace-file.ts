@@ -2,7 +2,7 @@ import { createWriteStream, type Stats, statSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, IncompleteError, InputError, reasonOf } from '../../workers/errors.ts';
+import { codeOf, IncompleteError, InputError, reasonOf } from '../../support/errors.ts';
 
 /** A full or failing disk leaves the answer incomplete; any other refusal means that the user named a bad place. */
 export function writeFailure(path: string, error: unknown): Error {

@@ -1,6 +1,6 @@
 /** The names that a run keeps for its own files. */
 import { basename, dirname, join } from 'node:path';
-import { TABLE_NAMES } from '../../analysis/tables.ts';
+import { TABLE_NAMES } from '../../analysis/results/tables.ts';
 import { LOG_FILE } from './log-index.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 import { kindOfFile } from './recognise.ts';

@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Columns, columnsOf, IN_MEMORY, type Shelf } from '../../analysis/columns.ts';
-import type { Sample } from '../../analysis/outline.ts';
-import { temporaryFailure } from '../../workers/errors.ts';
+import { type Columns, columnsOf, IN_MEMORY, type Shelf } from '../../analysis/results/columns.ts';
+import type { Sample } from '../../analysis/results/outline.ts';
+import { temporaryFailure } from '../../support/errors.ts';
 
 /** 16 MB of doubles. */
 const MOST_VALUES_IN_MEMORY = 2_000_000;

@@ -5,8 +5,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { codeOf, InputError, reasonOf } from '../../workers/errors.ts';
-import { type EnvironmentValue, environmentValues } from '../environment.ts';
+import { type EnvironmentValue, environmentValues } from '../../support/environment.ts';
+import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 import { LOG_FILE } from './log-index.ts';
 import { readManifest } from './manifest.ts';
 import type { LogRecord } from './records.ts';

@@ -1,8 +1,8 @@
-import { distinctKeys } from '../../analysis/group.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { axisNames, defaultsOf, everyPoint, sameValue } from './grid.ts';
 import type { GridSource } from './grid-reader.ts';
 import { COMPARE } from './layout.ts';
-import { canonicalJson, quoted } from './plain-data.ts';
 import { suggestion } from './spelling.ts';
 import type { Grid, Study, Values } from './study.ts';
 

@@ -1,5 +1,5 @@
 import { seededStreams } from '../../scenarios/kernel/index.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
 import { type Choice, choiceAt, countOfDesigns, everyChoice, type Refusal } from '../planners/optimize/designs.ts';
 import type { ResolvedPoint } from './resolved-point.ts';
 import type { Optimize } from './study.ts';

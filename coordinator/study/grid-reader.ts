@@ -1,9 +1,10 @@
 /** Reads `params`, `sweep`, `points`, `sample` and `exclude`, with the command line's `--set` on top. */
-import { wholeNumber } from '../../analysis/wording.ts';
+
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { wholeNumber } from '../../support/wording.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
 import type { Entry } from './entry.ts';
 import { defaultsOf, everyPoint, matches, sameValue } from './grid.ts';
-import { canonicalJson, quoted } from './plain-data.ts';
 import { rangeOf } from './range.ts';
 import { readSample } from './sample-reader.ts';
 import type { Grid, Values } from './study.ts';

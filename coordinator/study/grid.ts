@@ -1,5 +1,5 @@
 /** From a study's grid to its points, with no scenario code. */
-import { canonicalJson, quoted } from './plain-data.ts';
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import type { Grid, Study, Values } from './study.ts';
 
 export const sameValue = (a: unknown, b: unknown): boolean =>

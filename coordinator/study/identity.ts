@@ -1,7 +1,7 @@
 /** The three names of a point. */
-import { hashOf } from '../../workers/content.ts';
+import { hashOf } from '../../support/content.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
 import type { PointInputs } from '../../workers/shard.ts';
-import { canonicalJson } from './plain-data.ts';
 import type { Study, Values } from './study.ts';
 
 /** What, besides its parameters, decides a point's results. */

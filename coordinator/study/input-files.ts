@@ -1,12 +1,12 @@
 /** Reads the files that a study names, and gives each a label that stands for it in place of its path. */
 import { sep } from 'node:path';
 import type * as z from 'zod';
-import { groupBy } from '../../analysis/group.ts';
 import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
-import { type Content, contentOf, hashOf } from '../../workers/content.ts';
+import { groupBy } from '../../support/collections.ts';
+import { type Content, contentOf, hashOf } from '../../support/content.ts';
+import { canonicalJson, notPlain } from '../../support/plain-data.ts';
 import { consult, namedFile } from '../input/consult.ts';
 import type { Entry } from './entry.ts';
-import { canonicalJson, notPlain } from './plain-data.ts';
 import type { Values } from './study.ts';
 import type { ValueReader } from './value-reader.ts';
 

@@ -1,8 +1,8 @@
 /** From a study file to a checked study. Whatever is wrong with it is found here, before any work. */
 import { dirname, join, resolve } from 'node:path';
-import { distinctKeys } from '../../analysis/group.ts';
-import { preparingSeconds } from '../../workers/deadline.ts';
-import { studyName } from '../paths.ts';
+import { distinctKeys } from '../../support/collections.ts';
+import { studyName } from '../../support/paths.ts';
+import { preparingSeconds } from '../../support/timeouts.ts';
 import { valuesAt } from '../planners/optimize/designs.ts';
 import { loadScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';

@@ -1,13 +1,13 @@
 /** Reads `optimize`. */
 
-import type { Constraint, MetricInfo } from '../../analysis/outline.ts';
-import { wholeNumber } from '../../analysis/wording.ts';
+import type { Constraint, MetricInfo } from '../../analysis/results/outline.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { wholeNumber } from '../../support/wording.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
 import type { Entry } from './entry.ts';
 import { axisNames } from './grid.ts';
 import type { GridSource } from './grid-reader.ts';
 import { CONSTRAINT, LONGEST_RACE, OPTIMIZE } from './layout.ts';
-import { canonicalJson } from './plain-data.ts';
 import { rangeOf } from './range.ts';
 import { precisionFields } from './replications-reader.ts';
 import type { Grid, Optimize } from './study.ts';

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
-import type { Declared, Disturbance } from '../../analysis/outline.ts';
-import { InputError } from '../../workers/errors.ts';
+import type { Declared, Disturbance } from '../../analysis/results/outline.ts';
+import { InputError } from '../../support/errors.ts';
+import { notPlain, quoted } from '../../support/plain-data.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { type PointContexts, parameterNamesOf } from '../../workers/point-context.ts';
 import type { PointInputs } from '../../workers/shard.ts';
@@ -10,7 +11,6 @@ import type { Entry } from './entry.ts';
 import { sameValue, settingsAt } from './grid.ts';
 import { pointId } from './identity.ts';
 import { allLabelled, type Inputs } from './input-files.ts';
-import { notPlain, quoted } from './plain-data.ts';
 import type { ResolvedPoint } from './resolved-point.ts';
 import { suggestion, typingAdvice } from './spelling.ts';
 import type { Values } from './study.ts';

@@ -1,6 +1,6 @@
 /** Reads `replications`: a count, or a precision to run to. */
 
-import type { MetricInfo, Precision } from '../../analysis/outline.ts';
+import type { MetricInfo, Precision } from '../../analysis/results/outline.ts';
 import type { Entry } from './entry.ts';
 import { PRECISION, STUDY } from './layout.ts';
 

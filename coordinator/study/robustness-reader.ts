@@ -1,4 +1,4 @@
-import { listed } from '../../analysis/wording.ts';
+import { listed } from '../../support/wording.ts';
 import { levelsOf } from './compare-reader.ts';
 import { axisNames, defaultsOf } from './grid.ts';
 import type { GridSource } from './grid-reader.ts';

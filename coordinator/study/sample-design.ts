@@ -1,7 +1,8 @@
 /** The values of one parameter in a space-filling design. They depend on neither the seed nor the other parameters. */
-import { decadeOf } from '../../analysis/wording.ts';
+
 import { exp, ln } from '../../scenarios/kernel/math.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import { decadeOf } from '../../support/wording.ts';
 import { SOBOL_SCALE, sobolCoordinates } from './sobol.ts';
 
 export const METHODS = ['lhs', 'sobol'] as const;

@@ -1,6 +1,6 @@
 /** Reads `sample`, and crosses its design with the study's own rows. */
 
-import { counted, wholeNumber } from '../../analysis/wording.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
 import type { Entry } from './entry.ts';
 import type { GridSource } from './grid-reader.ts';

@@ -1,12 +1,12 @@
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { isScenarioFile, pathFrom } from '../paths.ts';
+import { isScenarioFile, pathFrom } from '../../support/paths.ts';
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { alternativesOf, type Description, type Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
 import { doubtsIn } from './doubtful-numbers.ts';
 import { type Entry, obeys } from './entry.ts';
 import type { NumberRule } from './layout.ts';
-import { canonicalJson, quoted } from './plain-data.ts';
 import { asNumber, spelled } from './spelling.ts';
 
 const BOOLEANS = new Map([

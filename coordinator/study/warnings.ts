@@ -1,5 +1,5 @@
-import { countBy } from '../../analysis/group.ts';
-import { counted, wholeNumber } from '../../analysis/wording.ts';
+import { countBy } from '../../support/collections.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
 import type { LoadedStudy } from './load-study.ts';
 
 const MOST_SHOWN = 10;

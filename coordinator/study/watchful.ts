@@ -1,7 +1,7 @@
 /** Runs a scenario's checks on many points. That is other people's code, in the thread that must hear Ctrl-C. */
 import { setImmediate } from 'node:timers/promises';
 import { createContext, runInContext } from 'node:vm';
-import { codeOf } from '../../workers/errors.ts';
+import { codeOf } from '../../support/errors.ts';
 
 const LONGEST_DEAFNESS_MS = 20;
 

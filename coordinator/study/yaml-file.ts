@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Scalar, visit } from 'yaml';
-import { InputError, messageOf } from '../../workers/errors.ts';
-import { isScenarioFile, shownPath } from '../paths.ts';
+import { InputError, messageOf } from '../../support/errors.ts';
+import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { type Doubt, doubtMessage, doubtsIn } from './doubtful-numbers.ts';
 import { Entry, type KeyPath, type Written } from './entry.ts';
 import { readText, sizeOfFile, whyUnreadable } from './text-file.ts';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { figuresOf } from '../../analysis/figures/figures.ts';
 import render from '../../analysis/figures/render.ts';
-import { notesOf } from '../../analysis/notes.ts';
+import { notesOf } from '../../analysis/report/notes.ts';
 import { reportPage } from '../../analysis/report/page.ts';
+import { bestTable, recordsOf } from '../../analysis/results/tables.ts';
 import { bestDigest } from '../../analysis/search/best.ts';
 import { frontierDigest, frontierOf } from '../../analysis/search/frontier.ts';
-import { bestTable, recordsOf } from '../../analysis/tables.ts';
 import { analysed } from './support.ts';
 
 const TYPE = '<b>large</b>';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { contestsOf } from '../../analysis/comparison/standings.ts';
-import { notesOf } from '../../analysis/notes.ts';
 import { pairingSentence } from '../../analysis/report/leaders.ts';
+import { notesOf } from '../../analysis/report/notes.ts';
 import { reportPage } from '../../analysis/report/page.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';

@@ -3,7 +3,7 @@ import { heatGridOf, heatMapOf } from '../../analysis/figures/heat-map.ts';
 import { layoutOf } from '../../analysis/figures/layout.ts';
 import render from '../../analysis/figures/render.ts';
 import { metricScale, parameterScale, scaleOfEachPanel } from '../../analysis/figures/scales.ts';
-import { shownEstimate } from '../../analysis/wording.ts';
+import { shownEstimate } from '../../support/wording.ts';
 import { analysed, series } from './support.ts';
 
 const layout = (rows, compared) =>

@@ -5,9 +5,9 @@ import render from '../../analysis/figures/render.ts';
 import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
-import { replicationsNeeded } from '../../analysis/stopping.ts';
-import { shownEstimate } from '../../analysis/wording.ts';
+import { replicationsNeeded } from '../../analysis/results/stopping.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
+import { shownEstimate } from '../../support/wording.ts';
 import { analysed, series } from './support.ts';
 
 const IN_THE_UNIT = [

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { comparisonsDigest } from '../../analysis/digest.ts';
-import { notesOf, rareEventNote } from '../../analysis/notes.ts';
+import { comparisonsDigest } from '../../analysis/report/digest.ts';
+import { notesOf, rareEventNote } from '../../analysis/report/notes.ts';
 import { table } from '../../analysis/report/table.ts';
 import { analysed, series } from './support.ts';
 

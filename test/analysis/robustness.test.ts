@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { notesOf } from '../../analysis/notes.ts';
+import { notesOf } from '../../analysis/report/notes.ts';
+import { recordsOf, robustnessTable } from '../../analysis/results/tables.ts';
 import { robustnessDigest } from '../../analysis/robustness/digest.ts';
 import { rankedCurves } from '../../analysis/robustness/ranking.ts';
-import { recordsOf, robustnessTable } from '../../analysis/tables.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { notesOf } from '../../analysis/notes.ts';
+import { notesOf } from '../../analysis/report/notes.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';
 

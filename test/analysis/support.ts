@@ -1,6 +1,6 @@
-import { analyse } from '../../analysis/analyse.ts';
-import { BLOCK_SIZE } from '../../analysis/outline.ts';
-import { comparisonsTable, recordsOf, summaryTable } from '../../analysis/tables.ts';
+import { analyse } from '../../analysis/results/analyse.ts';
+import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
+import { comparisonsTable, recordsOf, summaryTable } from '../../analysis/results/tables.ts';
 
 /**
  * Analyses points given as `{ metric: values }`, each against the first. NaN is a failed replication, null an absent

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { openRun } from '../../coordinator/open-run.ts';
 import { derivedFilesAreCurrent, refreshDerivedFiles } from '../../coordinator/results/derived-files.ts';
+import { openRun } from '../../coordinator/results/run.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const studyOf = (points: string): string => `scenario: checkpoint\nreplications: 5\npoints: [${points}]\n`;

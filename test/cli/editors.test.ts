@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { pagesWithTables } from '../../scripts/parameter-tables.ts';
-import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
+import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const SCHEMA = 'dist/study.schema.json';

@@ -7,7 +7,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import * as maths from '../../scenarios/kernel/math.ts';
 import { Stream } from '../../scenarios/kernel/stream.ts';
-import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
+import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { sandbox } from '../support/croupier.ts';
 import { EXPRESSIONS, FILES, STUDIES } from './golden-studies.ts';
 

@@ -1,7 +1,7 @@
 // Where the secret comes from. secret.system.test.ts has the commands that use it.
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
 import { givenSecret, storedSecret } from '../../workers/secret.ts';
 import { sandbox } from '../support/croupier.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { readTimeouts, timeoutsText } from '../../workers/timeouts.ts';
+import { readTimeouts, timeoutsText } from '../../support/timeouts.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 

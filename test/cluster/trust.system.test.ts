@@ -2,14 +2,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { Queue } from 'bullmq';
 import { describe, expect, test } from 'vitest';
+import { contentOf } from '../../support/content.ts';
+import { readTimeouts } from '../../support/timeouts.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
-import { contentOf } from '../../workers/content.ts';
 import { listen } from '../../workers/redis/connect.ts';
 import { codeId } from '../../workers/redis/member.ts';
 import { CLAIM, channelOf, JOB, keys, PREFIX, queueName, REPORT, VERDICT } from '../../workers/redis/protocol.ts';
 import { decode, Seal } from '../../workers/redis/seal.ts';
 import { storeContent } from '../../workers/redis/stored-content.ts';
-import { readTimeouts } from '../../workers/timeouts.ts';
 import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET } from '../support/cluster.ts';
 import { sandbox, until } from '../support/croupier.ts';
 import { descendants, processes } from '../support/processes.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Backlog, SHARD_MS } from '../../coordinator/dispatch/backlog.ts';
 import { fairShare } from '../../coordinator/executors/fair-share.ts';
-import { Backlog, SHARD_MS } from '../../coordinator/loop/backlog.ts';
 import { RangeSet } from '../../coordinator/store/range-set.ts';
 
 const numbersOf = ({ from, count }) => Array.from({ length: count }, (_, at) => from + at);

@@ -2,7 +2,6 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { notPlain } from '../../coordinator/study/plain-data.ts';
 import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { readTraceFile } from '../../scenarios/hybrid-network/readers/index.ts';
 import { readModel } from '../../scenarios/inter-dc/model-file.ts';
@@ -19,7 +18,8 @@ import { parse } from '../../scenarios/query/sql/parse.ts';
 import { readProfile } from '../../scenarios/sizing/readers/index.ts';
 import { readTraining } from '../../scenarios/sizing/readers/training.ts';
 import { readWorkflow } from '../../scenarios/workflow/readers/index.ts';
-import { InputError } from '../../workers/errors.ts';
+import { InputError } from '../../support/errors.ts';
+import { notPlain } from '../../support/plain-data.ts';
 import { readConnectionFile } from '../../workers/redis/connection-file.ts';
 import { job, SPARK_LOG, traceOf } from '../scenarios/sizing/logs.ts';
 import { readWith } from '../support/simulate.ts';

@@ -5,8 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { hashOf } from '../../workers/content.ts';
-import { BUILT_IN_SCENARIOS } from '../../workers/installation.ts';
+import { hashOf } from '../../support/content.ts';
+import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { ordinaryUser } from './ordinary-user.ts';
 import { commitInto, packInto } from './packages.ts';
 

@@ -1,6 +1,6 @@
 // The planner of optimize on the checkpoint scenario with rare failures, where the exact means are known.
 import { expect, test } from 'vitest';
-import { BLOCK_SIZE } from '../../analysis/outline.ts';
+import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
 import { optimizePlanner } from '../../coordinator/planners/optimize/planner.ts';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
 import { setUp } from '../support/simulate.ts';

@@ -1,9 +1,9 @@
 // The planner of optimize, over many seeds, on models whose answers are known. Results are made as it asks for them.
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { expect, test } from 'vitest';
-import { columnsOf, IN_MEMORY } from '../../analysis/columns.ts';
+import { columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
+import { summarise } from '../../analysis/results/summary.ts';
 import { clopperPearsonLower } from '../../analysis/statistics/clopper-pearson.ts';
-import { summarise } from '../../analysis/summary.ts';
 import { optimizePlanner } from '../../coordinator/planners/optimize/planner.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 

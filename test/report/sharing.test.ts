@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { screenFor, withoutLog, withoutPlaces } from '../../analysis/sharing.ts';
-import { shownCell, shownEstimate } from '../../analysis/wording.ts';
+import { shownCell } from '../../analysis/report/point-names.ts';
+import { screenFor, withoutLog, withoutPlaces } from '../../analysis/report/sharing.ts';
 import { folderNamer } from '../../coordinator/results/screen.ts';
+import { shownEstimate } from '../../support/wording.ts';
 
 test.each([
   [

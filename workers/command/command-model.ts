@@ -1,6 +1,6 @@
 import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
-import { codeOf, messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../../support/errors.ts';
 import { DetailedError, Halting, lastWords } from '../failure.ts';
 import type { Model, Replicate, Surroundings } from '../model.ts';
 import { isSentByOthers, SIGNALLED } from '../process-group.ts';

@@ -1,8 +1,8 @@
 /** The present state of a file or folder, as a digest. */
 import { createHash } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
-import { hashOf } from '../content.ts';
-import { codeOf } from '../errors.ts';
+import { hashOf } from '../../support/content.ts';
+import { codeOf } from '../../support/errors.ts';
 import { Recent } from '../recent.ts';
 
 // Taken before `interceptFiles` replaces them, so that these reads are never counted as a model's.

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { RedisOptions } from 'ioredis';
-import { InputError } from '../errors.ts';
+import { InputError } from '../../support/errors.ts';
 
 export interface RedisAddress {
   readonly options: Pick<RedisOptions, 'host' | 'port' | 'path' | 'db' | 'username' | 'password' | 'tls'>;

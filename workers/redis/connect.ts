@@ -1,7 +1,6 @@
 import { type ChainableCommander, Redis, type RedisOptions } from 'ioredis';
-import { within } from '../deadline.ts';
-import { IncompleteError, InputError, messageOf } from '../errors.ts';
-import { readTimeouts, type Timeouts } from '../timeouts.ts';
+import { IncompleteError, InputError, messageOf } from '../../support/errors.ts';
+import { readTimeouts, type Timeouts, within } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { channelOf, PREFIX } from './protocol.ts';
 

@@ -1,7 +1,7 @@
 /** The file through which `run --listen` tells workers its Redis and its secret. It exists while the run does. */
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { codeOf, InputError, reasonOf } from '../errors.ts';
+import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 import { decode } from './seal.ts';
 
 const MOST_BYTES = 100_000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import type { Timeouts } from '../timeouts.ts';
+import type { Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { troubleWith } from './connect.ts';
 import type { JobHandler } from './job-handler.ts';

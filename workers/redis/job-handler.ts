@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
+import { IncompleteError, messageOf } from '../../support/errors.ts';
+import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
+import type { Timeouts } from '../../support/timeouts.ts';
+import { within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
-import { within } from '../deadline.ts';
-import { IncompleteError, messageOf } from '../errors.ts';
-import { BUILT_IN_SCENARIOS } from '../installation.ts';
 import type { Pool } from '../pool.ts';
 import type { Lingering, ShardResult } from '../shard.ts';
-import type { Timeouts } from '../timeouts.ts';
 import { resultsOf } from './connect.ts';
 import { CLAIM, channelOf, JOB, type Job, keys, LIFETIME_SECONDS, newId, REPORT, VERDICT } from './protocol.ts';
 import type { Seal } from './seal.ts';

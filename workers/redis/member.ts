@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
+import { hashOf } from '../../support/content.ts';
+import { BUILT_IN_SCENARIOS, VERSION } from '../../support/installation.ts';
 import { buildId, builtInBundle } from '../bundle.ts';
-import { hashOf } from '../content.ts';
-import { BUILT_IN_SCENARIOS, VERSION } from '../installation.ts';
 import type { Secret } from '../secret.ts';
 import { newId } from './protocol.ts';
 import type { Member } from './roster.ts';

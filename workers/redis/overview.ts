@@ -1,8 +1,8 @@
 /** What `status` and `cancel` do in Redis. Neither needs the secret. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { IncompleteError, InputError } from '../errors.ts';
-import type { Timeouts } from '../timeouts.ts';
+import { IncompleteError, InputError } from '../../support/errors.ts';
+import type { Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, troubleWith } from './connect.ts';
 import { CANCEL, channelOf } from './protocol.ts';

@@ -1,8 +1,8 @@
 /** Who is connected: workers, and the coordinators of studies. Times are Redis's own, so clocks need not agree. */
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
+import type { Timeouts } from '../../support/timeouts.ts';
 import { lingeringSchema, shortText } from '../shard.ts';
-import type { Timeouts } from '../timeouts.ts';
 import { resultsOf } from './connect.ts';
 import { channelOf, idSchema, LIFETIME_SECONDS, PREFIX } from './protocol.ts';
 import { decode } from './seal.ts';

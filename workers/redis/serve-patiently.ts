@@ -1,6 +1,6 @@
 /** Workers that may start before their Redis does. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { IncompleteError } from '../errors.ts';
+import { IncompleteError } from '../../support/errors.ts';
 import { parseRedisUrl } from './address.ts';
 import { type Connection, readConnectionFile } from './connection-file.ts';
 import { type ServeOptions, serve } from './serve.ts';

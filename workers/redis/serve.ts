@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, WaitingError, Worker, type WorkerOptions } from 'bullmq';
-import { within } from '../deadline.ts';
-import { IncompleteError } from '../errors.ts';
+import { IncompleteError } from '../../support/errors.ts';
+import { ticker } from '../../support/ticker.ts';
+import type { Timeouts } from '../../support/timeouts.ts';
+import { within } from '../../support/timeouts.ts';
 import type { Pool } from '../pool.ts';
 import type { Secret } from '../secret.ts';
 import { type Resources, Supervisor } from '../supervisor.ts';
-import { ticker } from '../ticker.ts';
-import type { Timeouts } from '../timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, connectToWrite, listen, quietMs } from './connect.ts';
 import { Heartbeat } from './heartbeat.ts';

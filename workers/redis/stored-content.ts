@@ -1,6 +1,6 @@
 /** A bundle or an input in Redis: a hash of numbered pieces, so that no one command is too large for a slow link. */
 import type { Redis } from 'ioredis';
-import { type Content, hashOf } from '../content.ts';
+import { type Content, hashOf } from '../../support/content.ts';
 import { resultsOf } from './connect.ts';
 import { keys, LIFETIME_SECONDS } from './protocol.ts';
 

@@ -1,6 +1,7 @@
 /** The end of a search: the order of its finalists, and the searched parameters that made no difference. */
-import { groupBy } from '../../../analysis/group.ts';
-import type { Basis } from '../../../analysis/summary.ts';
+
+import type { Basis } from '../../../analysis/results/summary.ts';
+import { groupBy } from '../../../support/collections.ts';
 import type { Optimize } from '../../study/study.ts';
 import { confirmedScore } from './confirm.ts';
 import type { Choice } from './designs.ts';

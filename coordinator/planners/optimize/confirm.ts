@@ -1,12 +1,12 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
-import { type Column, valuesOf } from '../../../analysis/columns.ts';
-import type { Constraint, Goal, MetricInfo } from '../../../analysis/outline.ts';
+import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
+import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/outline.ts';
+import { type Basis, type Estimate, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
 import { clopperPearsonLower } from '../../../analysis/statistics/clopper-pearson.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf } from '../../../analysis/statistics/moments.ts';
 import { countOf } from '../../../analysis/statistics/series.ts';
-import { type Basis, type Estimate, isBiased, isDoubtedAt } from '../../../analysis/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import { FIRST_CONFIRMING } from '../planner.ts';
 import type { Design, Measurement } from './laboratory.ts';

@@ -1,5 +1,5 @@
-import { type Columns, columnsOf, IN_MEMORY } from '../../../analysis/columns.ts';
-import { type Basis, type PointSummary, summarise } from '../../../analysis/summary.ts';
+import { type Columns, columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
+import { type Basis, type PointSummary, summarise } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import { type Demand, type Evidence, type PlanPoint, probesOf, runName } from '../planner.ts';
 import type { Choice, Refusal } from './designs.ts';

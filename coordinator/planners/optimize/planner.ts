@@ -1,4 +1,4 @@
-import type { Basis } from '../../../analysis/summary.ts';
+import type { Basis } from '../../../analysis/results/summary.ts';
 import { seededStreams } from '../../../scenarios/kernel/index.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Optimize } from '../../study/study.ts';

@@ -1,11 +1,12 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
-import { pairsOf } from '../../../analysis/columns.ts';
+
 import { roundingIn } from '../../../analysis/comparison/comparison.ts';
-import type { ShortRace } from '../../../analysis/outline.ts';
+import { pairsOf } from '../../../analysis/results/columns.ts';
+import type { ShortRace } from '../../../analysis/results/outline.ts';
+import type { Estimate } from '../../../analysis/results/summary.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf, replicationsForSkew } from '../../../analysis/statistics/moments.ts';
 import { minus } from '../../../analysis/statistics/series.ts';
-import type { Estimate } from '../../../analysis/summary.ts';
 import type { PlanPoint } from '../planner.ts';
 import type { Design, Laboratory } from './laboratory.ts';
 import type { Scorer } from './score.ts';

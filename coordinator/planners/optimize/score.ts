@@ -1,9 +1,9 @@
 /** How good a design looks on the replications that a search has given it. */
-import { type Column, valuesOf } from '../../../analysis/columns.ts';
-import type { Constraint, Goal, MetricInfo } from '../../../analysis/outline.ts';
+import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
+import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/outline.ts';
+import type { Estimate } from '../../../analysis/results/summary.ts';
 import { normalCritical } from '../../../analysis/statistics/critical-values.ts';
 import type { Interval } from '../../../analysis/statistics/mean-interval.ts';
-import type { Estimate } from '../../../analysis/summary.ts';
 import { FIRST_LOOK, type Measurement } from './laboratory.ts';
 
 export interface Score {

@@ -1,7 +1,7 @@
 /** How many replications each stage of a search takes. */
-import { affordableNeed, MOST_RISE } from '../../../analysis/needs.ts';
-import type { Declared } from '../../../analysis/outline.ts';
-import type { Basis } from '../../../analysis/summary.ts';
+import { affordableNeed, MOST_RISE } from '../../../analysis/results/needs.ts';
+import type { Declared } from '../../../analysis/results/outline.ts';
+import type { Basis } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Optimize } from '../../study/study.ts';
 import type { Rise } from '../planner.ts';

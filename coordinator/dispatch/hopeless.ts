@@ -1,6 +1,7 @@
 /** When to stop spending time on a model that gives nothing but failures. */
+
+import { spread } from '../../support/collections.ts';
 import type { Slice } from '../../workers/shard.ts';
-import { spread } from '../spread.ts';
 import type { Backlog } from './backlog.ts';
 import type { Ledger } from './ledger.ts';
 

@@ -1,9 +1,10 @@
 /** Why an estimate is `unreliable`, in sentences. */
+
+import { counted, listed, significant, wholeNumber } from '../../support/wording.ts';
 import type { Analysis, PointResult } from './analyse.ts';
 import { ENOUGH_EVENTS, greatest, type Need, needOf } from './needs.ts';
 import type { MetricInfo, ShortRace } from './outline.ts';
 import type { Doubt } from './summary.ts';
-import { counted, listed, significant, wholeNumber } from './wording.ts';
 
 /** `example` is the first point that has the doubt. */
 type Reason = (analysis: Analysis, example: PointResult) => string;

@@ -1,13 +1,14 @@
 /** The estimates of one point, and how far each can be trusted. */
+
+import { meanInterval } from '../statistics/mean-interval.ts';
+import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
+import { wilsonInterval } from '../statistics/proportion-interval.ts';
+import { SMALLEST_NORMAL } from '../statistics/scaling.ts';
+import { countOf } from '../statistics/series.ts';
 import { type Columns, valuesOf } from './columns.ts';
 import { neededForSkewedTail, needOf, usesWilson } from './needs.ts';
 import type { Declared, IntervalSettings, MetricInfo, Outline, Point, Precision } from './outline.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
-import { meanInterval } from './statistics/mean-interval.ts';
-import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
-import { wilsonInterval } from './statistics/proportion-interval.ts';
-import { SMALLEST_NORMAL } from './statistics/scaling.ts';
-import { countOf } from './statistics/series.ts';
 
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
 /** The statuses that cast doubt on a number. */

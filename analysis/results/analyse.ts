@@ -1,9 +1,9 @@
+import { compare, pairingGainOf, type Side } from '../comparison/comparison.ts';
+import { levelOfEach, referrers } from '../comparison/family.ts';
+import { changesOf } from '../robustness/change.ts';
 import { columnsOf, IN_MEMORY, type Shelf } from './columns.ts';
-import { compare, pairingGainOf, type Side } from './comparison/comparison.ts';
-import { levelOfEach, referrers } from './comparison/family.ts';
 import type { Outline, SampleReader } from './outline.ts';
 import { type ChangeStore, changeStore, type PointResult, resultPacker } from './result-store.ts';
-import { changesOf } from './robustness/change.ts';
 import { summarise } from './summary.ts';
 
 export type { Mishap } from './columns.ts';

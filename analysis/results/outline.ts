@@ -1,6 +1,6 @@
 /** What the analysis is given: a description of a study, and each point's replications as columns. */
 // biome-ignore lint/style/noRestrictedImports: only the type of a metric's description
-import type { Metric } from '../scenarios/kernel/index.ts';
+import type { Metric } from '../../scenarios/kernel/index.ts';
 
 export type Cell = number | string | boolean | null;
 export type IntervalMethod = 'auto' | 't';

@@ -2,10 +2,11 @@
  * The estimates and comparisons of a whole study, packed. A large study has millions, and as objects they would take
  * three times the room, in a heap that the garbage collector lets grow to a multiple of what it holds.
  */
+
+import type { Comparison } from '../comparison/comparison.ts';
+import type { Change } from '../robustness/change.ts';
 import type { Mishap } from './columns.ts';
-import type { Comparison } from './comparison/comparison.ts';
 import type { Outline, Point } from './outline.ts';
-import type { Change } from './robustness/change.ts';
 import type { Estimate, PointSummary, Stability } from './summary.ts';
 
 export interface PointResult extends PointSummary {

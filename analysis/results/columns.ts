@@ -1,7 +1,7 @@
 /** A point's replications by metric, for statistics that go over them several times. */
 import { createHash } from 'node:crypto';
+import { countOf, type Series, wherePresent } from '../statistics/series.ts';
 import type { Sample } from './outline.ts';
-import { countOf, type Series, wherePresent } from './statistics/series.ts';
 
 /** The first of some replications that gave no values, with what happened to it, and how many there are. */
 export interface Mishap {

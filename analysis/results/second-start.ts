@@ -3,12 +3,12 @@
  * no test on replications that all start alike can find the one that they never reach.
  */
 import { median } from 'simple-statistics';
+import { welchInterval } from '../statistics/difference.ts';
+import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
+import { meanOf, momentsOf } from '../statistics/moments.ts';
+import { minus } from '../statistics/series.ts';
 import { type Mishap, pairsOf, type Starts, valuesOf } from './columns.ts';
 import type { MetricInfo } from './outline.ts';
-import { welchInterval } from './statistics/difference.ts';
-import { type Interval, meanInterval } from './statistics/mean-interval.ts';
-import { meanOf, momentsOf } from './statistics/moments.ts';
-import { minus } from './statistics/series.ts';
 
 /** A shift of less than this share of the mean does not count. */
 const NEGLIGIBLE = 0.02;

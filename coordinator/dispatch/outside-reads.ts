@@ -1,5 +1,5 @@
 /** Keeps rows out of the log if the model found other files or variables for them than for the rows before. */
-import { IncompleteError } from '../../workers/errors.ts';
+import { IncompleteError } from '../../support/errors.ts';
 import type { ShardResult } from '../../workers/shard.ts';
 import type { Attempt } from '../store/records.ts';
 import type { ResultLog } from './ledger.ts';

@@ -1,9 +1,11 @@
 /** Rounded tables for people, shared by the terminal and the report. */
-import type { Analysis, PointResult } from './analyse.ts';
-import { largestFamily, levelOfEach } from './comparison/family.ts';
-import { ratioGap } from './comparison/ratio-gap.ts';
-import type { Outline } from './outline.ts';
-import { percent, shownCell, shownEstimate } from './wording.ts';
+
+import { percent, shownEstimate } from '../../support/wording.ts';
+import { largestFamily, levelOfEach } from '../comparison/family.ts';
+import { ratioGap } from '../comparison/ratio-gap.ts';
+import type { Analysis, PointResult } from '../results/analyse.ts';
+import type { Outline } from '../results/outline.ts';
+import { shownCell } from './point-names.ts';
 
 export interface Digest {
   readonly header: readonly { readonly text: string; readonly numeric?: boolean }[];

@@ -2,11 +2,12 @@
  * When a point has had enough replications for a target precision. It is judged only at fixed sizes, on replications 0
  * to n - 1. A narrow interval alone is no reason to stop: a sample that has missed a long tail has a narrow one.
  */
+
+import { momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
+import { unitOf } from '../statistics/scaling.ts';
 import { type Columns, valuesOf } from './columns.ts';
 import { affordableNeed, type Need } from './needs.ts';
 import type { Declared, Precision } from './outline.ts';
-import { momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
-import { unitOf } from './statistics/scaling.ts';
 import { type Basis, type Estimate, isPrecise, summarise } from './summary.ts';
 
 export type PrecisionBasis = Basis & { readonly precision: Precision };

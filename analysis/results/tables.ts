@@ -1,7 +1,8 @@
 /** The tidy tables of the public contract. */
+
+import { bestAxes, choiceOf, goalMetrics } from '../search/best.ts';
 import type { Analysis } from './analyse.ts';
 import type { Axis, Cell, Outline, Point, SampleReader } from './outline.ts';
-import { bestAxes, choiceOf, goalMetrics } from './search/best.ts';
 
 export const TABLE_NAMES = ['summary', 'replications', 'comparisons', 'robustness', 'best'] as const;
 export type TableName = (typeof TABLE_NAMES)[number];

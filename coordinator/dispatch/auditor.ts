@@ -1,5 +1,5 @@
+import { spread } from '../../support/collections.ts';
 import type { PointInputs, Shard, ShardResult, Slice, SliceResult } from '../../workers/shard.ts';
-import { spread } from '../spread.ts';
 import { SHARD_MS } from './backlog.ts';
 import type { Ledger } from './ledger.ts';
 import { totalOf } from './ledger.ts';

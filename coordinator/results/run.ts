@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
-import { type Analysis, analyse, isComplete } from '../analysis/analyse.ts';
-import type { Outline, Sample } from '../analysis/outline.ts';
-import type { Provenance } from '../analysis/report/page.ts';
-import type { Rows } from '../analysis/rows.ts';
+import type { Provenance } from '../../analysis/report/page.ts';
+import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
+import type { Outline, Sample } from '../../analysis/results/outline.ts';
+import type { Rows } from '../../analysis/results/rows.ts';
 import {
   bestTable,
   comparisonsTable,
@@ -12,21 +12,21 @@ import {
   summaryTable,
   type Table,
   type TableName,
-} from '../analysis/tables.ts';
-import { InputError } from '../workers/errors.ts';
-import { evidenceOf } from './planners/choose.ts';
-import type { Demand } from './planners/planner.ts';
-import { outlineOf } from './results/outline.ts';
-import { provenanceOf } from './results/provenance.ts';
-import { selectionOf } from './results/selection.ts';
-import { StoredPoints } from './results/stored-points.ts';
-import { isLocked } from './store/lock.ts';
-import { type IndexedPoint, indexLog, type LogIndex } from './store/log-index.ts';
-import { MANIFEST_FILE, type Manifest, readManifest } from './store/manifest.ts';
-import { holdsAll, readPoint } from './store/read-sample.ts';
-import type { PointRecord } from './store/records.ts';
-import { shelfFor } from './store/scratch.ts';
-import { canonicalJson } from './study/plain-data.ts';
+} from '../../analysis/results/tables.ts';
+import { InputError } from '../../support/errors.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { evidenceOf } from '../planners/choose.ts';
+import type { Demand } from '../planners/planner.ts';
+import { isLocked } from '../store/lock.ts';
+import { type IndexedPoint, indexLog, type LogIndex } from '../store/log-index.ts';
+import { MANIFEST_FILE, type Manifest, readManifest } from '../store/manifest.ts';
+import { holdsAll, readPoint } from '../store/read-sample.ts';
+import type { PointRecord } from '../store/records.ts';
+import { shelfFor } from '../store/scratch.ts';
+import { outlineOf } from './outline.ts';
+import { provenanceOf } from './provenance.ts';
+import { selectionOf } from './selection.ts';
+import { StoredPoints } from './stored-points.ts';
 
 /** The results of the last study that ran in a directory. They come from `run.json` and the log alone. */
 export class Run {

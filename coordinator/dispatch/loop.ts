@@ -1,5 +1,5 @@
 /** The one loop that drives every study. It is handed its planner, executor, log and clock. */
-import { counted, wholeNumber } from '../../analysis/wording.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
 import type { Position, Shard, ShardResult, Slice } from '../../workers/shard.ts';
 import type { Collected, Executor } from '../executors/executor.ts';
 import { Agenda, type Strategy } from './agenda.ts';

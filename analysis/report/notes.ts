@@ -1,11 +1,13 @@
 /** What a reader must know before trusting the numbers, in sentences. */
-import { type Analysis, isComplete, type Mishap, type PointResult } from './analyse.ts';
-import { doubtReasons } from './doubts.ts';
-import { groupBy } from './group.ts';
-import { searchNotes } from './search/best.ts';
-import { designWarnings } from './search/design-warnings.ts';
+
+import { groupBy } from '../../support/collections.ts';
+import { counted, listed, wholeNumber } from '../../support/wording.ts';
+import { type Analysis, isComplete, type Mishap, type PointResult } from '../results/analyse.ts';
+import { doubtReasons } from '../results/doubts.ts';
+import { searchNotes } from '../search/best.ts';
+import { designWarnings } from '../search/design-warnings.ts';
+import { placeOf, replicationRange } from './point-names.ts';
 import { withoutLog } from './sharing.ts';
-import { counted, listed, placeOf, replicationRange, wholeNumber } from './wording.ts';
 
 const MOST_FAILURE_MESSAGES = 5;
 /** Below this many replications, the report recalls that rare events go unseen. */

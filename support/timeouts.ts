@@ -1,8 +1,10 @@
 /** How long the processes of a cluster wait before they treat something as a fault. */
-import { OUTAGE_SECONDS } from './deadline.ts';
 import { InputError } from './errors.ts';
 
 export const TIMEOUTS_VARIABLE = 'CROUPIER_TIMEOUTS';
+
+/** How long a Redis may stay away by default: enough for its machine to start again. */
+export const OUTAGE_SECONDS = 120;
 
 const DEFAULTS = {
   /** For the first answer from Redis. */
@@ -68,3 +70,19 @@ export function readTimeouts(given: Partial<Timeouts> = {}): Timeouts {
   }
   return timeouts;
 }
+
+/** Stops waiting for `work` after `ms`. The work itself goes on. */
+export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** `timeout` is for a replication. Checking, loading and `prepare` serve many, so they get longer. */
+export const preparingSeconds = (timeoutSeconds: number): number => Math.max(60, 10 * timeoutSeconds);

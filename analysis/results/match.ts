@@ -1,8 +1,8 @@
 /** Finds the points of two runs that are the same experiment, whatever the code was. */
-import { groupBy } from './group.ts';
+import { groupBy } from '../../support/collections.ts';
+import { shownCell } from '../report/point-names.ts';
 import type { Cell } from './outline.ts';
 import type { Subject } from './subject.ts';
-import { shownCell } from './wording.ts';
 
 export interface Matching {
   /** Indexes into the two runs' points. */
