@@ -8,7 +8,7 @@ import { starterFor } from '../scenarios/inter-dc/starter.ts';
 import { exp, gammaFunction, pow, type Scenario, type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 import { takeTailWeight } from '../scenarios/kernel/tail-weight.ts';
 import mapreduce from '../scenarios/mapreduce/index.ts';
-import { PointContexts } from '../workers/point-context.ts';
+import { PointContexts } from '../workers/models/point-context.ts';
 import type { Subject } from './coverage-trials.ts';
 
 export interface Shape {

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
-import { SIGNALLED } from '../workers/process-group.ts';
-import { onWarningSignal, type WarningSignal } from '../workers/warning-signals.ts';
+import { SIGNALLED } from '../support/process-group.ts';
+import { onWarningSignal, type WarningSignal } from '../support/warning-signals.ts';
 
 /** How long an orderly stop may take. The log is safe at any instant, and children end when this process does. */
 const PATIENCE_MS = 5000;

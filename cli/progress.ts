@@ -1,6 +1,6 @@
 import { SingleBar } from 'cli-progress';
-import type { Progress } from '../coordinator/dispatch/progress.ts';
 import { wholeNumber } from '../support/wording.ts';
+import type { Progress } from '../workers/executor.ts';
 import { duration, say } from './output.ts';
 
 const FIRST_LINE_MS = 2000;

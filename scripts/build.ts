@@ -55,8 +55,8 @@ const harness = await build({
   entryPoints: {
     croupier: 'cli/main.ts',
     index: 'index.ts',
-    thread: 'workers/thread.ts',
-    'pool-host': 'workers/pool-host.ts',
+    thread: 'workers/pool/thread.ts',
+    'pool-host': 'workers/pool/pool-host.ts',
     'redis-keeper': 'coordinator/executors/redis-keeper.ts',
     'render-figure': 'analysis/figures/render.ts',
     'encode-parquet': 'analysis/export/parquet.ts',

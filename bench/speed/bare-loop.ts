@@ -3,7 +3,7 @@ import type locality from '../../scenarios/locality/index.ts';
 import type { Params } from '../../scenarios/locality/parameters.ts';
 import { planOf } from '../../scenarios/locality/plan.ts';
 import { builtInBundle, importBundle } from '../../workers/bundle.ts';
-import { PointContexts } from '../../workers/point-context.ts';
+import { PointContexts } from '../../workers/models/point-context.ts';
 
 const [points, seconds]: [object[], number] = [JSON.parse(process.argv[2]), Number(process.argv[3])];
 const scenario = (await importBundle(builtInBundle('locality').text)) as typeof locality;

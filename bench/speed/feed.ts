@@ -5,7 +5,7 @@ import { startPrivateRedis } from '../../coordinator/executors/private-redis.ts'
 import checkpoint from '../../scenarios/checkpoint/index.ts';
 import { readTimeouts } from '../../support/timeouts.ts';
 import { SECRET_VARIABLE } from '../../workers/credentials.ts';
-import { emptyResult, type Pool } from '../../workers/pool.ts';
+import { emptyResult, type Pool } from '../../workers/pool/pool.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { connect } from '../../workers/redis/connect.ts';
 import { serve } from '../../workers/redis/serve.ts';

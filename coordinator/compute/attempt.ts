@@ -1,7 +1,8 @@
 /** Chooses the attempt that a command's rows go into: an earlier one whose rows still hold, or else a new one. */
+
+import type { Executor } from '../../workers/executor.ts';
 import type { Slice } from '../../workers/shard.ts';
 import type { Model } from '../dispatch/loop.ts';
-import type { Executor } from '../executors/executor.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { type Manifest, manifestOf } from '../store/manifest.ts';
 import type { LoadedStudy } from '../study/load-study.ts';

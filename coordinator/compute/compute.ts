@@ -1,9 +1,8 @@
 import { VERSION } from '../../support/installation.ts';
+import type { Executor, Progress } from '../../workers/executor.ts';
 import { drive, type Model } from '../dispatch/loop.ts';
 import type { Difference } from '../dispatch/mismatch.ts';
 import { admitReads } from '../dispatch/outside-reads.ts';
-import type { Progress } from '../dispatch/progress.ts';
-import type { Executor } from '../executors/executor.ts';
 import { decide } from '../results/decide.ts';
 import { fingerprintOf, removeDerivedFiles } from '../results/derived-files.ts';
 import { StoredPoints } from '../results/stored-points.ts';

@@ -1,5 +1,6 @@
 /** Asks whether a user's model, as it is now, still gives the rows that the log holds. */
 import { counted } from '../../support/wording.ts';
+import type { Executor } from '../../workers/executor.ts';
 import type { Shard, ShardResult, Slice } from '../../workers/shard.ts';
 import { SHARD_MS } from '../dispatch/backlog.ts';
 import { answers } from '../dispatch/flight.ts';
@@ -7,7 +8,6 @@ import { totalOf } from '../dispatch/ledger.ts';
 import type { Model } from '../dispatch/loop.ts';
 import { type Difference, firstMismatch } from '../dispatch/mismatch.ts';
 import { changedRead } from '../dispatch/outside-reads.ts';
-import type { Executor } from '../executors/executor.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { readSlices } from '../store/read-sample.ts';
 import type { Stored } from './recheck-sample.ts';

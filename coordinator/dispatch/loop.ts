@@ -1,7 +1,7 @@
 /** The one loop that drives every study. It is handed its planner, executor, log and clock. */
 import { counted, wholeNumber } from '../../support/wording.ts';
+import type { Collected, Executor, Progress } from '../../workers/executor.ts';
 import type { Position, Shard, ShardResult, Slice } from '../../workers/shard.ts';
-import type { Collected, Executor } from '../executors/executor.ts';
 import { Agenda, type Strategy } from './agenda.ts';
 import { Auditor, isAudit } from './auditor.ts';
 import { Backlog, SHARD_MS } from './backlog.ts';
@@ -9,7 +9,7 @@ import { Flight, leftOver } from './flight.ts';
 import { ABANDONED_AT_A_POINT, HopeWatch } from './hopeless.ts';
 import { Ledger, type ResultLog, totalOf } from './ledger.ts';
 import type { Difference } from './mismatch.ts';
-import { Pace, type Progress } from './progress.ts';
+import { Pace } from './progress.ts';
 import { StragglerWatch } from './stragglers.ts';
 import { type Ruling, Suspects } from './suspects.ts';
 

@@ -1,5 +1,5 @@
+import type { Straggler } from '../../workers/executor.ts';
 import { lastWords } from '../../workers/failure.ts';
-import type { Straggler } from '../executors/executor.ts';
 import type { Backlog } from './backlog.ts';
 
 /** A replication is unusually long once it has run for this long, and for this many times the usual at its point. */

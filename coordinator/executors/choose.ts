@@ -1,10 +1,10 @@
 import { InputError, messageOf } from '../../support/errors.ts';
 import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
+import type { Executor } from '../../workers/executor.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/secret.ts';
 import { usableCores } from '../../workers/usable-cores.ts';
 import type { LoadedStudy } from '../study/load-study.ts';
-import type { Executor } from './executor.ts';
 
 /** With none of these, shards run on a thread for each core that this process may use. */
 export interface ExecutorOptions {
@@ -76,7 +76,7 @@ export function chooseExecutor(
     timeouts,
   };
   if ((workers ?? redis ?? listen) === undefined)
-    return async () => new (await import('./local.ts')).LocalExecutor(loaded, resources);
+    return async () => new (await import('../../workers/pool/local-executor.ts')).LocalExecutor(loaded, resources);
 
   if (redis !== undefined) parseRedisUrl(redis);
   const setting = {

@@ -1,6 +1,6 @@
 import { counted } from '../../support/wording.ts';
+import type { Straggler } from '../../workers/executor.ts';
 import { type Member, obstacle, type StudyEntry, type WorkerEntry } from '../../workers/redis/roster.ts';
-import type { Straggler } from './executor.ts';
 import { fairShare } from './fair-share.ts';
 
 const MOST_OBSTACLES_SAID = 10;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, type Options, type Result, type ResultPromise } from 'execa';
 import { builtFile } from '../../support/installation.ts';
+import { killGroup, SIGNALLED } from '../../support/process-group.ts';
 import { within } from '../../support/timeouts.ts';
-import { killGroup, SIGNALLED } from '../../workers/process-group.ts';
 
 const STOP_MS = 3000;
 const RESTART_MS = 200;

@@ -6,8 +6,8 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
 import { codeOf } from '../../support/errors.ts';
-import { SIGNALLED } from '../../workers/process-group.ts';
-import { onWarningSignal } from '../../workers/warning-signals.ts';
+import { SIGNALLED } from '../../support/process-group.ts';
+import { onWarningSignal } from '../../support/warning-signals.ts';
 import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';
 
 const NOT_INSTALLED =

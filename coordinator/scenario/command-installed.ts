@@ -12,8 +12,8 @@ import {
   placeOfFile,
   stampOf,
   statsOf,
-} from '../../workers/command/installed.ts';
-import type { InstalledFile, Specification } from '../../workers/command/specification.ts';
+} from '../../workers/models/command/installed.ts';
+import type { InstalledFile, Specification } from '../../workers/models/command/specification.ts';
 import type { Entry } from '../study/entry.ts';
 import { namesIn } from './command-files.ts';
 import type { StudyFolder } from './command-folder.ts';

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { InputError } from '../../support/errors.ts';
 import { isScenarioFile, pathFrom, shownPath } from '../../support/paths.ts';
-import { type OwnPolicy, PointContexts, parameterNamesOf } from '../../workers/point-context.ts';
+import { type OwnPolicy, PointContexts, parameterNamesOf } from '../../workers/models/point-context.ts';
 import type { Shard } from '../../workers/shard.ts';
 import type { Entry } from '../study/entry.ts';
 import { spelled } from '../study/spelling.ts';

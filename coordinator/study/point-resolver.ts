@@ -3,7 +3,7 @@ import type { Declared, Disturbance } from '../../analysis/results/outline.ts';
 import { InputError } from '../../support/errors.ts';
 import { notPlain, quoted } from '../../support/plain-data.ts';
 import { failureLine } from '../../workers/failure.ts';
-import { type PointContexts, parameterNamesOf } from '../../workers/point-context.ts';
+import { type PointContexts, parameterNamesOf } from '../../workers/models/point-context.ts';
 import type { PointInputs } from '../../workers/shard.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { contextsOf, type LoadedPolicy } from '../scenario/policies.ts';

@@ -10,9 +10,9 @@ import { claimRun } from '../../coordinator/store/claim.ts';
 import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { Cursor } from '../../workers/cursor.ts';
-import { scenarioModel } from '../../workers/model.ts';
-import { emptyResult } from '../../workers/pool.ts';
-import { runShard } from '../../workers/shard-runner.ts';
+import { scenarioModel } from '../../workers/models/model.ts';
+import { runShard } from '../../workers/models/shard-runner.ts';
+import { emptyResult } from '../../workers/pool/pool.ts';
 import { model, sandbox } from '../support/croupier.ts';
 
 const SCHEDULES = 1000;

@@ -7,7 +7,7 @@ import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { ValueReader } from '../../coordinator/study/value-reader.ts';
 import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { traceFile } from '../../scenarios/mapreduce/workloads/trace-file.ts';
-import { readerOf } from '../../workers/parameter-marks.ts';
+import { readerOf } from '../../workers/models/parameter-marks.ts';
 import { sandbox } from '../support/croupier.ts';
 import { readContents } from '../support/simulate.ts';
 

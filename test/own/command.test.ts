@@ -6,12 +6,12 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { FIRST_CONFIRMING } from '../../coordinator/planners/planner.ts';
 import { bundlesOf } from '../../coordinator/scenario/policies.ts';
 import { loadStudy } from '../../coordinator/study/load-study.ts';
-import { paramsJson, placeOf } from '../../workers/command/request.ts';
-import { commandSeeds } from '../../workers/command/seeds.ts';
-import { COMMAND_MARK } from '../../workers/command/specification.ts';
 import { Cursor } from '../../workers/cursor.ts';
-import { loadModel } from '../../workers/model.ts';
-import { runShard } from '../../workers/shard-runner.ts';
+import { paramsJson, placeOf } from '../../workers/models/command/request.ts';
+import { commandSeeds } from '../../workers/models/command/seeds.ts';
+import { COMMAND_MARK } from '../../workers/models/command/specification.ts';
+import { loadModel } from '../../workers/models/model.ts';
+import { runShard } from '../../workers/models/shard-runner.ts';
 import { sandbox } from '../support/croupier.ts';
 
 afterEach(() => vi.unstubAllEnvs());

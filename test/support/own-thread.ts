@@ -1,6 +1,6 @@
 // Runs a user's model in a real thread of the built pool, a shard at a time.
 import { bundleOwnCode } from '../../coordinator/scenario/bundler.ts';
-import { ThreadPool } from '../../workers/thread-pool.ts';
+import { ThreadPool } from '../../workers/pool/thread-pool.ts';
 import { model, sandbox } from './croupier.ts';
 
 /** The source of a scenario with the one metric x. `top` comes before its definition. */

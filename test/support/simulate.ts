@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { expect } from 'vitest';
 import { openInput } from '../../coordinator/input/open.ts';
-import { PointContexts } from '../../workers/point-context.ts';
+import { PointContexts } from '../../workers/models/point-context.ts';
 
 /** The folder of other people's workflow files, or undefined where tests on them are to be skipped. */
 export const workflowData = process.env.CROUPIER_TEST_DATA && join(process.env.CROUPIER_TEST_DATA, 'workflows');

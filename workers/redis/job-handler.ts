@@ -5,7 +5,7 @@ import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
-import type { Pool } from '../pool.ts';
+import type { Pool } from '../pool/pool.ts';
 import type { Lingering, ShardResult } from '../shard.ts';
 import { resultsOf } from './connect.ts';
 import { CLAIM, channelOf, JOB, type Job, keys, LIFETIME_SECONDS, newId, REPORT, VERDICT } from './protocol.ts';

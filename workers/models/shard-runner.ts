@@ -1,11 +1,11 @@
 // The global of this name is a getter, which would cost every replication a call.
 import { performance } from 'node:perf_hooks';
+import { Phase } from '../cursor.ts';
+import { Halting } from '../failure.ts';
+import { thisMachine, threadCpuMs } from '../machine.ts';
+import type { Shard, ShardResult, Slice } from '../shard.ts';
 import type { CallGroup } from './calls/caller.ts';
-import { Phase } from './cursor.ts';
-import { Halting } from './failure.ts';
-import { thisMachine, threadCpuMs } from './machine.ts';
 import type { Model, Replicate, Surroundings } from './model.ts';
-import type { Shard, ShardResult, Slice } from './shard.ts';
 import { SliceRecorder } from './slice-recorder.ts';
 
 const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;

@@ -1,13 +1,13 @@
-import type { Metrics, Scenario, Tracer } from '../scenarios/kernel/index.ts';
-import { importBundle, isOwnBundle } from './bundle.ts';
+import type { Metrics, Scenario, Tracer } from '../../scenarios/kernel/index.ts';
+import { importBundle, isOwnBundle } from '../bundle.ts';
+import type { Cursor } from '../cursor.ts';
+import { failureLine, Halting } from '../failure.ts';
+import { Recent } from '../recent.ts';
+import { type PointInputs, SECOND_START, type Shard } from '../shard.ts';
 import { Caller, CallGroup } from './calls/caller.ts';
 import { COMMAND_MARK } from './command/specification.ts';
-import type { Cursor } from './cursor.ts';
-import { failureLine, Halting } from './failure.ts';
 import { type OwnPolicy, PointContexts } from './point-context.ts';
 import type { Reads } from './reads/reads.ts';
-import { Recent } from './recent.ts';
-import { type PointInputs, SECOND_START, type Shard } from './shard.ts';
 
 /** What a shard is run with. */
 export interface Surroundings {
@@ -86,7 +86,7 @@ export function runsOwnCode({ code, policies }: Shard, textOf: Surroundings['tex
 
 export async function loadModel(shard: Shard, textOf: Surroundings['textOf'], reads?: Reads): Promise<Model> {
   const text = textOf(shard.code);
-  if (text.startsWith(COMMAND_MARK)) return new (await import('./command/command-model.ts')).CommandModel(text);
+  if (text.startsWith(COMMAND_MARK)) return new (await import('./command-model.ts')).CommandModel(text);
   const conceal = (error: unknown): unknown => reads?.conceal(error) ?? error;
   const caller = runsOwnCode(shard, textOf) ? new Caller(conceal) : undefined;
   // Models share no module of a user's, so each does its own reading as it loads.

@@ -1,9 +1,9 @@
 import { totalmem } from 'node:os';
-import { readTimeouts, type Timeouts } from '../support/timeouts.ts';
+import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
+import type { ShardResult } from '../shard.ts';
 import { HostedPool } from './hosted-pool.ts';
 import { runOneByOne } from './one-by-one.ts';
 import type { Pool, Task } from './pool.ts';
-import type { ShardResult } from './shard.ts';
 import { Slots } from './slots.ts';
 
 export interface Resources {

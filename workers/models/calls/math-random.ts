@@ -1,6 +1,6 @@
 /** The `Math.random` that a user's code finds. */
-import type { Stream } from '../../scenarios/kernel/index.ts';
-import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import type { Stream } from '../../../scenarios/kernel/index.ts';
+import { seededStreams } from '../../../scenarios/kernel/stream-source.ts';
 import { currentCall } from './call-context.ts';
 
 const nodeRandom = Math.random;

@@ -1,8 +1,8 @@
 /** Calls a user's code so that its `Math.random` repeats, and no error that it leaves uncaught is lost. */
 import { inspect } from 'node:util';
-import type { Stream } from '../../scenarios/kernel/index.ts';
-import { placeOf } from '../bundle.ts';
-import { failureLine, Halting } from '../failure.ts';
+import type { Stream } from '../../../scenarios/kernel/index.ts';
+import { placeOf } from '../../bundle.ts';
+import { failureLine, Halting } from '../../failure.ts';
 import { assignTo, type Call, enter, startTracing, stopTracing } from './call-context.ts';
 import { fixedStream, repeatableRandom } from './math-random.ts';
 import { PendingWork } from './pending-work.ts';

@@ -1,9 +1,9 @@
 /** What a user's model has read from outside its study: files, folders and environment variables. */
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../../support/errors.ts';
-import { Halting } from '../failure.ts';
-import { Recent } from '../recent.ts';
+import { messageOf } from '../../../support/errors.ts';
+import { Halting } from '../../failure.ts';
+import { Recent } from '../../recent.ts';
 import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
 import { ABSENT, changedSince, fileState, statusOf } from './file-state.ts';
 import { type FileObserver, interceptFiles } from './intercept-files.ts';

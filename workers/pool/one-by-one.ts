@@ -1,5 +1,5 @@
+import type { ShardResult, SliceResult } from '../shard.ts';
 import { emptyResult, type Pool, type Task } from './pool.ts';
-import type { ShardResult, SliceResult } from './shard.ts';
 
 function extend(slice: SliceResult, next: SliceResult): void {
   if (next.tailWeights !== undefined) slice.tailWeights ??= new Array(slice.count).fill(0);

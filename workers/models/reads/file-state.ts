@@ -1,9 +1,9 @@
 /** The present state of a file or folder, as a digest. */
 import { createHash } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
-import { hashOf } from '../../support/content.ts';
-import { codeOf } from '../../support/errors.ts';
-import { Recent } from '../recent.ts';
+import { hashOf } from '../../../support/content.ts';
+import { codeOf } from '../../../support/errors.ts';
+import { Recent } from '../../recent.ts';
 
 // Taken before `interceptFiles` replaces them, so that these reads are never counted as a model's.
 const { closeSync, openSync, readdirSync, readSync, statSync } = fs;

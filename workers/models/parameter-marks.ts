@@ -1,6 +1,6 @@
 /** What the kernel leaves in a parameter's metadata for the harness. */
 import type * as z from 'zod';
-import type { FileReader, PolicySlot } from '../scenarios/kernel/index.ts';
+import type { FileReader, PolicySlot } from '../../scenarios/kernel/index.ts';
 
 function markOf(schema: z.ZodType, name: string): unknown {
   const { innerType } = schema.def as { innerType?: z.ZodType };

@@ -1,12 +1,13 @@
 /** The task file of every piscina thread. */
-import { claimThread } from './calls/caller.ts';
-import { Cursor, Phase } from './cursor.ts';
-import { Halting } from './failure.ts';
-import { loadModel, type Model, runsOwnCode } from './model.ts';
+
+import { Cursor, Phase } from '../cursor.ts';
+import { Halting } from '../failure.ts';
+import { claimThread } from '../models/calls/caller.ts';
+import { loadModel, type Model, runsOwnCode } from '../models/model.ts';
+import { noteReadsIn, presentState, Reads } from '../models/reads/reads.ts';
+import { runShard } from '../models/shard-runner.ts';
+import type { Shard, ShardResult } from '../shard.ts';
 import { emptyResult } from './pool.ts';
-import { noteReadsIn, presentState, Reads } from './reads/reads.ts';
-import type { Shard, ShardResult } from './shard.ts';
-import { runShard } from './shard-runner.ts';
 
 export interface ThreadTask {
   readonly shard: Shard;

@@ -1,16 +1,16 @@
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { Piscina } from 'piscina';
-import { codeOf, headlineOf } from '../support/errors.ts';
-import { builtFile } from '../support/installation.ts';
-import { ticker } from '../support/ticker.ts';
-import { preparingSeconds } from '../support/timeouts.ts';
-import { SETTLING_SECONDS } from './calls/pending-work.ts';
-import { Cursor, Phase } from './cursor.ts';
-import { failureLine, lastWords } from './failure.ts';
+import { codeOf, headlineOf } from '../../support/errors.ts';
+import { builtFile } from '../../support/installation.ts';
+import { ticker } from '../../support/ticker.ts';
+import { preparingSeconds } from '../../support/timeouts.ts';
+import { Cursor, Phase } from '../cursor.ts';
+import { failureLine, lastWords } from '../failure.ts';
+import { SETTLING_SECONDS } from '../models/calls/pending-work.ts';
+import { Recent } from '../recent.ts';
+import { contentsOf, type Halt, type ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
-import { Recent } from './recent.ts';
-import { contentsOf, type Halt, type ShardResult } from './shard.ts';
 import { Slots } from './slots.ts';
 import type { ThreadTask } from './thread.ts';
 

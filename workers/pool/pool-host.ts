@@ -3,9 +3,9 @@
  * memory, so a model that is not ours must not share one with whoever has to report that.
  */
 import { writeFile } from 'node:fs/promises';
-import type { Lingering, Shard, ShardResult } from './shard.ts';
+import { onWarningSignal } from '../../support/warning-signals.ts';
+import type { Lingering, Shard, ShardResult } from '../shard.ts';
 import { ThreadPool } from './thread-pool.ts';
-import { onWarningSignal } from './warning-signals.ts';
 
 export type ToHost =
   | { readonly type: 'run'; readonly task: number; readonly shard: Shard }

@@ -1,4 +1,4 @@
-import type { Metrics } from '../../scenarios/kernel/index.ts';
+import type { Metrics } from '../../../scenarios/kernel/index.ts';
 
 /** The text of an external command begins with this, where that of a scenario is a bundle. */
 export const COMMAND_MARK = '// command\n';

@@ -5,11 +5,11 @@ import type {
   PolicySlot,
   PrepareContext,
   Scenario,
-} from '../scenarios/kernel/index.ts';
+} from '../../scenarios/kernel/index.ts';
+import { Recent } from '../recent.ts';
+import type { PointInputs } from '../shard.ts';
 import { withFixedRandom } from './calls/math-random.ts';
 import { slotOf } from './parameter-marks.ts';
-import { Recent } from './recent.ts';
-import type { PointInputs } from './shard.ts';
 
 type Params = Record<string, unknown>;
 

@@ -1,5 +1,18 @@
-import type { Lingering, Shard, ShardResult } from '../../workers/shard.ts';
-import type { Progress } from '../dispatch/progress.ts';
+import type { Lingering, Shard, ShardResult } from './shard.ts';
+
+/** Counts the replications of this command alone, not those stored before it. */
+export interface Progress {
+  /** Includes those that failed. */
+  readonly done: number;
+  /** Includes those that were abandoned. */
+  readonly failed: number;
+  readonly total: number;
+  /** True once, when there is nothing more to run. Until then the total may grow. */
+  readonly finished: boolean;
+  readonly remainingSeconds?: number;
+  /** A sentence for each of the replications that have been running unusually long. */
+  readonly slow: readonly string[];
+}
 
 export interface Straggler extends Lingering {
   readonly host: string;

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { finished } from 'node:stream/promises';
 import { execa, type Result, type ResultPromise } from 'execa';
-import { within } from '../../support/timeouts.ts';
+import { within } from '../../../support/timeouts.ts';
 import { answerIn } from './answer.ts';
 import { guardGroup } from './guard.ts';
 import type { Workplace } from './workplace.ts';

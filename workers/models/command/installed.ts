@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { hashOf } from '../../support/content.ts';
-import { Halting } from '../failure.ts';
+import { hashOf } from '../../../support/content.ts';
+import { Halting } from '../../failure.ts';
 import type { InstalledFile } from './specification.ts';
 
 const HEAD_BYTES = 512;

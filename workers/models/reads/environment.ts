@@ -1,5 +1,5 @@
 /** A model's own `process.env`, which notes the variables that the model asks for. */
-import { hashOf } from '../../support/content.ts';
+import { hashOf } from '../../../support/content.ts';
 
 /** As this thread was given it. */
 export const THREAD_ENVIRONMENT = process.env;

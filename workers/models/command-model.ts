@@ -1,16 +1,16 @@
 import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
+import { isSentByOthers, SIGNALLED } from '../../support/process-group.ts';
 import { DetailedError, Halting, lastWords } from '../failure.ts';
-import type { Model, Replicate, Surroundings } from '../model.ts';
-import { isSentByOthers, SIGNALLED } from '../process-group.ts';
 import type { PointInputs, Shard } from '../shard.ts';
-import { Conversation } from './conversation.ts';
-import { InstalledCheck } from './installed.ts';
-import { paramsJson } from './request.ts';
-import { commandSeeds } from './seeds.ts';
-import { COMMAND_MARK, type Specification } from './specification.ts';
-import { Workplace, whyNotStarted } from './workplace.ts';
+import { Conversation } from './command/conversation.ts';
+import { InstalledCheck } from './command/installed.ts';
+import { paramsJson } from './command/request.ts';
+import { commandSeeds } from './command/seeds.ts';
+import { COMMAND_MARK, type Specification } from './command/specification.ts';
+import { Workplace, whyNotStarted } from './command/workplace.ts';
+import type { Model, Replicate, Surroundings } from './model.ts';
 
 /** The process and its folder go after this long without a request. */
 const IDLE_MS = 5000;

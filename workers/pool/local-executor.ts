@@ -1,16 +1,23 @@
 import { hostname } from 'node:os';
 import { InputError } from '../../support/errors.ts';
 import { counted } from '../../support/wording.ts';
-import type { Pool } from '../../workers/pool.ts';
-import type { Shard, ShardResult } from '../../workers/shard.ts';
-import { Slots } from '../../workers/slots.ts';
-import { type Resources, Supervisor } from '../../workers/supervisor.ts';
-import { ThreadPool } from '../../workers/thread-pool.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
-import { COLLECT_MS, type Collected, type Executor, type Straggler } from './executor.ts';
+import { COLLECT_MS, type Collected, type Executor, type Straggler } from '../executor.ts';
+import type { Shard, ShardResult } from '../shard.ts';
+import type { Pool } from './pool.ts';
+import { Slots } from './slots.ts';
+import { type Resources, Supervisor } from './supervisor.ts';
+import { ThreadPool } from './thread-pool.ts';
+
+/** What a pool needs of a loaded study. */
+export interface StudyCode {
+  /** Whether the scenario or one of its policies is the user's. */
+  readonly ownCode: boolean;
+  /** The text of each bundle and input, by its hash. */
+  readonly contents: ReadonlyMap<string, string>;
+}
 
 /** Our own models run in this process. One that may take its process down, or is held to a limit, gets another. */
-export function poolFor({ ownCode }: LoadedStudy, resources: Resources): Pool {
+export function poolFor({ ownCode }: StudyCode, resources: Resources): Pool {
   const supervisor = new Supervisor(resources);
   if (ownCode || resources.memoryMegabytes !== undefined) return supervisor.warmUp();
   const threads = new ThreadPool(resources.threads);
@@ -39,7 +46,7 @@ export class LocalExecutor implements Executor {
   private failure?: unknown;
   private wake = (): void => {};
 
-  constructor(loaded: LoadedStudy, resources: Resources) {
+  constructor(loaded: StudyCode, resources: Resources) {
     this.description = `${counted(resources.threads, 'thread')} of the coordinator`;
     this.threads = resources.threads;
     this.contents = loaded.contents;

@@ -1,4 +1,4 @@
-import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import { seededStreams } from '../../../scenarios/kernel/stream-source.ts';
 
 const SEED_BITS = 31;
 const ROUNDS = 4;

@@ -1,5 +1,5 @@
-import { thisMachine } from './machine.ts';
-import type { Halt, Lingering, Shard, ShardResult } from './shard.ts';
+import { thisMachine } from '../machine.ts';
+import type { Halt, Lingering, Shard, ShardResult } from '../shard.ts';
 
 export interface Task {
   readonly shard: Shard;

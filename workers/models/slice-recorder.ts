@@ -1,6 +1,6 @@
-import type { Metric, Metrics } from '../scenarios/kernel/index.ts';
-import { failureText } from './failure.ts';
-import type { SliceResult } from './shard.ts';
+import type { Metric, Metrics } from '../../scenarios/kernel/index.ts';
+import { failureText } from '../failure.ts';
+import type { SliceResult } from '../shard.ts';
 
 function checkedValue(name: string, metric: Metric, measurements: Record<string, unknown>): number | null {
   const given = measurements[name];
