@@ -18,10 +18,10 @@ interface Options extends CompareOptions {
 
 async function textOf(result: GateResult, { format, allowInconclusive = false }: Options): Promise<string> {
   if (format !== 'text') {
-    const { jsonOf, junitOf, markdownOf } = await import('../analysis/gate/formats.ts');
+    const { jsonOf, junitOf, markdownOf } = await import('../analysis/report/gate-formats.ts');
     return format === 'junit' ? junitOf(result, allowInconclusive) : (format === 'json' ? jsonOf : markdownOf)(result);
   }
-  const { gateDigest, headlineOf } = await import('../analysis/gate/digest.ts');
+  const { gateDigest, headlineOf } = await import('../analysis/report/gate-digest.ts');
   const digest = gateDigest(result, MOST_ROWS);
   const more = digest.more > 0 && `... and ${counted(digest.more, 'milder row')}; --format json has them all.`;
   return [...result.notes, digest.rows.length > 0 && aligned(digest), more, headlineOf(result)]
@@ -52,7 +52,7 @@ async function compare(baseline: string, candidate: string, options: Options): P
   const result = { ...found, notes: await sharedNotes(found.notes, [baseline, candidate]) };
   print(await textOf(result, options));
   if (savePage !== undefined) {
-    const { gatePage } = await import('../analysis/gate/page.ts');
+    const { gatePage } = await import('../analysis/report/gate-report.ts');
     const nameOf = (await import('../coordinator/results/screen.ts')).folderNamer([baseline, candidate]);
     await savePage((render) => gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`, render));
   }

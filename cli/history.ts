@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { shownCell } from '../analysis/report/point-names.ts';
+import { shownCell } from '../analysis/results/point-names.ts';
 import type { ThresholdOptions } from '../coordinator/results/thresholds.ts';
 import { counted, listed } from '../support/wording.ts';
 import { example } from './options.ts';
@@ -12,8 +12,8 @@ const MOST_ROWS = 50;
 async function history(folders: string[], options: ThresholdOptions & { format: string; page: string }): Promise<void> {
   const [{ readHistory }, { changesDigest, historyJson }, { historyPage }, { folderNamer }] = await Promise.all([
     import('../coordinator/read-history.ts'),
-    import('../analysis/history/digest.ts'),
-    import('../analysis/history/page.ts'),
+    import('../analysis/report/history-digest.ts'),
+    import('../analysis/report/history-report.ts'),
     import('../coordinator/results/screen.ts'),
   ]);
   const savePage = await reservePage(options.page, 'history');

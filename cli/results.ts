@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { influenceDigest, MOST_CLOUDS } from '../analysis/influence/digest.ts';
 import { cloudsOf } from '../analysis/influence/influence.ts';
 import { type Digest, headlineDigest, isSinglePoint } from '../analysis/report/digest.ts';
+import { influenceDigest, MOST_CLOUDS } from '../analysis/report/influence-digest.ts';
 import { notesOf } from '../analysis/report/notes.ts';
-import { directionOf, withUnit } from '../analysis/report/point-names.ts';
+import { robustnessDigest, robustnessTitle } from '../analysis/report/robustness-digest.ts';
 import type { Outline } from '../analysis/results/outline.ts';
-import { robustnessDigest, robustnessTitle } from '../analysis/robustness/digest.ts';
+import { directionOf, withUnit } from '../analysis/results/point-names.ts';
 import { bestDigest, goalMetrics, goalPhrase } from '../analysis/search/best.ts';
 import { REPORT_FILE } from '../coordinator/results/derived-files.ts';
 import type { Run } from '../coordinator/results/run.ts';

@@ -3,8 +3,8 @@
  * data, so its comparisons are corrected over every pair that it could have been in: k(k - 1) / 2 among k policies.
  */
 
-import { directionOf } from '../report/point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
+import { directionOf } from '../results/point-names.ts';
 import type { Status } from '../results/summary.ts';
 import { GRAVEST_FIRST } from '../results/summary.ts';
 import { compareMetric } from './comparison.ts';

@@ -1,8 +1,8 @@
 /** A metric's means or changes: curves with bands along a numeric parameter, or a row per value of any other. */
 import type { TopLevelSpec } from 'vega-lite';
 import { listed, percent, printable } from '../../support/wording.ts';
-import { shownCell, withUnit } from '../report/point-names.ts';
 import { type MetricInfo, type Outline, worseSigns } from '../results/outline.ts';
+import { shownCell, withUnit } from '../results/point-names.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import type { Mark } from './marks.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';

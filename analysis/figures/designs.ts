@@ -2,8 +2,8 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable } from '../../support/wording.ts';
-import { placeOf, shownCell, withUnit } from '../report/point-names.ts';
 import type { Optimization, Outline, Search, TriedDesign } from '../results/outline.ts';
+import { placeOf, shownCell, withUnit } from '../results/point-names.ts';
 import { givenAxes, goalMetrics } from '../search/best.ts';
 import { chosenDesign } from '../search/design-warnings.ts';
 import { constrainedQuantity, frontierOf } from '../search/frontier.ts';

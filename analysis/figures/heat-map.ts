@@ -3,9 +3,9 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { printable } from '../../support/wording.ts';
-import { placeOf, withUnit } from '../report/point-names.ts';
 import type { PointResult } from '../results/analyse.ts';
 import type { Outline, Point } from '../results/outline.ts';
+import { placeOf, withUnit } from '../results/point-names.ts';
 import { type Layout, levelsOf } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, omissionOf, type Selection, spread } from './marks.ts';
 import { LINEAR, metricScale } from './scales.ts';

@@ -1,8 +1,8 @@
 /** The data of one figure. Users' text appears only as values, never as field names or expressions. */
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable, wholeNumber } from '../../support/wording.ts';
-import { placeOf, shownCell } from '../report/point-names.ts';
 import type { Outline, Point } from '../results/outline.ts';
+import { placeOf, shownCell } from '../results/point-names.ts';
 import type { Status } from '../results/summary.ts';
 import { type Layout, levelsOf } from './layout.ts';
 

@@ -2,8 +2,8 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { printable } from '../../support/wording.ts';
 import type { Cloud } from '../influence/influence.ts';
-import { withUnit } from '../report/point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
+import { withUnit } from '../results/point-names.ts';
 import { MOST_SERIES } from './layout.ts';
 import { MOST_MARKS, MOST_PANELS, omissionOf, spread } from './marks.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';

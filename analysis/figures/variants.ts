@@ -1,6 +1,6 @@
 import { distinctKeys } from '../../support/collections.ts';
-import { shownCell, withSettings } from '../report/point-names.ts';
 import type { Outline, Point } from '../results/outline.ts';
+import { shownCell, withSettings } from '../results/point-names.ts';
 import { MOST_SERIES } from './layout.ts';
 
 /**

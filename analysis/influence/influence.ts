@@ -2,9 +2,9 @@
 
 import { groupBy } from '../../support/collections.ts';
 import { levelOfEach } from '../comparison/family.ts';
-import { placeOf } from '../report/point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { Outline } from '../results/outline.ts';
+import { placeOf } from '../results/point-names.ts';
 import { correlationRatio, type Share, shareApart, slicesOf } from '../statistics/correlation-ratio.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';

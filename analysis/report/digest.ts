@@ -5,7 +5,7 @@ import { largestFamily, levelOfEach } from '../comparison/family.ts';
 import { ratioGap } from '../comparison/ratio-gap.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
 import type { Outline } from '../results/outline.ts';
-import { shownCell } from './point-names.ts';
+import { shownCell } from '../results/point-names.ts';
 
 export interface Digest {
   readonly header: readonly { readonly text: string; readonly numeric?: boolean }[];

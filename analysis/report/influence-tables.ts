@@ -1,10 +1,10 @@
 /** The sampled parameters, ranked by their influence on a metric. */
 
 import { counted } from '../../support/wording.ts';
-import { influenceDigest, MOST_CLOUDS } from '../influence/digest.ts';
 import type { Cloud } from '../influence/influence.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { type Html, html } from './html.ts';
+import { influenceDigest, MOST_CLOUDS } from './influence-digest.ts';
 import { table } from './table.ts';
 
 export function influenceTables(analysis: Analysis, clouds: readonly Cloud[], metric: number): Html {

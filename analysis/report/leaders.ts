@@ -3,8 +3,8 @@
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import type { Contest } from '../comparison/standings.ts';
 import type { Analysis } from '../results/analyse.ts';
+import { contenderName, shownCell } from '../results/point-names.ts';
 import { type Digest, text } from './digest.ts';
-import { contenderName, shownCell } from './point-names.ts';
 
 /** A row for each set of compared points that has a standing in this metric. */
 export function leadersDigest({ outline }: Analysis, contests: readonly Contest[], metric: number): Digest {

@@ -1,13 +1,13 @@
 /** What a reader must know before trusting the numbers, in sentences. */
 
 import { groupBy } from '../../support/collections.ts';
+import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import { type Analysis, isComplete, type Mishap, type PointResult } from '../results/analyse.ts';
 import { doubtReasons } from '../results/doubts.ts';
+import { placeOf, replicationRange } from '../results/point-names.ts';
 import { searchNotes } from '../search/best.ts';
 import { designWarnings } from '../search/design-warnings.ts';
-import { placeOf, replicationRange } from './point-names.ts';
-import { withoutLog } from './sharing.ts';
 
 const MOST_FAILURE_MESSAGES = 5;
 /** Below this many replications, the report recalls that rare events go unseen. */

@@ -1,12 +1,13 @@
 /** report.html. */
 
+import { type Screen, withoutPlaces } from '../../support/sharing.ts';
 import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
 import { type Contest, contestsOf } from '../comparison/standings.ts';
 import type { Figure, FigureKind } from '../figures/figures.ts';
 import { type Cloud, cloudsOf } from '../influence/influence.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
 import type { Outline } from '../results/outline.ts';
-import { robustnessDigest, robustnessTitle } from '../robustness/digest.ts';
+import { replicationRange, shownCell, withUnit } from '../results/point-names.ts';
 import { bestDigest, goalMetrics, goalPhrase } from '../search/best.ts';
 import { designWarnings } from '../search/design-warnings.ts';
 import { frontierDigest } from '../search/frontier.ts';
@@ -17,9 +18,8 @@ import { influenceTables } from './influence-tables.ts';
 import { leadersDigest, pairingSentence } from './leaders.ts';
 import { methodParagraphs } from './method.ts';
 import { notesOf, rareEventNote } from './notes.ts';
-import { replicationRange, shownCell, withUnit } from './point-names.ts';
+import { robustnessDigest, robustnessTitle } from './robustness-digest.ts';
 import { findingsOf } from './sentences.ts';
-import { type Screen, withoutPlaces } from './sharing.ts';
 import { folded, notesList, pageOf } from './shell.ts';
 import { MOST_ROWS, table } from './table.ts';
 

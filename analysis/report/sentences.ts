@@ -5,8 +5,8 @@ import { capitalised, counted, listed, shownEstimate, wholeNumber } from '../../
 import type { Comparison, Verdict } from '../comparison/comparison.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
 import type { Outline } from '../results/outline.ts';
+import { contenderName, placeOf } from '../results/point-names.ts';
 import { comparisonIntervalName } from './digest.ts';
-import { contenderName, placeOf } from './point-names.ts';
 
 /** One contender against the baseline. */
 export interface Finding {

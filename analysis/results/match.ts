@@ -1,7 +1,7 @@
 /** Finds the points of two runs that are the same experiment, whatever the code was. */
 import { groupBy } from '../../support/collections.ts';
-import { shownCell } from '../report/point-names.ts';
 import type { Cell } from './outline.ts';
+import { shownCell } from './point-names.ts';
 import type { Subject } from './subject.ts';
 
 export interface Matching {

@@ -2,9 +2,9 @@
 
 import { counted, listed, percent, wholeNumber } from '../../support/wording.ts';
 import { type Digest, estimateCells, estimateHeader, numeric, text } from '../report/digest.ts';
-import { placeOf, shownCell } from '../report/point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { Cell, Constraint, Goal, Outline, Search } from '../results/outline.ts';
+import { placeOf, shownCell } from '../results/point-names.ts';
 import { constraintShare } from './constraint-share.ts';
 
 /** The axes that tell the searches apart. */

@@ -2,8 +2,8 @@
 
 import { percent } from '../../support/wording.ts';
 import { type Digest, numeric, text } from '../report/digest.ts';
-import { shownCell } from '../report/point-names.ts';
 import type { Constraint, Optimization, Outline, TriedDesign } from '../results/outline.ts';
+import { shownCell } from '../results/point-names.ts';
 import { givenAxes } from './best.ts';
 import { chosenDesign } from './design-warnings.ts';
 

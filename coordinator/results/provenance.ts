@@ -1,5 +1,5 @@
 import type { Provenance } from '../../analysis/report/page.ts';
-import { shownCell } from '../../analysis/report/point-names.ts';
+import { shownCell } from '../../analysis/results/point-names.ts';
 import { distinctKeys, groupBy } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
 import { canonicalJson } from '../../support/plain-data.ts';

@@ -1,7 +1,7 @@
 /** What the pages of some runs must leave out. */
 import { isAbsolute, join, resolve, sep } from 'node:path';
-import { type Screen, screenFor } from '../../analysis/report/sharing.ts';
 import { environmentValues } from '../../support/environment.ts';
+import { type Screen, screenFor } from '../../support/sharing.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { readWithheld } from '../store/withheld.ts';
 

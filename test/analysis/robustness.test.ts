@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { notesOf } from '../../analysis/report/notes.ts';
+import { robustnessDigest } from '../../analysis/report/robustness-digest.ts';
 import { recordsOf, robustnessTable } from '../../analysis/results/tables.ts';
-import { robustnessDigest } from '../../analysis/robustness/digest.ts';
 import { rankedCurves } from '../../analysis/robustness/ranking.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';

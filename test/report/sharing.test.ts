@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shownCell } from '../../analysis/report/point-names.ts';
-import { screenFor, withoutLog, withoutPlaces } from '../../analysis/report/sharing.ts';
+import { shownCell } from '../../analysis/results/point-names.ts';
 import { folderNamer } from '../../coordinator/results/screen.ts';
+import { screenFor, withoutLog, withoutPlaces } from '../../support/sharing.ts';
 import { shownEstimate } from '../../support/wording.ts';
 
 test.each([

@@ -1,9 +1,9 @@
 /** The sampled parameters, ranked by their influence on a metric, for the terminal and the report. */
 
 import { counted, wholeNumber } from '../../support/wording.ts';
-import { type Digest, numeric, text } from '../report/digest.ts';
+import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../influence/influence.ts';
 import type { Analysis } from '../results/analyse.ts';
-import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from './influence.ts';
+import { type Digest, numeric, text } from './digest.ts';
 
 export const MOST_CLOUDS = 12;
 /** From this share of the variance on, the replications' noise may be all that the ranking describes. */

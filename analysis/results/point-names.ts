@@ -1,8 +1,8 @@
 /** Points and their values as people read them. */
 import { createHash } from 'node:crypto';
+import { valueWithoutPlaces } from '../../support/sharing.ts';
 import { abridged, capitalised } from '../../support/wording.ts';
-import type { Axis, Cell, MetricInfo, Outline, Point } from '../results/outline.ts';
-import { valueWithoutPlaces } from './sharing.ts';
+import type { Axis, Cell, MetricInfo, Outline, Point } from './outline.ts';
 
 const LONGEST_CELL = 200;
 

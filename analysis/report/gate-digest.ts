@@ -2,10 +2,10 @@
 
 import { countBy } from '../../support/collections.ts';
 import { listed, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
-import type { Digest } from '../report/digest.ts';
-import { numeric, text } from '../report/digest.ts';
+import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
 import { placeIn } from '../results/match.ts';
-import { CPU_TIME, type GateResult, type GateRow } from './row.ts';
+import type { Digest } from './digest.ts';
+import { numeric, text } from './digest.ts';
 
 const OUTCOMES = { 0: 'The gate passed', 1: 'The gate failed', 3: 'The gate cannot decide' };
 

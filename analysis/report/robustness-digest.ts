@@ -1,11 +1,11 @@
 /** The ranking of robustness curves, for the terminal and the report. */
 
 import { listed, percent, shownEstimate } from '../../support/wording.ts';
-import { type Digest, numeric, text } from '../report/digest.ts';
-import { shownCell } from '../report/point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { MetricInfo, Outline } from '../results/outline.ts';
-import { byDemerits, type Curve, rankedCurves } from './ranking.ts';
+import { shownCell } from '../results/point-names.ts';
+import { byDemerits, type Curve, rankedCurves } from '../robustness/ranking.ts';
+import { type Digest, numeric, text } from './digest.ts';
 
 function worstCells({ worst, unstableAt }: Curve, metric: MetricInfo): string[] {
   if (metric.steadyState && unstableAt.length > 0) return ['unstable', '', ''];

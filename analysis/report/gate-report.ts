@@ -3,12 +3,12 @@ import type { TopLevelSpec } from 'vega-lite';
 import { printable } from '../../support/wording.ts';
 import type { Render } from '../figures/spec.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
-import { drawnFigure } from '../report/figure.ts';
-import { html } from '../report/html.ts';
-import { notesList, pageOf } from '../report/shell.ts';
-import { table } from '../report/table.ts';
-import { gateDigest, headlineOf, inPercent, nameOf } from './digest.ts';
-import type { GateResult, GateRow } from './row.ts';
+import type { GateResult, GateRow } from '../gate/row.ts';
+import { drawnFigure } from './figure.ts';
+import { gateDigest, headlineOf, inPercent, nameOf } from './gate-digest.ts';
+import { html } from './html.ts';
+import { notesList, pageOf } from './shell.ts';
+import { table } from './table.ts';
 
 const MOST_DRAWN = 60;
 const MOST_ROWS = 1000;

@@ -1,10 +1,10 @@
 /** A gate's result for other programs: JSON, Markdown and JUnit XML. */
 import { countBy, groupBy } from '../../support/collections.ts';
 import { counted, printable } from '../../support/wording.ts';
-import { html } from '../report/html.ts';
-import { sharedSettings } from '../report/point-names.ts';
-import { changeOf, gateDigest, headlineOf, nameOf, remarkOf } from './digest.ts';
-import { type GateResult, type GateRow, VERDICTS } from './row.ts';
+import { type GateResult, type GateRow, VERDICTS } from '../gate/row.ts';
+import { sharedSettings } from '../results/point-names.ts';
+import { changeOf, gateDigest, headlineOf, nameOf, remarkOf } from './gate-digest.ts';
+import { html } from './html.ts';
 
 /** A pull request's comment holds 65,536 characters. */
 const MOST_MARKDOWN_ROWS = 100;

@@ -2,13 +2,13 @@
 
 import { significant } from '../../support/wording.ts';
 import { verdictOfMove } from '../comparison/comparison.ts';
-import type { Digest } from '../report/digest.ts';
-import { numeric, text } from '../report/digest.ts';
-import { sharedSettings } from '../report/point-names.ts';
+import type { ChangePoint } from '../history/change-points.ts';
+import type { StudyHistory, Trend } from '../history/history.ts';
 import { placeIn } from '../results/match.ts';
+import { sharedSettings } from '../results/point-names.ts';
 import type { Origin } from '../results/subject.ts';
-import type { ChangePoint } from './change-points.ts';
-import type { StudyHistory, Trend } from './history.ts';
+import type { Digest } from './digest.ts';
+import { numeric, text } from './digest.ts';
 
 export const shownOrigin = ({ at, label, commit }: Origin): string =>
   [at.slice(0, 10), label, commit?.replace(/^(\w{7})\w*/, '$1')].filter(Boolean).join(' ');
