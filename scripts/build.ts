@@ -47,8 +47,9 @@ const toolkits = await build({
   ],
 });
 
-// Libraries are compiled in, as their hundreds of small files are slow to load in each process and large to install.
-// Only esbuild and piscina need files of their own, and zod is installed for its types.
+// The `dependencies` are loaded from the user's installation, where audits and updates reach them. The exception is
+// zod, which is installed only for its types. Other libraries are compiled in, as their hundreds of small files are slow
+// to load and large to install.
 const harness = await build({
   ...BUNDLE_OPTIONS,
   minifyWhitespace: false,
@@ -70,6 +71,7 @@ const harness = await build({
   metafile: true,
 });
 
+// The build id covers our own code alone. A worker computes with no installed library, so it may have other versions of them.
 const written = (await readdir('dist', { recursive: true })).filter((name) => name.endsWith('.js')).sort();
 const code = await Promise.all(written.map((name) => readFile(join('dist', name), 'utf8')));
 await writeFile('dist/build-id', hashOf([version, ...code].join()).slice(0, 12));

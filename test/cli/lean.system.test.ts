@@ -6,18 +6,19 @@ import { sandbox } from '../support/croupier.ts';
 
 const STUDY = 'scenario: checkpoint\nsweep: { policy: [daly, mirrored], mtbf: [20000, 40000] }\nreplications: 30\n';
 
-test('charts and BullMQ are loaded only when they are needed', async () => {
+test('libraries are loaded only when they are needed', async () => {
   const box = sandbox({ 's.yaml': STUDY });
   const loadedBy = async (words) => {
     const { stderr } = await box.ok(words, { env: { NODE_DEBUG: 'esm' } });
     const files = [...new Set(stderr.match(/file:\/\/\S+?\/dist\/[\w/-]+\.js/g))].map((url) => new URL(url));
     // A compiled file names each module that it holds.
     const loaded = stderr + files.map((file) => readFileSync(file, 'utf8')).join('');
-    return ['bullmq', 'piscina', 'vega'].filter((name) => loaded.includes(`node_modules/${name}/`));
+    const names = ['bullmq', 'execa', 'ioredis', 'piscina', 'simple-statistics', 'vega'];
+    return names.filter((name) => loaded.includes(`node_modules/${name}/`));
   };
   expect(await loadedBy('--help')).toEqual([]);
-  expect(await loadedBy('run s.yaml')).toEqual(['piscina', 'vega']);
-  expect(await loadedBy('run s.yaml --workers 1')).toEqual([]);
+  expect(await loadedBy('run s.yaml')).toEqual(['piscina', 'simple-statistics', 'vega']);
+  expect(await loadedBy('run s.yaml --workers 1')).toEqual(['simple-statistics']);
   expect(await loadedBy('run s.yaml --workers 1 --replications 31')).toContain('bullmq');
 });
 

@@ -1,6 +1,6 @@
 // Each way to install, with the registry that npm is set to use, and then what a new user does first.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
@@ -138,6 +138,12 @@ describe('the library', () => {
 describe('the package', () => {
   const { installed } = inProject;
 
+  /** The harness's compiled files name each module that they hold. */
+  function compiledIn() {
+    const code = filesIn(installed).flatMap((file) => (file.endsWith('.js') ? read(installed, file) : []));
+    return new Set(code.join().match(/(?<=^\/\/ node_modules\/)(?:@[\w-]+\/)?[\w.-]+/gm));
+  }
+
   test('is the same when built again elsewhere, so that its workers and stored results mix', () => {
     const digests = (folder) => filesIn(folder).map((file) => `${file} ${hashOf(read(folder, file))}`);
     expect(digests(fromGit.installed)).toEqual(digests(installed));
@@ -146,19 +152,21 @@ describe('the package', () => {
   test('holds the build, the docs and every study, and no more', () => {
     const files = filesIn(installed);
     const top = new Set(files.map((file) => file.split('/')[0]));
-    expect([...top]).toEqual(['LICENSE', 'README.md', 'dist', 'docs', 'package.json', 'studies']);
+    expect([...top]).toEqual(['CHANGELOG.md', 'LICENSE', 'README.md', 'dist', 'docs', 'package.json', 'studies']);
     expect(files).toEqual(expect.arrayContaining(globSync('studies/**/*.{yaml,ts,py}')));
     expect(files).not.toContain('dist/types/coordinator/loop.d.ts');
     const bytes = files.reduce((sum, file) => sum + statSync(user.path(installed, file)).size, 0);
     expect(bytes).toBeLessThan(20e6);
   });
 
-  test('brings three packages with it', () => {
-    expect(
-      globSync('*/package.json', { cwd: user.path('project/node_modules') })
-        .map(dirname)
-        .sort(),
-    ).toEqual(['croupier', 'esbuild', 'piscina', 'zod']);
+  test('has its engines installed beside it, where audits and updates reach them, and not compiled in', () => {
+    const installedToo = ['bullmq', 'esbuild', 'execa', 'ioredis', 'piscina', 'simple-statistics'];
+    const { dependencies } = JSON.parse(read(installed, 'package.json'));
+    expect(Object.keys(dependencies)).toEqual([...installedToo, 'zod']);
+    expect(installedToo.filter((name) => !existsSync(user.path('project/node_modules', name)))).toEqual([]);
+    expect(installedToo.filter((name) => compiledIn().has(name))).toEqual([]);
+    // These two can change a number or the key of a stored result.
+    expect([dependencies.esbuild, dependencies['simple-statistics']].join(' ')).toMatch(/^[\d.]+ [\d.]+$/);
   });
 
   test('holds all that the README links to', () => {
@@ -170,12 +178,10 @@ describe('the package', () => {
   test('passes on the notices of what is compiled in', () => {
     const notices = read(installed, 'dist/THIRD-PARTY-LICENCES.txt');
     const named = notices.match(/(?<=^===== ).*/gm).flatMap((line) => line.split(', ').map((id) => id.split(' ')[0]));
-    // The harness's compiled files name each module that they hold.
-    const code = filesIn(installed).flatMap((file) => (file.endsWith('.js') ? read(installed, file) : []));
-    const held = new Set(code.join().match(/(?<=^\/\/ node_modules\/)(?:@[\w-]+\/)?[\w.-]+/gm));
-    expect(held).toContain('bullmq');
+    const held = compiledIn();
+    expect(held).toContain('commander');
     expect(named).toEqual(expect.arrayContaining([...held, 'fast-xml-parser']));
-    // This one is only in a comment of ioredis.
-    expect(notices).toContain('Georges Menie');
+    // This one is only in a comment of the Parquet writer.
+    expect(notices).toContain('Zhipeng Jia');
   });
 });
