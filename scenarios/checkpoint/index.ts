@@ -1,19 +1,19 @@
+import { checkAttempts, estimateAttempts } from '../engines/checkpointing/attempts.ts';
+import { declareFailures } from '../engines/checkpointing/disturbances.ts';
+import { type FailureLaw, failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../engines/checkpointing/failures.ts';
+import { type Baseline, executionMetrics, fixedMetrics, measure, Tally } from '../engines/checkpointing/metrics.ts';
+import { MirroredPair } from '../engines/checkpointing/mirrored-pair.ts';
+import { OneCopy } from '../engines/checkpointing/one-copy.ts';
+import { type Overheads, overheadsOf } from '../engines/checkpointing/overheads.ts';
+import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from '../engines/checkpointing/parameters.ts';
+import { policies } from '../engines/checkpointing/policies/index.ts';
+import { checkpointPolicy, RULE_PARAMETERS } from '../engines/checkpointing/policies/policy.ts';
+import { ProcessorTrace } from '../engines/checkpointing/processor-trace.ts';
+import { Referee, refusingFaults } from '../engines/checkpointing/referee.ts';
+import { createRule, cutIntoSegments, type Segments } from '../engines/checkpointing/segments.ts';
+import { formatSeconds, formatTime, toMicroseconds } from '../engines/checkpointing/time.ts';
+import { TracedPair } from '../engines/checkpointing/traced-pair.ts';
 import { defineScenario, z } from '../kernel/index.ts';
-import { checkAttempts, estimateAttempts } from './attempts.ts';
-import { declareFailures } from './disturbances.ts';
-import { type FailureLaw, failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from './failures.ts';
-import { type Baseline, executionMetrics, fixedMetrics, measure, Tally } from './metrics.ts';
-import { MirroredPair } from './mirrored-pair.ts';
-import { OneCopy } from './one-copy.ts';
-import { type Overheads, overheadsOf } from './overheads.ts';
-import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from './parameters.ts';
-import { policies } from './policies/index.ts';
-import { checkpointPolicy, RULE_PARAMETERS } from './policies/policy.ts';
-import { ProcessorTrace } from './processor-trace.ts';
-import { Referee, refusingFaults } from './referee.ts';
-import { createRule, cutIntoSegments, type Segments } from './segments.ts';
-import { formatSeconds, formatTime, toMicroseconds } from './time.ts';
-import { TracedPair } from './traced-pair.ts';
 
 const parameters = z.object({
   policy: checkpointPolicy

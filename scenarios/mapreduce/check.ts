@@ -1,9 +1,9 @@
+import { clusterOf, MOST_LIVE_TASKS } from '../engines/cluster/index.ts';
+import { lwrEgs } from '../engines/cluster/policies/lwr-egs.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import { declareDisturbances } from './disturbances.ts';
-import { clusterOf, MOST_LIVE_TASKS } from './engine/index.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { DEFAULT_JOBS, type MapReduceParameters } from './parameters.ts';
-import { lwrEgs } from './policies/lwr-egs.ts';
 import { sizeOf } from './workloads/size.ts';
 import { traceOf } from './workloads/trace-file.ts';
 

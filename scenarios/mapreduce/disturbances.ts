@@ -1,8 +1,15 @@
+import {
+  type Cluster,
+  disturbancesOf,
+  isDisturbed,
+  type TimedJob,
+  timedJob,
+  type Workload,
+} from '../engines/cluster/index.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import { instantPasses } from './apriori/passes.ts';
 import { latticeOf } from './apriori/profile.ts';
 import { strategies } from './apriori/strategies/index.ts';
-import { type Cluster, disturbancesOf, isDisturbed, type TimedJob, timedJob, type Workload } from './engine/index.ts';
 import type { metrics } from './metrics.ts';
 import type { MapReduceParameters } from './parameters.ts';
 import { mapsOfPass } from './workloads/apriori.ts';

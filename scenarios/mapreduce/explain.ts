@@ -1,8 +1,8 @@
 import { significant } from '../common/wording.ts';
+import type { Cluster } from '../engines/cluster/index.ts';
 import { instantPasses } from './apriori/passes.ts';
 import { latticeOf } from './apriori/profile.ts';
 import { strategies } from './apriori/strategies/index.ts';
-import type { Cluster } from './engine/index.ts';
 import type { MapReduceParameters } from './parameters.ts';
 import { sizeOf } from './workloads/size.ts';
 import { traceOf } from './workloads/trace-file.ts';

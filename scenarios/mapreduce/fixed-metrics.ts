@@ -1,11 +1,11 @@
+import type { Cluster } from '../engines/cluster/index.ts';
+import { fifo } from '../engines/cluster/policies/fifo.ts';
+import { policies } from '../engines/cluster/policies/index.ts';
+import { lwrEgs } from '../engines/cluster/policies/lwr-egs.ts';
+import { mtdls } from '../engines/cluster/policies/mtdls.ts';
 import { strategies } from './apriori/strategies/index.ts';
-import type { Cluster } from './engine/index.ts';
 import { metrics } from './metrics.ts';
 import type { MapReduceParameters } from './parameters.ts';
-import { fifo } from './policies/fifo.ts';
-import { policies } from './policies/index.ts';
-import { lwrEgs } from './policies/lwr-egs.ts';
-import { mtdls } from './policies/mtdls.ts';
 import { mapCount, reducerCount } from './workloads/job-shape.ts';
 import { syntheticJob } from './workloads/synthetic.ts';
 

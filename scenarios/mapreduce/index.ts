@@ -1,10 +1,10 @@
+import { clusterOf, Simulation, unfinishedDrift } from '../engines/cluster/index.ts';
+import { schedulingOf } from '../engines/cluster/policies/index.ts';
 import { defineScenario } from '../kernel/index.ts';
 import { check } from './check.ts';
-import { clusterOf, Simulation, unfinishedDrift } from './engine/index.ts';
 import { explain } from './explain.ts';
 import { measure, metrics } from './metrics.ts';
 import { parameters } from './parameters.ts';
-import { schedulingOf } from './policies/index.ts';
 import { submitApriori } from './workloads/apriori.ts';
 import { jobOf } from './workloads/job-shape.ts';
 import { swimJobs } from './workloads/swim.ts';

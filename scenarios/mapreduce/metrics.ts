@@ -1,5 +1,5 @@
+import { engineMetrics, measureEngine, type Outcome } from '../engines/cluster/index.ts';
 import { type Measurements, type Metrics, QuantileTally } from '../kernel/index.ts';
-import { engineMetrics, measureEngine, type Outcome } from './engine/index.ts';
 
 const time = { unit: 's', better: 'lower', steadyState: true } as const;
 const { energy, dynamicEnergy, ...otherEngineMetrics } = engineMetrics;

@@ -1,7 +1,7 @@
+import { clusterParameters, engineParameters, seconds } from '../engines/cluster/index.ts';
+import { schedulingParameters } from '../engines/cluster/policies/index.ts';
 import { z } from '../kernel/index.ts';
 import { STRATEGY_NAMES } from './apriori/strategies/index.ts';
-import { clusterParameters, engineParameters, seconds } from './engine/index.ts';
-import { schedulingParameters } from './policies/index.ts';
 import { MOST_JOBS } from './workloads/swim.ts';
 import { traceFile } from './workloads/trace-file.ts';
 

@@ -1,6 +1,6 @@
 import { sum } from '../common/sum.ts';
+import { clusterOf } from '../engines/cluster/index.ts';
 import type { CheckContext } from '../kernel/index.ts';
-import { clusterOf } from '../mapreduce/engine/index.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { QueryError, shortened } from './errors.ts';
 import { fixedMetrics } from './fixed-metrics.ts';

@@ -1,5 +1,5 @@
+import { disturbancesOf, isDisturbed, timedJob } from '../engines/cluster/index.ts';
 import { type CheckContext, exp } from '../kernel/index.ts';
-import { disturbancesOf, isDisturbed, timedJob } from '../mapreduce/engine/index.ts';
 import { Sizes } from './logical/sizes.ts';
 import type { Node } from './logical/tree.ts';
 import { metrics } from './metrics.ts';

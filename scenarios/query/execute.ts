@@ -1,6 +1,6 @@
+import { type Outcome, Simulation } from '../engines/cluster/index.ts';
+import { schedulingOf } from '../engines/cluster/policies/index.ts';
 import type { RunContext } from '../kernel/index.ts';
-import { type Outcome, Simulation } from '../mapreduce/engine/index.ts';
-import { schedulingOf } from '../mapreduce/policies/index.ts';
 import { fail } from './errors.ts';
 import { LIMITS } from './limits.ts';
 import { Sizes } from './logical/sizes.ts';

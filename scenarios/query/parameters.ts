@@ -1,6 +1,6 @@
+import { clusterParameters, engineParameters } from '../engines/cluster/index.ts';
+import { schedulingParameters } from '../engines/cluster/policies/index.ts';
 import { file, type InputFile, z } from '../kernel/index.ts';
-import { clusterParameters, engineParameters } from '../mapreduce/engine/index.ts';
-import { schedulingParameters } from '../mapreduce/policies/index.ts';
 import { readCatalog } from './catalog/read.ts';
 import { QueryError } from './errors.ts';
 import { LIMITS } from './limits.ts';

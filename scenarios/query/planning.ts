@@ -1,6 +1,7 @@
 /** From a point's parameters to its chosen plan. Points that differ only in noise and failures share it. */
+
+import { clusterOf } from '../engines/cluster/index.ts';
 import type { PrepareContext } from '../kernel/index.ts';
-import { clusterOf } from '../mapreduce/engine/index.ts';
 import { bundledCatalog } from './bundled/catalog.ts';
 import { BUNDLED_QUERIES } from './bundled/queries.ts';
 import { LIMITS } from './limits.ts';

@@ -1,7 +1,7 @@
 /** `croupier init sizing --from LOG`: the search for the cheapest cluster that meets a deadline. */
 import { rounded } from '../common/wording.ts';
+import { BUNDLED_NODE_TYPES, type NodeType, nodeTypeNamed } from '../engines/cluster/index.ts';
 import { defineFit, type FitContext, z } from '../kernel/index.ts';
-import { BUNDLED_NODE_TYPES, type NodeType, nodeTypeNamed } from '../mapreduce/engine/index.ts';
 import { describeProfile } from './explain.ts';
 import { parameters } from './parameters.ts';
 import { MOST_TASKS, type Profile, serialStages, tracedSeconds, tracedTasks } from './profile.ts';

@@ -1,5 +1,5 @@
+import { rent, unitLognormal } from '../engines/cluster/index.ts';
 import { defineScenario } from '../kernel/index.ts';
-import { rent, unitLognormal } from '../mapreduce/engine/index.ts';
 import { cautionsOf } from './cautions.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { explain } from './explain.ts';

@@ -1,6 +1,5 @@
 /** A job of stages with equal tasks, as the cluster engine runs it. */
 import { sum } from '../common/sum.ts';
-import { type Stream, z } from '../kernel/index.ts';
 import {
   Cluster,
   type EngineSettings,
@@ -11,7 +10,8 @@ import {
   type SimulationOptions,
   type Stage,
   type TaskSpec,
-} from '../mapreduce/engine/index.ts';
+} from '../engines/cluster/index.ts';
+import { type Stream, z } from '../kernel/index.ts';
 import type { Demands } from './demands.ts';
 
 /** Without noise of their own, a stage's attempts vary by `taskCv`. */

@@ -1,5 +1,5 @@
+import { catalogueParameters, engineParameters, MOST_NODES, seconds } from '../engines/cluster/index.ts';
 import { file, z } from '../kernel/index.ts';
-import { catalogueParameters, engineParameters, MOST_NODES, seconds } from '../mapreduce/engine/index.ts';
 import { HADOOP_DEFAULTS, MOST_TASKS } from './profile.ts';
 import { readProfile } from './readers/index.ts';
 import { readTraining } from './readers/training.ts';

@@ -1,5 +1,5 @@
 /** The designs among which a fitted study chooses. */
-import { MOST_NODES, type NodeType } from '../mapreduce/engine/index.ts';
+import { MOST_NODES, type NodeType } from '../engines/cluster/index.ts';
 import { RULE_OF_THUMB } from './parameters.ts';
 import { MOST_TASKS, type Profile, readsShuffle, serialStages, sorts, tracedSeconds, tracedTasks } from './profile.ts';
 import { largestSortMb } from './what-if.ts';

@@ -1,5 +1,5 @@
 /** A log gives its nodes' cores and nothing else. Until the user describes them, this type stands in. */
-import type { NodeType } from '../mapreduce/engine/index.ts';
+import type { NodeType } from '../engines/cluster/index.ts';
 
 /** Calibration absorbs the guessed rates as long as the job stays on this type. */
 export const standIn = (cores: number): NodeType => ({

@@ -1,6 +1,6 @@
 /** The nodes that a job was traced on, as far as the catalogue's `sourceType` describes them. */
 import { counted, rounded } from '../common/wording.ts';
-import type { NodeType } from '../mapreduce/engine/index.ts';
+import type { NodeType } from '../engines/cluster/index.ts';
 import type { Profile } from './profile.ts';
 
 /**

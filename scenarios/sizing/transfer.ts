@@ -1,5 +1,5 @@
 /** The relative black-box model: from a task's costs on one node type, model trees predict those on another. */
-import type { NodeType } from '../mapreduce/engine/index.ts';
+import type { NodeType } from '../engines/cluster/index.ts';
 import { type Demands, withTraffic } from './demands.ts';
 import { fitModelTree, type ModelTree, predict } from './model-tree.ts';
 import type { TrainingRow } from './readers/training.ts';

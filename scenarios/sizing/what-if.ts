@@ -2,8 +2,8 @@
 
 import { sum } from '../common/sum.ts';
 import { counted } from '../common/wording.ts';
+import { type NodeType, nodeTypeNamed } from '../engines/cluster/index.ts';
 import type { PrepareContext } from '../kernel/index.ts';
-import { type NodeType, nodeTypeNamed } from '../mapreduce/engine/index.ts';
 import { SORT, SORT_COSTS } from './built-in-sort.ts';
 import { type Calibration, calibrate, memoryLoadOf } from './calibration.ts';
 import { type Demands, modelledDemands, withCosts } from './demands.ts';

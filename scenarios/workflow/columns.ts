@@ -1,7 +1,7 @@
 /** Checks on the arrays that schedulers and policies return, which have an entry for each task. */
 
-import type { Referee } from '../checkpoint/referee.ts';
 import { shown } from '../common/wording.ts';
+import type { Referee } from '../engines/checkpointing/referee.ts';
 
 /** The entries are still unchecked. */
 export function columnOf(values: unknown, name: string, tasks: number, referee: Referee): ArrayLike<number> {

@@ -1,6 +1,6 @@
-import type { FailureGaps } from '../checkpoint/failures.ts';
-import { ProcessorTrace } from '../checkpoint/processor-trace.ts';
-import type { TracedPair } from '../checkpoint/traced-pair.ts';
+import type { FailureGaps } from '../engines/checkpointing/failures.ts';
+import { ProcessorTrace } from '../engines/checkpointing/processor-trace.ts';
+import type { TracedPair } from '../engines/checkpointing/traced-pair.ts';
 import type { Tracer } from '../kernel/index.ts';
 import type { ProtectedPlan } from './protection.ts';
 

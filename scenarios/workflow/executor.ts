@@ -1,10 +1,10 @@
-import type { FailureGaps } from '../checkpoint/failures.ts';
-import { Tally } from '../checkpoint/metrics.ts';
-import { MirroredPair } from '../checkpoint/mirrored-pair.ts';
-import { OneCopy } from '../checkpoint/one-copy.ts';
-import type { Overheads } from '../checkpoint/overheads.ts';
-import type { Segments } from '../checkpoint/segments.ts';
-import { TracedPair } from '../checkpoint/traced-pair.ts';
+import type { FailureGaps } from '../engines/checkpointing/failures.ts';
+import { Tally } from '../engines/checkpointing/metrics.ts';
+import { MirroredPair } from '../engines/checkpointing/mirrored-pair.ts';
+import { OneCopy } from '../engines/checkpointing/one-copy.ts';
+import type { Overheads } from '../engines/checkpointing/overheads.ts';
+import type { Segments } from '../engines/checkpointing/segments.ts';
+import { TracedPair } from '../engines/checkpointing/traced-pair.ts';
 import type { Tracer } from '../kernel/index.ts';
 import { ExecutionTrace } from './execution-trace.ts';
 import { NO_PROCESSOR } from './policies/policy.ts';

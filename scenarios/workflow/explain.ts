@@ -1,6 +1,6 @@
-import type { Segments } from '../checkpoint/segments.ts';
-import { formatTime, toSeconds } from '../checkpoint/time.ts';
 import { counted } from '../common/wording.ts';
+import type { Segments } from '../engines/checkpointing/segments.ts';
+import { formatTime, toSeconds } from '../engines/checkpointing/time.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { NO_PROCESSOR } from './policies/policy.ts';
 import type { ProtectedPlan } from './protection.ts';

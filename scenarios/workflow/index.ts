@@ -1,7 +1,7 @@
-import { failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../checkpoint/failures.ts';
-import { executionMetrics, measure } from '../checkpoint/metrics.ts';
-import { overheadsOf } from '../checkpoint/overheads.ts';
-import { toSeconds } from '../checkpoint/time.ts';
+import { failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../engines/checkpointing/failures.ts';
+import { executionMetrics, measure } from '../engines/checkpointing/metrics.ts';
+import { overheadsOf } from '../engines/checkpointing/overheads.ts';
+import { toSeconds } from '../engines/checkpointing/time.ts';
 import { defineScenario } from '../kernel/index.ts';
 import { check } from './check.ts';
 import { Executor } from './executor.ts';

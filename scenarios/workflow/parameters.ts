@@ -1,4 +1,4 @@
-import { faultToleranceParameters } from '../checkpoint/parameters.ts';
+import { faultToleranceParameters } from '../engines/checkpointing/parameters.ts';
 import { file, z } from '../kernel/index.ts';
 import { policies } from './policies/index.ts';
 import { workflowPolicy } from './policies/policy.ts';

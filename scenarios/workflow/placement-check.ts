@@ -1,5 +1,5 @@
-import type { Referee } from '../checkpoint/referee.ts';
 import { shown } from '../common/wording.ts';
+import type { Referee } from '../engines/checkpointing/referee.ts';
 import { columnOf, countProcessors } from './columns.ts';
 import type { TaskGraph } from './graph.ts';
 import { emptyPlacement, type Placement, type Scheduler } from './schedulers/scheduler.ts';

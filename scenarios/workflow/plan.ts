@@ -1,5 +1,5 @@
-import type { Baseline } from '../checkpoint/metrics.ts';
-import { Referee } from '../checkpoint/referee.ts';
+import type { Baseline } from '../engines/checkpointing/metrics.ts';
+import { Referee } from '../engines/checkpointing/referee.ts';
 import type { ChosenPolicy } from '../kernel/index.ts';
 import type { TaskGraph } from './graph.ts';
 import { type CheckedPlacement, checkPlacement } from './placement-check.ts';

@@ -1,6 +1,6 @@
-import { Referee } from '../checkpoint/referee.ts';
-import { createRule, cutIntoSegments, type Segments, uncut } from '../checkpoint/segments.ts';
-import { toSeconds } from '../checkpoint/time.ts';
+import { Referee } from '../engines/checkpointing/referee.ts';
+import { createRule, cutIntoSegments, type Segments, uncut } from '../engines/checkpointing/segments.ts';
+import { toSeconds } from '../engines/checkpointing/time.ts';
 import type { PrepareContext } from '../kernel/index.ts';
 import { epigenomics } from './generators/epigenomics.ts';
 import { heftExample } from './generators/heft-example.ts';

@@ -1,5 +1,5 @@
-import type { Referee } from '../checkpoint/referee.ts';
 import { shown } from '../common/wording.ts';
+import type { Referee } from '../engines/checkpointing/referee.ts';
 import { columnOf, countProcessors } from './columns.ts';
 import { copyOfPlan, type Plan } from './plan.ts';
 import { placeMirrors } from './policies/place-mirrors.ts';

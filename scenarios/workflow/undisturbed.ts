@@ -1,9 +1,9 @@
-import type { FailureGaps } from '../checkpoint/failures.ts';
-import { Tally } from '../checkpoint/metrics.ts';
-import { MirroredPair } from '../checkpoint/mirrored-pair.ts';
-import { OneCopy } from '../checkpoint/one-copy.ts';
-import type { Overheads } from '../checkpoint/overheads.ts';
-import type { Segments } from '../checkpoint/segments.ts';
+import type { FailureGaps } from '../engines/checkpointing/failures.ts';
+import { Tally } from '../engines/checkpointing/metrics.ts';
+import { MirroredPair } from '../engines/checkpointing/mirrored-pair.ts';
+import { OneCopy } from '../engines/checkpointing/one-copy.ts';
+import type { Overheads } from '../engines/checkpointing/overheads.ts';
+import type { Segments } from '../engines/checkpointing/segments.ts';
 import { hasSecondCopy, type ProtectedPlan } from './protection.ts';
 
 /** How each task goes if no copy of it fails, and its mirror, if it has one, starts with it. */

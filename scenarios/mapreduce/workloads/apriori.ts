@@ -1,7 +1,7 @@
+import type { Job, Simulation, TaskSpec } from '../../engines/cluster/index.ts';
 import { firstPass, nextPass, type Pass, type PastPass } from '../apriori/passes.ts';
 import { type AprioriProfile, latticeOf } from '../apriori/profile.ts';
 import { strategies } from '../apriori/strategies/index.ts';
-import type { Job, Simulation, TaskSpec } from '../engine/index.ts';
 import type { MapReduceParameters } from '../parameters.ts';
 import { reducerOf } from './job-shape.ts';
 

@@ -1,5 +1,4 @@
 import { sum } from '../../common/sum.ts';
-import { pow } from '../../kernel/index.ts';
 import {
   type Job,
   type JobSpec,
@@ -7,7 +6,8 @@ import {
   type Stage,
   type StageOutline,
   type TaskSpec,
-} from '../engine/index.ts';
+} from '../../engines/cluster/index.ts';
+import { pow } from '../../kernel/index.ts';
 
 const MOST_REDUCERS = 999;
 

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../mapreduce/engine/index.ts';
+import type { Cluster } from '../../engines/cluster/index.ts';
 import type { Sizes } from '../logical/sizes.ts';
 import type { QueryParameters } from '../parameters.ts';
 import type { Rule } from '../rules.ts';

@@ -1,4 +1,4 @@
-import { marksByRule } from '../../checkpoint/policies/mirrored.ts';
+import { marksByRule } from '../../engines/checkpointing/policies/mirrored.ts';
 import { placeMirrors } from './place-mirrors.ts';
 import { workflowPolicy } from './policy.ts';
 

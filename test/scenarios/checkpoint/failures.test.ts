@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { failureLaw, RandomGaps } from '../../../scenarios/checkpoint/failures.ts';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
+import { failureLaw, RandomGaps } from '../../../scenarios/engines/checkpointing/failures.ts';
 import { expectMean } from '../../support/simulate.ts';
 
 const law = failureLaw({ failureDistribution: 'weibull', weibullShape: 0.7, mtbf: 1000 });

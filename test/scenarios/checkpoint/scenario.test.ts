@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
-import { policies } from '../../../scenarios/checkpoint/policies/index.ts';
-import { endlessOptimum } from '../../../scenarios/checkpoint/policies/optimal.ts';
+import { policies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
+import { endlessOptimum } from '../../../scenarios/engines/checkpointing/policies/optimal.ts';
 import { expectMean, setUp, simulate } from '../../support/simulate.ts';
 
 const marksOf = (name, params) => policies.find((policy) => policy.name === name).create({ params }).marks;

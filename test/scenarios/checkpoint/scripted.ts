@@ -1,7 +1,7 @@
 // Drives the copy and pair code with failures at given times. The arguments and results are in seconds.
-import { Tally } from '../../../scenarios/checkpoint/metrics.ts';
-import { MirroredPair } from '../../../scenarios/checkpoint/mirrored-pair.ts';
-import { OneCopy } from '../../../scenarios/checkpoint/one-copy.ts';
+import { Tally } from '../../../scenarios/engines/checkpointing/metrics.ts';
+import { MirroredPair } from '../../../scenarios/engines/checkpointing/mirrored-pair.ts';
+import { OneCopy } from '../../../scenarios/engines/checkpointing/one-copy.ts';
 
 const SECOND = 1e6;
 

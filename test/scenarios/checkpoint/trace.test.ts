@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
-import { Tally } from '../../../scenarios/checkpoint/metrics.ts';
-import { OneCopy } from '../../../scenarios/checkpoint/one-copy.ts';
-import { policies } from '../../../scenarios/checkpoint/policies/index.ts';
-import { ProcessorTrace } from '../../../scenarios/checkpoint/processor-trace.ts';
-import { TracedPair } from '../../../scenarios/checkpoint/traced-pair.ts';
+import { Tally } from '../../../scenarios/engines/checkpointing/metrics.ts';
+import { OneCopy } from '../../../scenarios/engines/checkpointing/one-copy.ts';
+import { policies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
+import { ProcessorTrace } from '../../../scenarios/engines/checkpointing/processor-trace.ts';
+import { TracedPair } from '../../../scenarios/engines/checkpointing/traced-pair.ts';
 import { expectAgreement, record } from './recording.ts';
 import { scriptedGaps } from './scripted.ts';
 

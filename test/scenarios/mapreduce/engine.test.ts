@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { secondsLeft } from '../../../scenarios/mapreduce/engine/speculation/late.ts';
+import { secondsLeft } from '../../../scenarios/engines/cluster/speculation/late.ts';
 import { expectMean } from '../../support/simulate.ts';
 import { expectClose, nodeType, recorder, runJob } from './support.ts';
 

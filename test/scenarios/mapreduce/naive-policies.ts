@@ -1,5 +1,5 @@
 // The policies as their definitions read, with a scan wherever the real ones keep an index.
-import { featuresOf, History } from '../../../scenarios/mapreduce/policies/regression.ts';
+import { featuresOf, History } from '../../../scenarios/engines/cluster/policies/regression.ts';
 import { definePolicy } from '../../../scenarios/mapreduce/toolkit.ts';
 
 function jobsOf(view) {

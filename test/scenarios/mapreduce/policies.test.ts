@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { IndexSet } from '../../../scenarios/mapreduce/engine/index.ts';
+import { IndexSet } from '../../../scenarios/engines/cluster/index.ts';
+import { deal } from '../../../scenarios/engines/cluster/policies/mtdls.ts';
+import { featuresOf, History } from '../../../scenarios/engines/cluster/policies/regression.ts';
 import mapreduce from '../../../scenarios/mapreduce/index.ts';
-import { deal } from '../../../scenarios/mapreduce/policies/mtdls.ts';
-import { featuresOf, History } from '../../../scenarios/mapreduce/policies/regression.ts';
 import { definePolicy, fair, fifo, lwrEgs, mtdls } from '../../../scenarios/mapreduce/toolkit.ts';
 import { simulate } from '../../support/simulate.ts';
 import { naive } from './naive-policies.ts';

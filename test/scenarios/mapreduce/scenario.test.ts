@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { sum } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { BUNDLED_NODE_TYPES, readNodeTypes } from '../../../scenarios/mapreduce/engine/index.ts';
+import { BUNDLED_NODE_TYPES, readNodeTypes } from '../../../scenarios/engines/cluster/index.ts';
 import mapreduce from '../../../scenarios/mapreduce/index.ts';
 import { jobOf, mapCount } from '../../../scenarios/mapreduce/workloads/job-shape.ts';
 import { readSwim, swimJobs } from '../../../scenarios/mapreduce/workloads/swim.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { sum } from 'simple-statistics';
 import { expect, test } from 'vitest';
-import { lowerQuartile } from '../../../scenarios/mapreduce/engine/speculation/late.ts';
+import { lowerQuartile } from '../../../scenarios/engines/cluster/speculation/late.ts';
 import { holds, nodeType, recorder, runJob } from './support.ts';
 
 const rising = (a, b) => a - b;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { Cluster, engineParameters, Simulation } from '../../../scenarios/engines/cluster/index.ts';
 import { seededStreams, z } from '../../../scenarios/kernel/index.ts';
-import { Cluster, engineParameters, Simulation } from '../../../scenarios/mapreduce/engine/index.ts';
 
 /** No noise and no start-up delays. */
 export const QUIET = { taskCv: 0, jobStartup: 0, taskStartup: 0 };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sum } from '../../../scenarios/common/sum.ts';
-import { BUNDLED_NODE_TYPES } from '../../../scenarios/mapreduce/engine/index.ts';
+import { BUNDLED_NODE_TYPES } from '../../../scenarios/engines/cluster/index.ts';
 import sizing from '../../../scenarios/sizing/index.ts';
 import { standIn } from '../../../scenarios/sizing/stand-in.ts';
 import { estimate, expectMean, pointsOf, setUp, simulate } from '../../support/simulate.ts';

@@ -1,4 +1,4 @@
-import { exp, gammaFunction, ln, type Stream, type StreamFamily, type StreamSource } from '../kernel/index.ts';
+import { exp, gammaFunction, ln, type Stream, type StreamFamily, type StreamSource } from '../../kernel/index.ts';
 import type { FaultToleranceParameters } from './parameters.ts';
 import { toMicroseconds } from './time.ts';
 

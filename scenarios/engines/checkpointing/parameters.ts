@@ -1,4 +1,4 @@
-import { z } from '../kernel/index.ts';
+import { z } from '../../kernel/index.ts';
 
 /** In seconds. It lies beyond any study, and keeps every sum of times finite. */
 export const LONGEST_TIME = 1e15;

@@ -1,4 +1,4 @@
-import { exp, Fifo, ln } from '../../kernel/index.ts';
+import { exp, Fifo, ln } from '../../../kernel/index.ts';
 
 const RIDGE = 1e-6;
 const LEAST_ROWS = 5;

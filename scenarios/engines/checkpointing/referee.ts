@@ -1,4 +1,4 @@
-import { shown } from '../common/wording.ts';
+import { shown } from '../../common/wording.ts';
 
 /** The parameter that chose a policy. */
 type Role = 'policy' | 'scheduler';

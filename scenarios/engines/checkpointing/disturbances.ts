@@ -1,6 +1,6 @@
 /** How often failures move each metric. The formulas hold where failures are rare, which is where they matter. */
-import { type Events, equivalentCount } from '../common/rare-events.ts';
-import { type CheckContext, exp, pow } from '../kernel/index.ts';
+import { type Events, equivalentCount } from '../../common/rare-events.ts';
+import { type CheckContext, exp, pow } from '../../kernel/index.ts';
 import type { FailureLaw } from './failures.ts';
 import type { Overheads } from './overheads.ts';
 import type { Segments } from './segments.ts';

@@ -1,4 +1,4 @@
-import { policyKind } from '../../kernel/index.ts';
+import { policyKind } from '../../../kernel/index.ts';
 import type { FaultToleranceParameters } from '../parameters.ts';
 import { TOLERANCE, toSeconds } from '../time.ts';
 

@@ -1,5 +1,5 @@
-import { shown } from '../common/wording.ts';
-import type { ChosenPolicy } from '../kernel/index.ts';
+import { shown } from '../../common/wording.ts';
+import type { ChosenPolicy } from '../../kernel/index.ts';
 import { type CheckpointPolicy, every } from './policies/policy.ts';
 import type { Referee } from './referee.ts';
 import { toMicroseconds } from './time.ts';

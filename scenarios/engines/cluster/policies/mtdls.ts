@@ -8,7 +8,7 @@ import {
   type Scheduler,
   type Stage,
   type Task,
-} from '../engine/index.ts';
+} from '../index.ts';
 import { mapreducePolicy } from './policy.ts';
 
 /** Nodes of one type, by rising id. */

@@ -1,4 +1,4 @@
-import { IndexSet, NONE, type Node, type Placement, type Task } from '../engine/index.ts';
+import { IndexSet, NONE, type Node, type Placement, type Task } from '../index.ts';
 
 /** One slot of a node, and the tasks that wait for it. */
 export interface Position {

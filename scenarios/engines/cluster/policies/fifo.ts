@@ -1,4 +1,4 @@
-import { fifoScheduler } from '../engine/index.ts';
+import { fifoScheduler } from '../index.ts';
 import { mapreducePolicy } from './policy.ts';
 
 export const fifo = mapreducePolicy.define({ name: 'fifo', create: ({ view }) => fifoScheduler(view) });

@@ -1,4 +1,4 @@
-import { expm1, log1p } from '../../kernel/index.ts';
+import { expm1, log1p } from '../../../kernel/index.ts';
 import { checkpointPolicy } from './policy.ts';
 
 /**

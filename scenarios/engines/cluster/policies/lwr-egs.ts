@@ -1,4 +1,4 @@
-import type { ClusterView, Node, Placement, Scheduler, Stage, Task } from '../engine/index.ts';
+import type { ClusterView, Node, Placement, Scheduler, Stage, Task } from '../index.ts';
 import { mapreducePolicy, type PolicyContext } from './policy.ts';
 import { type Features, featuresOf, History } from './regression.ts';
 import { type Position, SlotQueues } from './slot-queues.ts';

@@ -1,5 +1,5 @@
-import { type StreamSource, z } from '../../kernel/index.ts';
-import { type SimulationOptions, seconds } from '../engine/index.ts';
+import { type StreamSource, z } from '../../../kernel/index.ts';
+import { type SimulationOptions, seconds } from '../index.ts';
 import { fair } from './fair.ts';
 import { fifo } from './fifo.ts';
 import { lwrEgs } from './lwr-egs.ts';

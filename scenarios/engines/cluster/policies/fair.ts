@@ -1,4 +1,4 @@
-import { Fifo } from '../../kernel/index.ts';
+import { Fifo } from '../../../kernel/index.ts';
 import {
   type ClusterView,
   IndexSet,
@@ -8,7 +8,7 @@ import {
   type Placement,
   type Scheduler,
   type Task,
-} from '../engine/index.ts';
+} from '../index.ts';
 import { JobHeap } from './job-heap.ts';
 import { NodeLists, type Search } from './node-lists.ts';
 import { mapreducePolicy, type PolicyContext } from './policy.ts';

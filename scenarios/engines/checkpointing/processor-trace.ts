@@ -1,4 +1,4 @@
-import type { TraceDetails, Tracer } from '../kernel/index.ts';
+import type { TraceDetails, Tracer } from '../../kernel/index.ts';
 import { toSeconds } from './time.ts';
 
 export type Activity = 'compute' | 'unfinished checkpoint' | 'restart';

@@ -1,4 +1,4 @@
-import type { Measurements, Metrics } from '../kernel/index.ts';
+import type { Measurements, Metrics } from '../../kernel/index.ts';
 import type { FaultToleranceParameters } from './parameters.ts';
 import { TOLERANCE, toSeconds } from './time.ts';
 

@@ -1,4 +1,4 @@
-import { exp, pow } from '../kernel/index.ts';
+import { exp, pow } from '../../kernel/index.ts';
 import type { FailureLaw } from './failures.ts';
 import type { Overheads } from './overheads.ts';
 import type { FaultToleranceParameters } from './parameters.ts';
