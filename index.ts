@@ -6,7 +6,7 @@ export { type CompareOptions, compareRuns } from './coordinator/compare-runs.ts'
 export { type Replay, type ReplayOptions, replay } from './coordinator/replay.ts';
 export { openRun, type Run } from './coordinator/results/run.ts';
 export { type RunOptions, runStudy } from './coordinator/run-study.ts';
-export type { StudySource } from './coordinator/study/load-study.ts';
+export type { StudySource } from './coordinator/study/read-study.ts';
 export * from './scenarios/kernel/index.ts';
 export { IncompleteError, InputError } from './support/errors.ts';
 export type { Progress } from './workers/executor.ts';

@@ -2,7 +2,7 @@
 import type { Disturbance, MetricInfo } from '../analysis/results/outline.ts';
 import { meanOf } from '../analysis/statistics/moments.ts';
 import { seriesOf } from '../analysis/statistics/series.ts';
-import { loadStudy } from '../coordinator/study/load-study.ts';
+import { loadStudy } from '../coordinator/points/load.ts';
 import { DEFAULT_MODEL } from '../scenarios/inter-dc/model.ts';
 import { starterFor } from '../scenarios/inter-dc/starter.ts';
 import { exp, gammaFunction, pow, type Scenario, type Stream, seededStreams } from '../scenarios/kernel/index.ts';

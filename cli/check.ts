@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { forecastOf } from '../coordinator/check/forecast.ts';
-import type { StudyOverrides } from '../coordinator/study/load-study.ts';
+import type { StudyOverrides } from '../coordinator/study/read-study.ts';
 import { counted, wholeNumber } from '../support/wording.ts';
 import { usableCores } from '../workers/usable-cores.ts';
 import { EXIT } from './exit-status.ts';
@@ -12,8 +12,8 @@ const MOST_EXPLAINED = 12;
 async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
   const [{ loadStudy }, { warningsOf }, { PILOT_MS, runPilot }, { explanations }, { distinctPoints }, { countsOf }] =
     await Promise.all([
-      import('../coordinator/study/load-study.ts'),
-      import('../coordinator/study/warnings.ts'),
+      import('../coordinator/points/load.ts'),
+      import('../coordinator/points/warnings.ts'),
       import('../coordinator/check/pilot.ts'),
       import('../coordinator/check/explain.ts'),
       import('../coordinator/check/distinct-points.ts'),

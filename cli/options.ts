@@ -1,6 +1,6 @@
 /** Options that several commands have. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { StudyOverrides } from '../coordinator/study/load-study.ts';
+import type { StudyOverrides } from '../coordinator/study/read-study.ts';
 import { InputError } from '../support/errors.ts';
 import { REDIS_VARIABLE } from '../workers/credentials.ts';
 import { parseRedisUrl, type RedisAddress } from '../workers/redis/address.ts';

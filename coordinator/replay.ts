@@ -7,12 +7,13 @@ import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
 import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
 import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
+import { loadStudy } from './points/load.ts';
 import { openRun, type Run } from './results/run.ts';
 import { bundlesOf } from './scenario/policies.ts';
 import { CONTENTS_FOLDER, readContent } from './store/contents.ts';
 import { readSlices } from './store/read-sample.ts';
 import type { PointRecord } from './store/records.ts';
-import { loadStudy, type StudyOverrides } from './study/load-study.ts';
+import type { StudyOverrides } from './study/read-study.ts';
 
 export interface ReplayOptions extends Pick<StudyOverrides, 'set'> {
   /** The id in the tables. A run with one point needs none. */

@@ -5,13 +5,14 @@ import { compute, type Supervision } from './compute/compute.ts';
 import { originOf, sourceOf } from './compute/origin.ts';
 import type { TakeoverOptions } from './compute/takeover.ts';
 import { chooseExecutor, type ExecutorOptions } from './executors/choose.ts';
+import { loadStudy } from './points/load.ts';
+import { warningsOf } from './points/warnings.ts';
 import { refreshDerivedFiles, refreshTables } from './results/derived-files.ts';
 import { Run } from './results/run.ts';
 import { claimRun } from './store/claim.ts';
 import { pruneContents } from './store/contents.ts';
 import { isRun } from './store/find-runs.ts';
-import { loadStudy, type StudyOverrides, type StudySource } from './study/load-study.ts';
-import { warningsOf } from './study/warnings.ts';
+import type { StudyOverrides, StudySource } from './study/read-study.ts';
 
 export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision, TakeoverOptions {
   /** False leaves the figures and the report to `croupier report`. The tables are still written. */

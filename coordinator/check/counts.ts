@@ -9,10 +9,10 @@ import { confirmationSize, raceSizes } from '../planners/optimize/sizes.ts';
 import { withPartners } from '../planners/partners.ts';
 import type { Rise } from '../planners/planner.ts';
 import { riseSentences } from '../planners/rises.ts';
+import type { LoadedStudy } from '../points/load.ts';
 import { manifestOf } from '../store/manifest.ts';
 import { pointName, variedNames } from '../study/grid.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
-import type { ResolvedPoint } from '../study/resolved-point.ts';
+import type { ResolvedPoint } from '../study/point-resolver.ts';
 
 /** Those of the points that have run. The others count as drawing from no heavy tail. */
 export type TailWeights = ReadonlyMap<ResolvedPoint, number>;

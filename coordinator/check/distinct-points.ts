@@ -1,6 +1,6 @@
 import { distinctKeys } from '../../support/collections.ts';
-import { pointKey } from '../study/identity.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
+import { pointKey } from '../points/identity.ts';
+import type { LoadedStudy } from '../points/load.ts';
 
 /** How many points a run computes. Those that differ only in the parameter of another policy share their results. */
 export function distinctPoints({ study, scenario, policies, points }: LoadedStudy): number {

@@ -1,8 +1,8 @@
 import { InputError } from '../../support/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
+import type { LoadedStudy } from '../points/load.ts';
 import { contextsOf } from '../scenario/policies.ts';
 import { axisNames, settingsAt } from '../study/grid.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
 
 /** What the scenario prepares at each of the first `most` points, in its own words. */
 export function explanations(

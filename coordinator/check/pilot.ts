@@ -9,12 +9,12 @@ import { poolFor } from '../../workers/pool/local-executor.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import { basisOf } from '../planners/choose.ts';
 import { replicationsOfSearch } from '../planners/optimize/sizes.ts';
+import { pointKey } from '../points/identity.ts';
+import type { LoadedStudy } from '../points/load.ts';
 import { bundlesOf } from '../scenario/policies.ts';
 import { manifestOf } from '../store/manifest.ts';
 import { blockOf } from '../store/read-sample.ts';
-import { pointKey } from '../study/identity.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
-import type { ResolvedPoint } from '../study/resolved-point.ts';
+import type { ResolvedPoint } from '../study/point-resolver.ts';
 import { countSentences, countsOf } from './counts.ts';
 
 /** The figures are for the model alone over the whole study. If `timedPoints` is 0, the times are unknown and given as 0. */

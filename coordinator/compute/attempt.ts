@@ -3,9 +3,9 @@
 import type { Executor } from '../../workers/executor.ts';
 import type { Slice } from '../../workers/shard.ts';
 import type { Model } from '../dispatch/loop.ts';
+import type { LoadedStudy } from '../points/load.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { type Manifest, manifestOf } from '../store/manifest.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
 import { Campaign } from './campaign.ts';
 import type { Change, Recheck } from './recheck.ts';
 import { recheckSample } from './recheck-sample.ts';

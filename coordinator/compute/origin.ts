@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { promisify } from 'node:util';
 import type { Origin } from '../../analysis/results/subject.ts';
 import { hashOf } from '../../support/content.ts';
-import type { StudySource } from '../study/load-study.ts';
+import type { StudySource } from '../study/read-study.ts';
 
 const GIT_MS = 5000;
 

@@ -1,9 +1,9 @@
 /** A study's points as the log and the shards hold them. Their parameters are worked out only as they are written. */
 import type { PointInputs } from '../../workers/shard.ts';
 import type { PlanPoint } from '../planners/planner.ts';
+import { type Circumstances, pointKey, requestId } from '../points/identity.ts';
 import type { PointRecord } from '../store/records.ts';
-import { type Circumstances, pointKey, requestId } from '../study/identity.ts';
-import type { ResolvedPoint } from '../study/resolved-point.ts';
+import type { ResolvedPoint } from '../study/point-resolver.ts';
 import type { Study, Values } from '../study/study.ts';
 
 class LazyRecord implements PointRecord {

@@ -7,7 +7,7 @@ import type { Executor } from '../../workers/executor.ts';
 import type { Resources } from '../../workers/pool/supervisor.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/secret.ts';
-import type { LoadedStudy } from '../study/load-study.ts';
+import type { LoadedStudy } from '../points/load.ts';
 import { KeptChild } from './kept-child.ts';
 import { listeningOn } from './listening.ts';
 import { type PrivateRedis, startPrivateRedis } from './private-redis.ts';

@@ -5,13 +5,13 @@ import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { basisOf } from '../planners/choose.ts';
 import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
+import { pointWarnings } from '../points/warnings.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { findingFor } from '../store/non-determinism.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { axisNames, defaultsOf, searchedNames } from '../study/grid.ts';
 import type { Study } from '../study/study.ts';
-import { pointWarnings } from '../study/warnings.ts';
 import { baselinesOf, type Place } from './baselines.ts';
 import type { Selection } from './selection.ts';
 

@@ -1,9 +1,9 @@
 import { IncompleteError } from '../../support/errors.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
+import { type Circumstances, requestId } from '../points/identity.ts';
 import { type IndexedPoint, LOG_FILE, type LogIndex } from '../store/log-index.ts';
 import { circumstancesOf, type Manifest } from '../store/manifest.ts';
 import { defaultsOf, givenAt, positionsOf } from '../study/grid.ts';
-import { type Circumstances, requestId } from '../study/identity.ts';
 import type { Values } from '../study/study.ts';
 
 /** Finds a stored study's points in its log, with no scenario code. A track is the number of a point of the study. */

@@ -2,7 +2,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Declared } from '../../analysis/results/outline.ts';
 import { InputError, reasonOf } from '../../support/errors.ts';
-import { WarningLists } from '../study/warning-lists.ts';
+import { WarningLists } from '../points/warning-lists.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import {
   type Attempt,

@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import type { Declared, Disturbance } from '../../analysis/results/outline.ts';
+import { hashOf } from '../../support/content.ts';
 import { InputError } from '../../support/errors.ts';
-import { notPlain, quoted } from '../../support/plain-data.ts';
+import { canonicalJson, notPlain, quoted } from '../../support/plain-data.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { type PointContexts, parameterNamesOf } from '../../workers/models/point-context.ts';
 import type { PointInputs } from '../../workers/shard.ts';
@@ -9,12 +10,18 @@ import type { LoadedScenario } from '../scenario/loaded.ts';
 import { contextsOf, type LoadedPolicy } from '../scenario/policies.ts';
 import type { Entry } from './entry.ts';
 import { sameValue, settingsAt } from './grid.ts';
-import { pointId } from './identity.ts';
 import { allLabelled, type Inputs } from './input-files.ts';
-import type { ResolvedPoint } from './resolved-point.ts';
 import { suggestion, typingAdvice } from './spelling.ts';
 import type { Values } from './study.ts';
 import type { ValueReader } from './value-reader.ts';
+
+/** A point that the scenario has accepted. */
+export interface ResolvedPoint extends Omit<PointInputs, 'key'>, Declared {
+  readonly id: string;
+  /** What the study gives, with labels for files. */
+  readonly given: Values;
+  readonly warnings: readonly string[];
+}
 
 export interface ResolverSetting {
   readonly scenario: LoadedScenario;
@@ -34,24 +41,40 @@ const COMMON_DISTURBANCE = 100;
 const picked = (values: Values, keep: (name: string) => boolean): Values =>
   Object.fromEntries(Object.entries(values).filter(([name]) => keep(name)));
 
+/** The short id of the tables. It starts with a letter, so that no reader takes it for a number. */
+function pointId(params: Values): string {
+  return `p${BigInt(`0x${hashOf(canonicalJson(params)).slice(0, 14)}`)
+    .toString(36)
+    .padStart(11, '0')}`;
+}
+
 /** Fills in each point's defaults and lets the scenario judge it, before any work. */
 export class PointResolver {
   private readonly setting: ResolverSetting;
   private readonly contexts: PointContexts;
   /** The parameters that belong to users' policies. */
   private readonly policyParameters: ReadonlySet<string>;
+  /** For each file parameter, the path that each label stands for. */
+  private readonly paths: ReadonlyMap<string, ReadonlyMap<unknown, string>>;
   private readonly seen = new Set<string>();
 
   constructor(setting: ResolverSetting) {
     this.setting = setting;
     this.contexts = contextsOf(setting);
+    this.paths = new Map(
+      [...setting.inputs].map(([name, byPath]) => [
+        name,
+        new Map([...byPath].map(([path, { label }]) => [label, path])),
+      ]),
+    );
     this.policyParameters = new Set(setting.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
   }
 
-  /** `raw` holds the values as the reader took them, with paths for files. */
-  resolve(raw: Values): ResolvedPoint {
+  resolve(given: Values): ResolvedPoint {
     const { policies, axes, inputs: files } = this.setting;
-    const given = allLabelled(files, raw);
+    // The values as the reader took them, with paths for files.
+    const raw = { ...given };
+    for (const [name, paths] of this.paths) if (paths.has(given[name])) raw[name] = paths.get(given[name]);
     const inputs: Record<string, string> = {};
     const supplied: Values = {};
     for (const [name, byPath] of files) {

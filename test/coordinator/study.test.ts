@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { loadStudy } from '../../coordinator/points/load.ts';
 import { Entry } from '../../coordinator/study/entry.ts';
-import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { rangeOf } from '../../coordinator/study/range.ts';
 import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { sandbox } from '../support/croupier.ts';

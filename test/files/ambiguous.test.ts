@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
+import { loadStudy } from '../../coordinator/points/load.ts';
 import { parametersOf } from '../../coordinator/scenario/parameters.ts';
 import { Entry } from '../../coordinator/study/entry.ts';
-import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { ValueReader } from '../../coordinator/study/value-reader.ts';
 import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { traceFile } from '../../scenarios/mapreduce/workloads/trace-file.ts';

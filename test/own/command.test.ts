@@ -4,8 +4,8 @@ import { chmodSync, copyFileSync, mkdirSync, renameSync, symlinkSync, truncateSy
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { FIRST_CONFIRMING } from '../../coordinator/planners/planner.ts';
+import { loadStudy } from '../../coordinator/points/load.ts';
 import { bundlesOf } from '../../coordinator/scenario/policies.ts';
-import { loadStudy } from '../../coordinator/study/load-study.ts';
 import { Cursor } from '../../workers/cursor.ts';
 import { paramsJson, placeOf } from '../../workers/models/command/request.ts';
 import { commandSeeds } from '../../workers/models/command/seeds.ts';

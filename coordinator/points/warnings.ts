@@ -1,6 +1,6 @@
 import { countBy } from '../../support/collections.ts';
 import { counted, wholeNumber } from '../../support/wording.ts';
-import type { LoadedStudy } from './load-study.ts';
+import type { LoadedStudy } from './load.ts';
 
 const MOST_SHOWN = 10;
 

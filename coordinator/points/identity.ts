@@ -1,8 +1,7 @@
-/** The three names of a point. */
+/** The keys under which a point and its results are stored. */
 import { hashOf } from '../../support/content.ts';
-import { canonicalJson } from '../../support/plain-data.ts';
 import type { PointInputs } from '../../workers/shard.ts';
-import type { Study, Values } from './study.ts';
+import type { Study, Values } from '../study/study.ts';
 
 /** What, besides its parameters, decides a point's results. */
 export interface Circumstances {
@@ -11,13 +10,6 @@ export interface Circumstances {
   readonly seed: number;
   /** Counts the finished runs of a scenario that cannot repeat; always 0 for one that can. */
   readonly attempt: number;
-}
-
-/** The short id of the tables. It starts with a letter, so that no reader takes it for a number. */
-export function pointId(params: Values): string {
-  return `p${BigInt(`0x${hashOf(canonicalJson(params)).slice(0, 14)}`)
-    .toString(36)
-    .padStart(11, '0')}`;
 }
 
 /** Results are stored under this. Points with the same key have the same results, so the order within a map counts. */

@@ -2,28 +2,23 @@
 import { dirname, join, resolve } from 'node:path';
 import { distinctKeys } from '../../support/collections.ts';
 import { studyName } from '../../support/paths.ts';
-import { preparingSeconds } from '../../support/timeouts.ts';
-import { valuesAt } from '../planners/optimize/designs.ts';
 import { loadScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { type LoadedPolicy, loadPolicies, withPolicies } from '../scenario/policies.ts';
 import { readCompare } from './compare-reader.ts';
-import { DesignResolver } from './design-resolver.ts';
 import { Entry } from './entry.ts';
-import { axisNames, defaultsOf, everyPoint, givenAt, positionsOf, settingsAt } from './grid.ts';
+import { axisNames, defaultsOf, everyPoint, positionsOf } from './grid.ts';
 import { type GridSource, readGrid } from './grid-reader.ts';
 import { readInputs } from './input-files.ts';
 import { labelledAxes, withoutPaths } from './labels.ts';
 import { STUDY } from './layout.ts';
 import { optimizeFields, readOptimize } from './optimize-reader.ts';
-import { PointResolver } from './point-resolver.ts';
+import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
 import { readReplications } from './replications-reader.ts';
-import { pointCompactor, type ResolvedPoint } from './resolved-point.ts';
 import { readRobustness } from './robustness-reader.ts';
 import { suggestion } from './spelling.ts';
 import type { Study, Values } from './study.ts';
 import { ValueReader } from './value-reader.ts';
-import { mapWatchfully } from './watchful.ts';
 import { readYamlFile } from './yaml-file.ts';
 
 /** What the command line may put in place of the file's own values. Numbers may come as text. */
@@ -39,27 +34,32 @@ export interface StudyOverrides {
 /** A study's file, or what such a file would hold. The paths of the latter start from the current folder. */
 export type StudySource = string | Readonly<Record<string, unknown>>;
 
-export interface LoadedStudy {
+/** A study whose file has been checked. The scenario has not yet been asked about its points. */
+export interface CheckedStudy {
   readonly study: Study;
   readonly scenario: LoadedScenario;
   /** Those of a user's that some point has. */
   readonly policies: readonly LoadedPolicy[];
   /** Whether anything but a built-in scenario runs. */
   readonly ownCode: boolean;
-  /** With `optimize`, each has some design filled in. */
-  readonly points: readonly ResolvedPoint[];
-  readonly designs?: DesignResolver;
   /** The text of each bundle and input, by hash. */
   readonly contents: ReadonlyMap<string, string>;
   /** About the study file itself; they name its lines, so a run does not keep them. */
   readonly remarks: readonly string[];
   /** From the readers of input files. */
   readonly inputWarnings: readonly string[];
+  /** Where in the study's grid its points lie, in study order. */
+  readonly positions: readonly number[];
+  /**
+   * Fills in a point's defaults and lets the scenario check it. `given` holds values of `study`, so files have their
+   * labels. Throws an InputError if the point is refused, or comes out the same as one that was resolved before.
+   */
+  resolve(given: Values): ResolvedPoint;
+  /** Refuses the study, at the line that names its scenario. */
+  fail(message: string): never;
 }
 
 const SECTIONS = Object.keys(STUDY);
-/** For the check of one point, in a study that has no `timeout`. */
-const CHECKING_SECONDS = 600;
 
 /** A section of the study, or the option that takes its place. */
 const settingOf = (
@@ -93,11 +93,7 @@ const mapsOfValues = (sections: ReadonlyMap<string, Entry>): (Entry | undefined)
   optimizeFields(sections.get('optimize'))?.get('over'),
 ];
 
-export async function loadStudy(
-  file: StudySource,
-  overrides: StudyOverrides = {},
-  signal?: AbortSignal,
-): Promise<LoadedStudy> {
+export async function readStudy(file: StudySource, overrides: StudyOverrides = {}): Promise<CheckedStudy> {
   const path = resolve(typeof file === 'string' ? file : 'study');
   const folder = dirname(path);
   const root =
@@ -188,7 +184,8 @@ export async function loadStudy(
     robustness: readRobustness(source, grid, positions),
     ...withoutPaths(grid, compare, inputs, policies),
   };
-  const loaded = {
+  if (search) study.optimize = { ...search, over: labelledAxes(inputs, over), starts: [] };
+  return {
     study,
     scenario,
     policies,
@@ -196,27 +193,8 @@ export async function loadStudy(
     contents,
     remarks,
     inputWarnings,
+    positions,
+    resolve: (given) => resolver.resolve(given),
+    fail: (message) => scenarioEntry.fail(message),
   };
-  const limitSeconds = study.timeout === undefined ? CHECKING_SECONDS : preparingSeconds(study.timeout);
-  const onLimit = (position: number): never => {
-    const point = settingsAt(givenAt(study, position), axisNames(study)).join(', ') || 'the point';
-    return scenarioEntry.fail(
-      `checking ${point} did not end within ${limitSeconds} s. Look for an endless loop in your check or policy, or raise timeout.`,
-    );
-  };
-  if (search === undefined) {
-    const compact = pointCompactor(study);
-    const resolveAt = (position: number): ResolvedPoint => compact(resolver.resolve(givenAt(grid, position)), position);
-    return { ...loaded, points: await mapWatchfully(positions, resolveAt, { signal, limitSeconds, onLimit }) };
-  }
-  const designs = new DesignResolver((track, choice) =>
-    resolver.resolve({ ...givenAt(grid, positions[track]), ...valuesAt(over, choice) }),
-  );
-  const starts = await mapWatchfully([...positions.keys()], (track) => designs.start(track, over), {
-    signal,
-    limitSeconds,
-    onLimit: (track) => onLimit(positions[track]),
-  });
-  study.optimize = { ...search, over: labelledAxes(inputs, over), starts };
-  return { ...loaded, designs, points: starts.map((choice, track) => designs.resolve(track, choice) as ResolvedPoint) };
 }

@@ -1,17 +1,9 @@
 /** The points of a loaded study. There may be a million, so each holds only what the grid and the others do not. */
 import type { Declared } from '../../analysis/results/outline.ts';
-import type { PointInputs } from '../../workers/shard.ts';
-import { givenAt } from './grid.ts';
-import type { Grid, Values } from './study.ts';
+import { givenAt } from '../study/grid.ts';
+import type { ResolvedPoint } from '../study/point-resolver.ts';
+import type { Grid, Values } from '../study/study.ts';
 import { WarningLists } from './warning-lists.ts';
-
-/** A point that the scenario has accepted. */
-export interface ResolvedPoint extends Omit<PointInputs, 'key'>, Declared {
-  readonly id: string;
-  /** What the study gives, with labels for files. */
-  readonly given: Values;
-  readonly warnings: readonly string[];
-}
 
 /** What many points have in common. */
 interface Pattern extends Pick<ResolvedPoint, 'params' | 'inputs' | keyof Declared> {
