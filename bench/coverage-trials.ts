@@ -2,11 +2,11 @@
 import { columnsOf, IN_MEMORY } from '../analysis/results/columns.ts';
 import type { Declared, Sample } from '../analysis/results/outline.ts';
 import { type Basis, type Estimate, summarise } from '../analysis/results/summary.ts';
+import { Entry } from '../coordinator/entries/entry.ts';
 import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
 import type { Needs } from '../coordinator/planners/partners.ts';
 import { type Evidence, fixedPlanner, type Planner, type PlanPoint } from '../coordinator/planners/planner.ts';
 import { precisionPlanner } from '../coordinator/planners/precision.ts';
-import { Entry } from '../coordinator/study/entry.ts';
 import { defaultReplications, readReplications } from '../coordinator/study/replications-reader.ts';
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 

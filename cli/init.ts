@@ -10,10 +10,9 @@ interface InitOptions {
 }
 
 async function init(name: string, { types, from, set }: InitOptions): Promise<void> {
-  const [{ namedScenario }, { starterStudy }, { offerPython, offerScenario, offerTypes }] = await Promise.all([
-    import('./named-scenario.ts'),
+  const [{ namedScenario }, { offerPython, offerScenario, offerTypes, starterStudy }] = await Promise.all([
+    import('../coordinator/scenario/load.ts'),
     import('../coordinator/init/starter.ts'),
-    import('../coordinator/init/starter-files.ts'),
   ]);
   if (/\.py$/i.test(name)) return print(await offerPython(name, say));
   if (isScenarioFile(name)) await offerScenario(name, say);

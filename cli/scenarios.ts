@@ -41,7 +41,7 @@ function heading({ definition }: LoadedScenario): string {
 }
 
 async function scenarios(name: string | undefined): Promise<void> {
-  const { namedScenario } = await import('./named-scenario.ts');
+  const { builtInScenarios, namedScenario } = await import('../coordinator/scenario/load.ts');
   if (name !== undefined) {
     const scenario = await namedScenario(name, 'scenarios');
     const { parametersOf } = await import('../coordinator/scenario/parameters.ts');
@@ -59,7 +59,7 @@ async function scenarios(name: string | undefined): Promise<void> {
       ].join('\n'),
     );
   }
-  for (const scenario of await (await import('../coordinator/scenario/load.ts')).builtInScenarios()) {
+  for (const scenario of await builtInScenarios()) {
     const names = (items: readonly { name: string }[]): string => items.map((each) => each.name).join(', ');
     print(`${heading(scenario)}\n  parameters: ${names(scenario.parameters)}\n  metrics: ${names(scenario.metrics)}\n`);
   }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { IncompleteError, InputError } from '../support/errors.ts';
+import { CONTENTS_FOLDER } from '../support/run-directory.ts';
 import { counted, listed, wholeNumber } from '../support/wording.ts';
 import { Cursor } from '../workers/cursor.ts';
 import { Halting } from '../workers/failure.ts';
@@ -10,7 +11,7 @@ import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
 import { loadStudy } from './points/load.ts';
 import { openRun, type Run } from './results/run.ts';
 import { bundlesOf } from './scenario/policies.ts';
-import { CONTENTS_FOLDER, readContent } from './store/contents.ts';
+import { readContent } from './store/contents.ts';
 import { readSlices } from './store/read-sample.ts';
 import type { PointRecord } from './store/records.ts';
 import type { StudyOverrides } from './study/read-study.ts';

@@ -6,12 +6,12 @@ import * as z from 'zod';
 import type { Fit, FitContext, Starter } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
+import { Entry } from '../entries/entry.ts';
+import { suggestion } from '../entries/spelling.ts';
 import { consult, namedFile } from '../input/consult.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { parametersOf } from '../scenario/parameters.ts';
 import { writeFailure } from '../store/replace-file.ts';
-import { Entry } from '../study/entry.ts';
-import { suggestion } from '../study/spelling.ts';
 import type { Values } from '../study/study.ts';
 import { ValueReader } from '../study/value-reader.ts';
 

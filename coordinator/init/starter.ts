@@ -1,11 +1,18 @@
-import { relative, sep } from 'node:path';
+/** What `croupier init` gives: a commented study, and the files of a model that does not exist yet. */
+
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
 import type { Starter } from '../../scenarios/kernel/index.ts';
-import { builtFile } from '../../support/installation.ts';
+import { builtFile, installedFile } from '../../support/installation.ts';
+import { shownPath } from '../../support/paths.ts';
 import { printable } from '../../support/wording.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import type { Parameter } from '../scenario/parameters.ts';
+import { writeFailure } from '../store/replace-file.ts';
 import { defaultReplications } from '../study/replications-reader.ts';
 
 /** Text that needs escapes is written as JSON, which is YAML too and never takes a second line. */
@@ -44,7 +51,7 @@ function entry({ name, description, accepts, unit }: Parameter, value: unknown, 
 }
 
 /** Editors that use the YAML language server then complete and check the study. A project's own copy is named from its folder. */
-export function schemaLine(): string {
+function schemaLine(): string {
   const path = builtFile('study.schema.json');
   const near = relative('.', path).replaceAll(sep, '/');
   return `# yaml-language-server: $schema=${/^(\.\.\/)*(node_modules\/croupier\/)?dist\/[^/]+$/.test(near) ? `./${near}` : pathToFileURL(path)}`;
@@ -83,4 +90,66 @@ export function starterStudy(reference: string, scenario: LoadedScenario, starte
       entry(parameter, params[parameter.name] ?? parameter.default, parameter.name in params || parameter.required),
     ),
   ].join('\n');
+}
+
+const example = (name: string): Promise<string> => readFile(installedFile(join('studies/own', name)), 'utf8');
+
+async function create(path: string, text: string, what: string, say: (message: string) => void): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text, { flag: 'wx' });
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
+  say(`Wrote ${shownPath(resolve(path))}, ${what}.`);
+}
+
+function isInstalledAt(path: string): boolean {
+  try {
+    return Boolean(createRequire(resolve(path)).resolve('croupier/package.json'));
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a project around the file has settings of its own, which a nearer file would override. */
+function hasSettings(folder: string): boolean {
+  return existsSync(join(folder, 'tsconfig.json')) || (dirname(folder) !== folder && hasSettings(dirname(folder)));
+}
+
+/** Tells an editor where this installation's types are. */
+export async function offerTypes(path: string, say: (message: string) => void): Promise<void> {
+  const folder = dirname(resolve(path));
+  if (isInstalledAt(path) || hasSettings(folder)) return;
+  const compilerOptions = {
+    target: 'es2023',
+    module: 'preserve',
+    strict: true,
+    noEmit: true,
+    allowJs: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+    paths: {
+      croupier: [builtFile('types/scenarios/kernel/index.d.ts')],
+      'croupier/*': [builtFile('types/scenarios/*/toolkit.d.ts')],
+    },
+  };
+  const text = `${JSON.stringify({ compilerOptions }, null, 2)}\n`;
+  await create(join(folder, 'tsconfig.json'), text, "which gives your editor Croupier's types", say);
+}
+
+export async function offerScenario(path: string, say: (message: string) => void): Promise<void> {
+  if (existsSync(path)) return;
+  const source = await example('queue.ts');
+  await create(path, source, 'a queue to start from', say);
+  await offerTypes(path, say);
+}
+
+/** Returns the study of a Python model. */
+export async function offerPython(path: string, say: (message: string) => void): Promise<string> {
+  if (!existsSync(path)) await create(path, await example('simpy_queue.py'), 'a SimPy queue to start from', say);
+  const word = stringify([path], { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 })
+    .trim()
+    .slice(1, -1);
+  return `${schemaLine()}\n${await example('simpy-queue.yaml')}`.replace('simpy_queue.py', () => word).trimEnd();
 }

@@ -2,10 +2,9 @@
 import type { InputFile } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
+import { sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
 import { failureLine } from '../../workers/failure.ts';
-import type { Entry } from '../study/entry.ts';
-import type { Values } from '../study/study.ts';
-import { sizeOfFile, whyUnreadable } from '../study/text-file.ts';
+import type { Entry } from '../entries/entry.ts';
 import { openInput } from './open.ts';
 
 /** `origin` is where the user named the file. */
@@ -13,7 +12,7 @@ export async function namedFile(
   path: string,
   origin: Entry,
   warn: InputFile['warn'],
-  defaults: Values = {},
+  defaults: Record<string, unknown> = {},
 ): Promise<InputFile> {
   const size = await sizeOfFile(path).catch((error) =>
     origin.fail(

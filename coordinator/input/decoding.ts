@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { InputFile } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
-import { whyUnreadable } from '../study/text-file.ts';
+import { whyUnreadable } from '../../support/text-file.ts';
 
 type Refuse = InputFile['refuse'];
 

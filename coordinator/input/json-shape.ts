@@ -2,8 +2,8 @@
 import * as z from 'zod';
 import type { InputFile, JsonDocument, JsonPath } from '../../scenarios/kernel/index.ts';
 import { quoted } from '../../support/plain-data.ts';
+import { asNumber, spelled, suggestion } from '../entries/spelling.ts';
 import { alternativesOf, type Description, phraseOf } from '../scenario/parameters.ts';
-import { asNumber, spelled, suggestion } from '../study/spelling.ts';
 
 /** The schema has the last word, but it lists every fault, and millions of them would not fit in memory. */
 const MOST_MISFITS = 10_000;

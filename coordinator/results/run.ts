@@ -15,11 +15,12 @@ import {
 } from '../../analysis/results/tables.ts';
 import { InputError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
+import { MANIFEST_FILE } from '../../support/run-directory.ts';
 import { evidenceOf } from '../planners/choose.ts';
 import type { Demand } from '../planners/planner.ts';
 import { isLocked } from '../store/lock.ts';
 import { type IndexedPoint, indexLog, type LogIndex } from '../store/log-index.ts';
-import { MANIFEST_FILE, type Manifest, readManifest } from '../store/manifest.ts';
+import { type Manifest, readManifest } from '../store/manifest.ts';
 import { holdsAll, readPoint } from '../store/read-sample.ts';
 import type { PointRecord } from '../store/records.ts';
 import { shelfFor } from '../store/scratch.ts';

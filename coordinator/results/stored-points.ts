@@ -1,7 +1,8 @@
 import { IncompleteError } from '../../support/errors.ts';
+import { LOG_FILE } from '../../support/run-directory.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
 import { type Circumstances, requestId } from '../points/identity.ts';
-import { type IndexedPoint, LOG_FILE, type LogIndex } from '../store/log-index.ts';
+import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import { circumstancesOf, type Manifest } from '../store/manifest.ts';
 import { defaultsOf, givenAt, positionsOf } from '../study/grid.ts';
 import type { Values } from '../study/study.ts';

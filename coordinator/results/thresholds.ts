@@ -1,7 +1,7 @@
 import type { Threshold } from '../../analysis/gate/verdict.ts';
 import type { Subject } from '../../analysis/results/subject.ts';
 import { InputError } from '../../support/errors.ts';
-import { spelled, suggestion } from '../study/spelling.ts';
+import { spelled, suggestion } from '../entries/spelling.ts';
 
 const DEFAULT_THRESHOLD = 0.02;
 

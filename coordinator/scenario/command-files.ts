@@ -8,7 +8,7 @@ import { quoted } from '../../support/plain-data.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import { statsOf } from '../../workers/models/command/installed.ts';
 import type { CopiedFile } from '../../workers/models/command/specification.ts';
-import type { Entry } from '../study/entry.ts';
+import type { Entry } from '../entries/entry.ts';
 import type { StudyFolder } from './command-folder.ts';
 import { asWritten } from './command-settings.ts';
 

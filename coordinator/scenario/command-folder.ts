@@ -3,14 +3,11 @@ import { existsSync, fstatSync, readdirSync, realpathSync, type Stats } from 'no
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { pathFrom } from '../../support/paths.ts';
+import { looksLikeRun } from '../../support/run-directory.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import { isExecutable, statsOf } from '../../workers/models/command/installed.ts';
 import type { CopiedFile, Unlisted } from '../../workers/models/command/specification.ts';
-import { CONTENTS_FOLDER } from '../store/contents.ts';
-import { isRun } from '../store/find-runs.ts';
-import { isLocked } from '../store/lock.ts';
-import { LOG_FILE } from '../store/log-index.ts';
-import type { Entry } from '../study/entry.ts';
+import type { Entry } from '../entries/entry.ts';
 
 /** Absolute paths that change from run to run although the model does not. */
 export interface Outputs {
@@ -80,15 +77,11 @@ export class StudyFolder {
     );
   }
 
-  /** A model's own folder may have a run.json too, but no log beside it. A run that is starting has only its lock. */
   private isRunDirectory(folder: string): boolean {
     const known = this.runs.get(folder);
     if (known !== undefined) return known;
     const found =
-      statsOf(folder)?.isDirectory() === true &&
-      (realpathSync(folder) === this.out ||
-        (existsSync(join(folder, LOG_FILE)) && isRun(folder)) ||
-        (isLocked(folder) && existsSync(join(folder, CONTENTS_FOLDER))));
+      statsOf(folder)?.isDirectory() === true && (realpathSync(folder) === this.out || looksLikeRun(folder));
     this.runs.set(folder, found);
     return found;
   }

@@ -14,7 +14,7 @@ import {
   statsOf,
 } from '../../workers/models/command/installed.ts';
 import type { InstalledFile, Specification } from '../../workers/models/command/specification.ts';
-import type { Entry } from '../study/entry.ts';
+import type { Entry } from '../entries/entry.ts';
 import { namesIn } from './command-files.ts';
 import type { StudyFolder } from './command-folder.ts';
 

@@ -6,10 +6,10 @@ import * as z from 'zod';
 import { hashOf } from '../../support/content.ts';
 import { placeOf } from '../../workers/models/command/request.ts';
 import { type CopiedFile, INPUTS_FOLDER } from '../../workers/models/command/specification.ts';
-import type { Entry } from '../study/entry.ts';
+import type { Entry } from '../entries/entry.ts';
+import { asNumber, spelled } from '../entries/spelling.ts';
 import type { PathReader } from '../study/input-files.ts';
 import { TYPED_PARAMETER } from '../study/layout.ts';
-import { asNumber, spelled } from '../study/spelling.ts';
 import { MOST_MEGABYTES } from './command-files.ts';
 import { asWritten, freeFields } from './command-settings.ts';
 

@@ -2,7 +2,7 @@
 
 import { quoted } from '../../support/plain-data.ts';
 import { wholeNumber } from '../../support/wording.ts';
-import type { Entry } from '../study/entry.ts';
+import type { Entry } from '../entries/entry.ts';
 import type { Study } from '../study/study.ts';
 
 /** A map whose keys are the user's to choose. */

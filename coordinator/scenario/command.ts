@@ -8,8 +8,8 @@ import { messageOf } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { COMMAND_MARK, type Setting, type Specification } from '../../workers/models/command/specification.ts';
 import { Workplace } from '../../workers/models/command/workplace.ts';
+import type { Entry } from '../entries/entry.ts';
 import { confirmationOf } from '../planners/optimize/confirm.ts';
-import type { Entry } from '../study/entry.ts';
 import { COMMAND } from '../study/layout.ts';
 import type { Optimize, Study } from '../study/study.ts';
 import { CommandFiles } from './command-files.ts';
@@ -17,8 +17,7 @@ import { isExclusion, type Outputs, StudyFolder } from './command-folder.ts';
 import { findInstalled } from './command-installed.ts';
 import { type GivenValues, readCommandParameters } from './command-parameters.ts';
 import { asWritten, freeFields, readEnvironment, withinSeeds } from './command-settings.ts';
-import { described, type LoadedScenario } from './loaded.ts';
-import { metricSchema } from './metrics.ts';
+import { described, type LoadedScenario, metricSchema } from './loaded.ts';
 
 const KEYS = Object.keys(COMMAND);
 

@@ -7,11 +7,10 @@ import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
 import { withFixedRandom } from '../../workers/models/calls/math-random.ts';
-import type { Entry } from '../study/entry.ts';
-import { spelled, suggestion } from '../study/spelling.ts';
+import { Entry } from '../entries/entry.ts';
+import { spelled, suggestion } from '../entries/spelling.ts';
 import type { OwnCode } from './bundler.ts';
-import { described, type LoadedScenario } from './loaded.ts';
-import { metricSchema } from './metrics.ts';
+import { described, type LoadedScenario, metricSchema } from './loaded.ts';
 import { checkDefinition, code, hook, importOwn, paramsSchema, readOwnCode } from './own-code.ts';
 
 /** Bundling checks no types, so a misspelt `steadyState` would otherwise be ignored and a wrong number printed. */
@@ -94,4 +93,9 @@ export async function loadScenario(entry: Entry, folder: string): Promise<Loaded
       `unknown scenario ${quoted(name)}. ${suggestion(name, BUILT_IN_SCENARIOS)} For your own, give the path of a .ts or .js file, or { command: [python3, model.py], metrics: ... }.`,
     );
   return openBuiltIn(builtIn);
+}
+
+/** Loads the scenario that a command's argument names: a built-in, or a path from the current folder. */
+export function namedScenario(name: string, command: string): Promise<LoadedScenario> {
+  return loadScenario(new Entry(name, ['scenario'], () => `croupier ${command}`), process.cwd());
 }

@@ -1,8 +1,22 @@
+/** A scenario as the coordinator holds it, whether it is built in, a user's file or an external command. */
+import * as z from 'zod';
 import type { MetricInfo } from '../../analysis/results/outline.ts';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import type { OwnCode } from './bundler.ts';
 import { labelFromName, type Parameter, parametersOf } from './parameters.ts';
+
+/** A metric as a scenario declares it, and as a run directory remembers it. */
+export const metricSchema = z.strictObject({
+  label: z.string().optional(),
+  description: z.string().optional(),
+  unit: z.string().optional(),
+  better: z.enum(['lower', 'higher', 'neither']).optional(),
+  kind: z.enum(['proportion', 'constant', 'averaged']).optional(),
+  steadyState: z.boolean().optional(),
+  optional: z.boolean().optional(),
+  unreliableIf: z.string().optional(),
+});
 
 export interface LoadedScenario extends OwnCode {
   /** Only a thread runs it. */

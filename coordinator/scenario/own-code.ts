@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { InputError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
+import { sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
 import { importBundle, isOwnBundle } from '../../workers/bundle.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { Caller } from '../../workers/models/calls/caller.ts';
-import type { Entry } from '../study/entry.ts';
-import { sizeOfFile, whyUnreadable } from '../study/text-file.ts';
+import type { Entry } from '../entries/entry.ts';
 import type { OwnCode } from './bundler.ts';
 
 export const code = z.custom((value) => typeof value === 'function', 'must be a function');

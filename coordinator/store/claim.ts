@@ -1,6 +1,7 @@
 import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, InputError } from '../../support/errors.ts';
+import { CONTENTS_FOLDER } from '../../support/run-directory.ts';
 import { listed } from '../../support/wording.ts';
 import { refuseIfDisplaced } from './displaced.ts';
 import { lockRun } from './lock.ts';
@@ -8,7 +9,7 @@ import { indexLog, type LogIndex } from './log-index.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { identityOf } from './process-identity.ts';
 import { finishedName, writeFailure, writerOf } from './replace-file.ts';
-import { CONTENTS_FOLDER, RUN_FILES } from './run-files.ts';
+import { RUN_FILES } from './run-files.ts';
 
 /** A run directory that this process alone may write to. */
 export interface Claim {

@@ -1,13 +1,12 @@
 /** The code and the inputs of a run's last study, kept for `replay`. Each file is named by its hash. */
+
 import { readFileSync } from 'node:fs';
 import { chmod, lstat, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, InputError } from '../../support/errors.ts';
+import { CONTENTS_FOLDER } from '../../support/run-directory.ts';
 import { finishedName, makeFolder, replaceFile } from './replace-file.ts';
-import { CONTENTS_FOLDER } from './run-files.ts';
-
-export { CONTENTS_FOLDER };
 
 /** A source may be private by its own mode, by its group or by a folder above it, and a copy keeps none of those. */
 const OWNER_ONLY = 0o600;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../support/errors.ts';
-import { MANIFEST_FILE } from './manifest.ts';
+import { MANIFEST_FILE } from '../../support/run-directory.ts';
 
 export const isRun = (directory: string): boolean => existsSync(join(directory, MANIFEST_FILE));
 

@@ -1,13 +1,15 @@
 /** One coordinator writes a run directory at a time. */
+
 import { existsSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { codeOf, InputError } from '../../support/errors.ts';
+import { LOCK_FOLDER } from '../../support/run-directory.ts';
 import { identityOf, processSpace } from './process-identity.ts';
 import { unfinishedName, writeFailure } from './replace-file.ts';
-import { LOCK_FOLDER, LOCK_OWNER_FILE } from './run-files.ts';
+import { LOCK_OWNER_FILE } from './run-files.ts';
 
 /** The lock of an owner elsewhere is free once it has not been touched for this long. */
 const STALE_SECONDS = 10;

@@ -2,6 +2,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Declared } from '../../analysis/results/outline.ts';
 import { InputError, reasonOf } from '../../support/errors.ts';
+import { LOG_FILE } from '../../support/run-directory.ts';
 import { WarningLists } from '../points/warning-lists.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import {
@@ -18,7 +19,6 @@ import { type LinePlace, NO_SLICE, SliceTable, type StoredSlice } from './slice-
 
 export type { StoredSlice };
 
-export const LOG_FILE = 'results.jsonl';
 const NEWLINE = 0x0a;
 const EVERY_REPLICATION: Span = { from: 0, count: Infinity };
 

@@ -1,19 +1,20 @@
 /** run.json: the last study that ran in a directory, and enough about its scenario to analyse it without the code. */
+
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
+import { MANIFEST_FILE } from '../../support/run-directory.ts';
 import { hashSchema } from '../../workers/shard.ts';
 import type { Circumstances } from '../points/identity.ts';
 import type { LoadedStudy } from '../points/load.ts';
-import { metricSchema } from '../scenario/metrics.ts';
+import { metricSchema } from '../scenario/loaded.ts';
 import { takesWholeNumbers } from '../scenario/parameters.ts';
 import { bundlesOf } from '../scenario/policies.ts';
 import { studySchema } from '../study/study.ts';
 import { decisionsSchema } from './decisions.ts';
 import { replaceFile } from './replace-file.ts';
 
-export const MANIFEST_FILE = 'run.json';
 const FORMAT_VERSION = 2;
 
 const manifestSchema = z.object({

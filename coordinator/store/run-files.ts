@@ -1,17 +1,15 @@
 /** The names that a run keeps for its own files. */
+
 import { basename, dirname, join } from 'node:path';
 import { TABLE_NAMES } from '../../analysis/results/tables.ts';
-import { LOG_FILE } from './log-index.ts';
-import { MANIFEST_FILE } from './manifest.ts';
+import { CONTENTS_FOLDER, LOCK_FOLDER, LOG_FILE, MANIFEST_FILE } from '../../support/run-directory.ts';
 import { kindOfFile } from './recognise.ts';
 
 export const REPORT_FILE = 'report.html';
 export const STAMP_FILE = '.derived';
 export const WITHHELD_FILE = 'withheld.json';
-export const LOCK_FOLDER = '.lock';
 export const LOCK_OWNER_FILE = '.lock-owner';
 export const FIGURES_FOLDER = 'figures';
-export const CONTENTS_FOLDER = 'contents';
 
 /** Those at the top of a run directory. */
 export const RUN_FILES: readonly string[] = [

@@ -2,12 +2,13 @@
  * withheld.json: the values from the environment that a run's log quotes, so that a report which is made later or
  * elsewhere can leave them out. It holds nothing that the log does not, and most runs have none.
  */
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type EnvironmentValue, environmentValues } from '../../support/environment.ts';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
-import { LOG_FILE } from './log-index.ts';
+import { LOG_FILE } from '../../support/run-directory.ts';
 import { readManifest } from './manifest.ts';
 import type { LogRecord } from './records.ts';
 import { modeOf, replaceFile } from './replace-file.ts';

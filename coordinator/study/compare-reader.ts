@@ -1,9 +1,9 @@
 import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { suggestion } from '../entries/spelling.ts';
 import { axisNames, defaultsOf, everyPoint, sameValue } from './grid.ts';
 import type { GridSource } from './grid-reader.ts';
 import { COMPARE } from './layout.ts';
-import { suggestion } from './spelling.ts';
 import type { Grid, Study, Values } from './study.ts';
 
 /** The values that a parameter takes at the study's points, in the order in which the study gives them. */

@@ -2,8 +2,8 @@
 
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { wholeNumber } from '../../support/wording.ts';
+import type { Entry } from '../entries/entry.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
-import type { Entry } from './entry.ts';
 import { defaultsOf, everyPoint, matches, sameValue } from './grid.ts';
 import { rangeOf } from './range.ts';
 import { readSample } from './sample-reader.ts';

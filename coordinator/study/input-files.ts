@@ -5,8 +5,8 @@ import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
 import { groupBy } from '../../support/collections.ts';
 import { type Content, contentOf, hashOf } from '../../support/content.ts';
 import { canonicalJson, notPlain } from '../../support/plain-data.ts';
+import type { Entry } from '../entries/entry.ts';
 import { consult, namedFile } from '../input/consult.ts';
-import type { Entry } from './entry.ts';
 import type { Values } from './study.ts';
 import type { ValueReader } from './value-reader.ts';
 

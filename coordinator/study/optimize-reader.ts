@@ -3,8 +3,8 @@
 import type { Constraint, MetricInfo } from '../../analysis/results/outline.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { wholeNumber } from '../../support/wording.ts';
+import type { Entry } from '../entries/entry.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
-import type { Entry } from './entry.ts';
 import { axisNames } from './grid.ts';
 import type { GridSource } from './grid-reader.ts';
 import { CONSTRAINT, LONGEST_RACE, OPTIMIZE } from './layout.ts';

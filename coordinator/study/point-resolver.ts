@@ -6,12 +6,12 @@ import { canonicalJson, notPlain, quoted } from '../../support/plain-data.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { type PointContexts, parameterNamesOf } from '../../workers/models/point-context.ts';
 import type { PointInputs } from '../../workers/shard.ts';
+import type { Entry } from '../entries/entry.ts';
+import { suggestion, typingAdvice } from '../entries/spelling.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { contextsOf, type LoadedPolicy } from '../scenario/policies.ts';
-import type { Entry } from './entry.ts';
 import { sameValue, settingsAt } from './grid.ts';
 import { allLabelled, type Inputs } from './input-files.ts';
-import { suggestion, typingAdvice } from './spelling.ts';
 import type { Values } from './study.ts';
 import type { ValueReader } from './value-reader.ts';
 

@@ -1,7 +1,7 @@
 /** The ranges of a sweep: { from, to, step } and { from, to, count, scale }. */
 
 import { exp, ln } from '../../scenarios/kernel/math.ts';
-import type { Entry } from './entry.ts';
+import type { Entry } from '../entries/entry.ts';
 import { RANGE } from './layout.ts';
 
 /** Counted first and listed later, so that a vast sweep is refused before it is expanded. */

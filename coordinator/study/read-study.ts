@@ -2,11 +2,13 @@
 import { dirname, join, resolve } from 'node:path';
 import { distinctKeys } from '../../support/collections.ts';
 import { studyName } from '../../support/paths.ts';
+import { Entry } from '../entries/entry.ts';
+import { suggestion } from '../entries/spelling.ts';
+import { readYamlFile } from '../entries/yaml-file.ts';
 import { loadScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { type LoadedPolicy, loadPolicies, withPolicies } from '../scenario/policies.ts';
 import { readCompare } from './compare-reader.ts';
-import { Entry } from './entry.ts';
 import { axisNames, defaultsOf, everyPoint, positionsOf } from './grid.ts';
 import { type GridSource, readGrid } from './grid-reader.ts';
 import { readInputs } from './input-files.ts';
@@ -16,10 +18,8 @@ import { optimizeFields, readOptimize } from './optimize-reader.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
 import { readReplications } from './replications-reader.ts';
 import { readRobustness } from './robustness-reader.ts';
-import { suggestion } from './spelling.ts';
 import type { Study, Values } from './study.ts';
 import { ValueReader } from './value-reader.ts';
-import { readYamlFile } from './yaml-file.ts';
 
 /** What the command line may put in place of the file's own values. Numbers may come as text. */
 export interface StudyOverrides {

@@ -1,7 +1,7 @@
 /** Reads `replications`: a count, or a precision to run to. */
 
 import type { MetricInfo, Precision } from '../../analysis/results/outline.ts';
-import type { Entry } from './entry.ts';
+import type { Entry } from '../entries/entry.ts';
 import { PRECISION, STUDY } from './layout.ts';
 
 const EXAMPLE = '{ precision: 0.01 }';

@@ -1,8 +1,8 @@
 /** Reads `sample`, and crosses its design with the study's own rows. */
 
 import { counted, wholeNumber } from '../../support/wording.ts';
+import type { Entry } from '../entries/entry.ts';
 import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
-import type { Entry } from './entry.ts';
 import type { GridSource } from './grid-reader.ts';
 import { SAMPLE, SAMPLED_RANGE } from './layout.ts';
 import { type SampledRange, sharesOf, valueAt } from './sample-design.ts';

@@ -2,12 +2,12 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { isScenarioFile, pathFrom } from '../../support/paths.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { doubtsIn } from '../entries/doubtful-numbers.ts';
+import { type Entry, obeys } from '../entries/entry.ts';
+import { asNumber, spelled } from '../entries/spelling.ts';
 import { alternativesOf, type Description, type Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
-import { doubtsIn } from './doubtful-numbers.ts';
-import { type Entry, obeys } from './entry.ts';
 import type { NumberRule } from './layout.ts';
-import { asNumber, spelled } from './spelling.ts';
 
 const BOOLEANS = new Map([
   ['true', true],

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Entry } from '../../coordinator/entries/entry.ts';
+import { readYamlFile } from '../../coordinator/entries/yaml-file.ts';
 import { loadStudy } from '../../coordinator/points/load.ts';
-import { Entry } from '../../coordinator/study/entry.ts';
 import { rangeOf } from '../../coordinator/study/range.ts';
-import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const load = (text, overrides) => loadStudy(sandbox({ 's.yaml': text }).path('s.yaml'), overrides);

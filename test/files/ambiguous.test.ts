@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
+import { Entry } from '../../coordinator/entries/entry.ts';
+import { readYamlFile } from '../../coordinator/entries/yaml-file.ts';
 import { loadStudy } from '../../coordinator/points/load.ts';
 import { parametersOf } from '../../coordinator/scenario/parameters.ts';
-import { Entry } from '../../coordinator/study/entry.ts';
 import { ValueReader } from '../../coordinator/study/value-reader.ts';
-import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
 import { traceFile } from '../../scenarios/mapreduce/workloads/trace-file.ts';
 import { readerOf } from '../../workers/models/parameter-marks.ts';
 import { sandbox } from '../support/croupier.ts';

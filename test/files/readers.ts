@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readYamlFile } from '../../coordinator/study/yaml-file.ts';
+import { readYamlFile } from '../../coordinator/entries/yaml-file.ts';
 import { readNodeTypes } from '../../scenarios/engines/cluster/catalogue.ts';
 import { readTraceFile } from '../../scenarios/hybrid-network/readers/index.ts';
 import { readModel } from '../../scenarios/inter-dc/model-file.ts';

@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { codeOf, reasonOf } from '../../support/errors.ts';
+import { codeOf, reasonOf } from './errors.ts';
 
 /** Why a file could not be read, with the remedy. */
 export function whyUnreadable(error: unknown): string {

@@ -1,9 +1,9 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Scalar, visit } from 'yaml';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
+import { readText, sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
 import { type Doubt, doubtMessage, doubtsIn } from './doubtful-numbers.ts';
 import { Entry, type KeyPath, type Written } from './entry.ts';
-import { readText, sizeOfFile, whyUnreadable } from './text-file.ts';
 import { MOST_MEGABYTES, parseYaml } from './yaml-syntax.ts';
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);

@@ -1,7 +1,7 @@
 import { InputError } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
+import type { NumberRule } from '../study/layout.ts';
 import { type Doubt, doubtMessage, pointDoubt } from './doubtful-numbers.ts';
-import type { NumberRule } from './layout.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
