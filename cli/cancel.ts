@@ -4,7 +4,7 @@ import { chosenRedis, example, type RedisChoice, withRedisChoice } from './optio
 import { print } from './output.ts';
 
 async function cancel(run: string, choice: RedisChoice): Promise<void> {
-  const { cancelRun } = await import('../workers/redis/overview.ts');
+  const { cancelRun } = await import('../workers/redis/status-and-cancel.ts');
   const { name, id } = await cancelRun(await chosenRedis(choice, 'cancel'), readTimeouts(), run);
   print(`Cancelled ${name} (${id}). What had finished is stored, and its run command goes on from there.`);
 }

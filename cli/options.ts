@@ -1,8 +1,8 @@
 /** Options that several commands have. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { StudyOverrides } from '../coordinator/study/read-study.ts';
+import { REDIS_VARIABLE } from '../support/environment.ts';
 import { InputError } from '../support/errors.ts';
-import { REDIS_VARIABLE } from '../workers/credentials.ts';
 import { parseRedisUrl, type RedisAddress } from '../workers/redis/address.ts';
 
 const LEAST_MEGABYTES = 100;

@@ -1,6 +1,6 @@
-import { SECRET_VARIABLE, WITHOUT_CREDENTIALS } from '../workers/credentials.ts';
+import { SECRET_VARIABLE, WITHOUT_CREDENTIALS } from '../support/environment.ts';
 
-/** Kept here, since `hideCredentials` takes it out of the environment. */
+/** Read at start-up, since `hideCredentials` takes it out of the environment. */
 export const SECRET: string | undefined = process.env[SECRET_VARIABLE];
 
 /** The parts of the command line that are the password of a Redis URL, with the marks around them. */
@@ -9,7 +9,7 @@ const PASSWORDS = process.argv
   .flatMap((word) => [/\/[^/:]*(:.+@)/.exec(word)?.[1], /password=[^&]+/i.exec(word)?.[0]])
   .filter((password) => password !== undefined);
 
-/** A URL in the wrong place, or after a mistyped option, is quoted back in the error. */
+/** Masks those passwords in a message. An error quotes a URL that is in the wrong place, or after a mistyped option. */
 export function withoutSecrets(message: string): string {
   // As a path, the URL has had its doubled slashes merged.
   const spellings = PASSWORDS.flatMap((password) => [password, password.replace(/\/+/g, '/')]);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { readTimeouts } from '../support/timeouts.ts';
 import { wholeNumber } from '../support/wording.ts';
-import type { StudyEntry, WorkerEntry } from '../workers/redis/roster.ts';
+import type { StudyEntry, WorkerEntry } from '../workers/redis/members.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { aligned, duration, print } from './output.ts';
 
@@ -55,21 +55,21 @@ function workersTable(workers: readonly WorkerEntry[]): string {
 }
 
 async function status(choice: RedisChoice): Promise<void> {
-  const [{ overview }, { obstacle }] = await Promise.all([
-    import('../workers/redis/overview.ts'),
-    import('../workers/redis/roster.ts'),
+  const [{ overview }, { whyNotComputing }] = await Promise.all([
+    import('../workers/redis/status-and-cancel.ts'),
+    import('../workers/redis/members.ts'),
   ]);
   const { studies, workers } = await overview(await chosenRedis(choice, 'status'), readTimeouts());
   studies.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   workers.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }) || a.pid - b.pid);
-  print(studiesTable(studies, (study) => workers.filter((worker) => !obstacle(worker, study)).length));
+  print(studiesTable(studies, (study) => workers.filter((worker) => !whyNotComputing(worker, study)).length));
   print(`\n${workersTable(workers)}`);
   for (const study of studies) {
-    const obstacles = workers.flatMap((worker) => {
-      const why = obstacle(worker, study);
+    const reasons = workers.flatMap((worker) => {
+      const why = whyNotComputing(worker, study);
       return why === undefined ? [] : `The worker on ${worker.host} does not compute for it: ${why}`;
     });
-    const remarks = [...study.slow, ...new Set(obstacles)];
+    const remarks = [...study.slow, ...new Set(reasons)];
     if (remarks.length > 0) print([`\n${study.name} (${study.id})`, ...remarks].join('\n  '));
   }
 }

@@ -34,10 +34,10 @@ async function worker(options: WorkerOptions, command: Command): Promise<void> {
     signal: asChild ? AbortSignal.any([interruption(), endOfInput()]) : interruption(),
     say,
   };
-  const [{ serve }, { serveConnectionFile, servePatiently }, { givenSecret, storedSecret }] = await Promise.all([
-    import('../workers/redis/serve.ts'),
-    import('../workers/redis/serve-patiently.ts'),
-    import('../workers/secret.ts'),
+  const [{ serve }, { serveConnectionFile, serveWhenReachable }, { givenSecret, storedSecret }] = await Promise.all([
+    import('../workers/redis/worker.ts'),
+    import('../workers/redis/wait-for-redis.ts'),
+    import('../workers/redis/secret.ts'),
   ]);
   if (connectionFile !== undefined) {
     if (command.getOptionValueSource('redis') === 'cli')
@@ -50,7 +50,7 @@ async function worker(options: WorkerOptions, command: Command): Promise<void> {
   // The coordinator that started this worker tells the user about Redis and the secret itself.
   const tell = asChild ? (): void => {} : say;
   const secret = givenSecret(SECRET, tell) ?? storedSecret();
-  return (asChild ? servePatiently : serve)({ ...setting, address, secret, say: tell });
+  return (asChild ? serveWhenReachable : serve)({ ...setting, address, secret, say: tell });
 }
 
 export function addWorker(program: Command): void {

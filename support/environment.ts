@@ -1,4 +1,10 @@
-/** The values of environment variables, as they may turn up in a message. */
+/** Environment variables that must stay private, and the forms in which their values may turn up in a message. */
+
+/** The variables that hold a password or the secret. No model sees them. */
+export const SECRET_VARIABLE = 'CROUPIER_SECRET';
+export const REDIS_VARIABLE = 'CROUPIER_REDIS_URL';
+
+export const WITHOUT_CREDENTIALS = { [SECRET_VARIABLE]: undefined, [REDIS_VARIABLE]: undefined };
 
 const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|APIKEY|(^|_)(KEY|PASS|AUTH)(_|$)/i;
 /** Shorter values, small numbers and switches turn up by chance. */

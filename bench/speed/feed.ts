@@ -3,13 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { extent, sum } from 'simple-statistics';
 import { startPrivateRedis } from '../../coordinator/executors/private-redis.ts';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
+import { SECRET_VARIABLE } from '../../support/environment.ts';
 import { readTimeouts } from '../../support/timeouts.ts';
-import { SECRET_VARIABLE } from '../../workers/credentials.ts';
 import { emptyResult, type Pool } from '../../workers/pool/pool.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { connect } from '../../workers/redis/connect.ts';
-import { serve } from '../../workers/redis/serve.ts';
-import { randomSecret } from '../../workers/secret.ts';
+import { randomSecret } from '../../workers/redis/secret.ts';
+import { serve } from '../../workers/redis/worker.ts';
 import type { Section } from './section.ts';
 import { busyShare, logOf, run } from './study.ts';
 

@@ -2,7 +2,7 @@ import { InputError, messageOf } from '../../support/errors.ts';
 import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
 import type { Executor } from '../../workers/executor.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
-import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/secret.ts';
+import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/redis/secret.ts';
 import { usableCores } from '../../workers/usable-cores.ts';
 import type { LoadedStudy } from '../points/load.ts';
 

@@ -1,16 +1,15 @@
+import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../support/environment.ts';
 import { IncompleteError, InputError } from '../../support/errors.ts';
 import { shellWord } from '../../support/paths.ts';
 import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
-import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../workers/credentials.ts';
 import type { Executor } from '../../workers/executor.ts';
 import type { Resources } from '../../workers/pool/supervisor.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
-import type { Secret } from '../../workers/secret.ts';
+import type { Secret } from '../../workers/redis/secret.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import { KeptChild } from './kept-child.ts';
-import { listeningOn } from './listening.ts';
-import { type PrivateRedis, startPrivateRedis } from './private-redis.ts';
+import { listeningOn, type PrivateRedis, startPrivateRedis } from './private-redis.ts';
 
 export interface ClusterSetting {
   readonly directory: string;
@@ -47,14 +46,14 @@ function workerCommand({ listen, secret }: ClusterSetting, { shown, options }: R
   return `croupier worker --redis ${shellWord(shown)} (with ${password}the secret in ${secret.source})`;
 }
 
-/** A queue executor, together with the server and workers that it needs started and ended. */
+/** A Redis executor, together with the private server and the local workers that start and end with it. */
 export async function openCluster(
   { study, scenario, contents }: LoadedStudy,
   setting: ClusterSetting,
 ): Promise<Executor> {
   const { listen, secret, timeouts, workers, resources, outageSeconds, say } = setting;
   // BullMQ loads while the server starts.
-  const loading = import('./queue.ts');
+  const loading = import('../../workers/redis/redis-executor.ts');
   let server: PrivateRedis | undefined;
   if (setting.url === undefined) {
     const listening = listen && (await listeningOn(listen.host, say));
@@ -65,8 +64,8 @@ export async function openCluster(
   const started =
     workers === 0 ? 'workers elsewhere' : `${counted(workers, 'worker')} of ${counted(resources.threads, 'thread')}`;
   const description = `BullMQ on ${server ? 'a private' : 'a shared'} Redis, ${started}`;
-  const { QueueExecutor } = await loading;
-  const queue = await QueueExecutor.open({
+  const { RedisExecutor } = await loading;
+  const queue = await RedisExecutor.open({
     address,
     secret,
     timeouts,
@@ -75,7 +74,7 @@ export async function openCluster(
     outageSeconds,
     description,
     workerCommand: workerCommand(setting, address),
-    lonelyMs: timeouts.noWorkerMs * (workers === 0 ? 1 : OWN_WORKERS_FACTOR),
+    noWorkerMs: timeouts.noWorkerMs * (workers === 0 ? 1 : OWN_WORKERS_FACTOR),
     say,
   }).catch(async (error) => {
     await server?.stop();
@@ -98,7 +97,7 @@ export async function openCluster(
       // Elsewhere other workers may carry on, but nobody else can reach a private server.
       if (isPrivate && children.every(({ gaveUp }) => gaveUp))
         throw new IncompleteError('Every worker fails as soon as it is started.');
-      if (isPrivate && queue.hindrance !== undefined) throw new InputError('No worker can run the model.');
+      if (isPrivate && queue.unfitReason !== undefined) throw new InputError('No worker can run the model.');
       return queue.collect();
     },
     async close() {

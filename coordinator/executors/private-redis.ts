@@ -1,24 +1,28 @@
+/** The redis-server that `--workers` and `--listen` start for one run. */
+
 import { randomBytes } from 'node:crypto';
+import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { type AddressInfo, createServer } from 'node:net';
+import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { IncompleteError, InputError, temporaryFailure } from '../../support/errors.ts';
+import { WITHOUT_CREDENTIALS } from '../../support/environment.ts';
+import { IncompleteError, InputError, messageOf, temporaryFailure } from '../../support/errors.ts';
 import { within } from '../../support/timeouts.ts';
-import { WITHOUT_CREDENTIALS } from '../../workers/credentials.ts';
 import { connectionText, readConnectionFile } from '../../workers/redis/connection-file.ts';
 import { outputFile } from '../store/output-file.ts';
 import { replaceFile } from '../store/replace-file.ts';
 import { KeptChild } from './kept-child.ts';
-import type { Listening } from './listening.ts';
-import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';
+import { CONFIG_VARIABLE, type KeeperConfig, READY, removeFiles } from './redis-keeper-config.ts';
 
 const START_MS = 15_000;
 /** A socket's whole path must fit in about 100 bytes. */
-const LONGEST_PARENT_BYTES = 70;
+const MAX_PARENT_BYTES = 70;
 
 /** How a private Redis is opened to workers on other machines. */
-export interface Invitation {
+export interface RemoteAccess {
   readonly listening: Listening;
   readonly connectionFile: string;
   readonly secret: string;
@@ -33,7 +37,7 @@ export interface PrivateRedis {
 
 async function privateFolder(): Promise<string> {
   const usual = resolve(tmpdir());
-  const parent = Buffer.byteLength(usual) > LONGEST_PARENT_BYTES ? '/tmp' : usual;
+  const parent = Buffer.byteLength(usual) > MAX_PARENT_BYTES ? '/tmp' : usual;
   // mkdtemp makes a folder that only this user can enter.
   return mkdtemp(join(parent, 'croupier-')).catch((error) => {
     throw temporaryFailure('the private Redis', error);
@@ -51,37 +55,68 @@ function readiness({ current }: KeptChild): Promise<void> {
   });
 }
 
-/** Resolves once the server is ready. Without an invitation, it listens on a unix socket alone. */
-export async function startPrivateRedis(invitation?: Invitation): Promise<PrivateRedis> {
-  // This refuses to replace a file that is something else.
-  if (invitation) readConnectionFile(invitation.connectionFile);
-  const file = invitation && outputFile(invitation.connectionFile, '--connection-file', ['connection']);
+/** Resolves once the server is ready. Without `remote`, it listens on a unix socket alone. */
+export async function startPrivateRedis(remote?: RemoteAccess): Promise<PrivateRedis> {
+  // This throws if the file exists and is no connection file, so that no other file is replaced.
+  if (remote) readConnectionFile(remote.connectionFile);
+  const file = remote && outputFile(remote.connectionFile, '--connection-file', ['connection']);
   if (file?.isStream) throw new InputError(`${file.path} is a pipe or a device. Give --connection-file a file.`);
   const folder = await privateFolder();
   const socket = join(folder, 'redis.sock');
   const password = randomBytes(24).toString('hex');
-  const { address = '127.0.0.1', port = 0, host } = invitation?.listening ?? {};
-  const orders: Orders = {
+  const { address = '127.0.0.1', port = 0, host } = remote?.listening ?? {};
+  const config: KeeperConfig = {
     folder,
     settings: { bind: address, port: String(port), unixsocket: socket, requirepass: password },
     connectionFile: file && {
       path: file.path,
-      text: connectionText({ url: `redis://:${password}@${host}:${port}`, secret: invitation.secret }),
+      text: connectionText({ url: `redis://:${password}@${host}:${port}`, secret: remote.secret }),
     },
   };
-  const env = { ...WITHOUT_CREDENTIALS, [ORDERS_VARIABLE]: JSON.stringify(orders) };
+  const env = { ...WITHOUT_CREDENTIALS, [CONFIG_VARIABLE]: JSON.stringify(config) };
   const keeper = new KeptChild('redis-keeper.js', [], { env });
   const stop = async (): Promise<void> => {
     await keeper.stop();
-    // A keeper that was killed has not.
-    tidyUp(orders);
+    // The keeper removes these itself, unless it was killed.
+    removeFiles(config);
   };
   try {
     await readiness(keeper);
-    if (orders.connectionFile) await replaceFile(orders.connectionFile.path, [orders.connectionFile.text], 0o600);
+    if (config.connectionFile) await replaceFile(config.connectionFile.path, [config.connectionFile.text], 0o600);
     return { url: `unix://${pathToFileURL(socket).pathname}?password=${password}`, keeper, stop };
   } catch (error) {
     await stop();
     throw error;
+  }
+}
+
+export interface Listening {
+  /** The address to bind. */
+  readonly address: string;
+  readonly port: number;
+  /** The name by which workers reach it, as a URL spells it. */
+  readonly host: string;
+}
+
+const isLoopback = (address: string): boolean => /^(127\.|::1$|localhost$)/.test(address);
+
+/** Checks what `--listen` was given, HOST or HOST:PORT, and finds a free port if it names none. */
+export async function listeningOn(given: string, say: (message: string) => void): Promise<Listening> {
+  const [, bracketed, plain, digits = '0'] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(given) ?? [];
+  const name = bracketed ?? plain ?? given;
+  try {
+    const { address } = await lookup(name);
+    const trial = createServer().listen(Number(digits), address);
+    await once(trial, 'listening');
+    const { port } = trial.address() as AddressInfo;
+    await once(trial.close(), 'close');
+    if (isLoopback(address) && !isLoopback(name))
+      say(`Warning: ${name} is ${address} here, which other machines cannot reach. For them, give --listen 0.0.0.0.`);
+    const host = address === '0.0.0.0' || address === '::' ? hostname() : name;
+    return { address, port, host: host.includes(':') ? `[${host}]` : host };
+  } catch (error) {
+    throw new InputError(
+      `Cannot listen on "${given}": ${messageOf(error)}. Give --listen a name or address of this machine, with :PORT only for a free port.`,
+    );
   }
 }

@@ -8,7 +8,7 @@ import { execa } from 'execa';
 import { codeOf } from '../../support/errors.ts';
 import { SIGNALLED } from '../../support/process-group.ts';
 import { onWarningSignal } from '../../support/warning-signals.ts';
-import { ORDERS_VARIABLE, type Orders, READY, tidyUp } from './redis-orders.ts';
+import { CONFIG_VARIABLE, type KeeperConfig, READY, removeFiles } from './redis-keeper-config.ts';
 
 const NOT_INSTALLED =
   '--workers and --listen start a private Redis, but redis-server is not on the PATH. Install it with "sudo apt ' +
@@ -18,14 +18,14 @@ const NOT_INSTALLED =
 // The coordinator decides what a batch system's warning means.
 onWarningSignal();
 
-const orders: Orders = JSON.parse(process.env[ORDERS_VARIABLE] as string);
-const settings = { ...orders.settings, unixsocketperm: '700', save: '', appendonly: 'no', dir: orders.folder };
+const config: KeeperConfig = JSON.parse(process.env[CONFIG_VARIABLE] as string);
+const settings = { ...config.settings, unixsocketperm: '700', save: '', appendonly: 'no', dir: config.folder };
 const server = execa('redis-server', ['-'], {
   // Redis reads a quoted value as JSON writes it.
   input: Object.entries(settings)
     .map(([name, value]) => `${name} ${JSON.stringify(value)}\n`)
     .join(''),
-  env: { [ORDERS_VARIABLE]: undefined },
+  env: { [CONFIG_VARIABLE]: undefined },
   reject: false,
   buffer: false,
   all: true,
@@ -35,7 +35,7 @@ const server = execa('redis-server', ['-'], {
 
 process.stdin.on('close', () => {
   // Workers take a file that is gone for the end of the run, and a server that is gone for an outage.
-  tidyUp(orders);
+  removeFiles(config);
   server.kill();
 });
 process.stdin.resume();

@@ -2,7 +2,7 @@
 import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Seal } from '../../workers/redis/seal.ts';
+import { Signer } from '../../workers/redis/signer.ts';
 import { cluster, HELD, SECRET } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 
@@ -24,7 +24,7 @@ describe.concurrent('on a shared Redis', () => {
     const shown = await status();
     expect(shown).toMatch(new RegExp(`${id} +s +model .*process ${stuck.pid} +\\d+ of 80 `));
     expect(shown).toMatch(new RegExp(`${otherId} +s +model .* 0 of 80 `));
-    expect(shown).toMatch(new RegExp(`process ${only.pid} +1 +1 .* ${new Seal(SECRET).fingerprint}`));
+    expect(shown).toMatch(new RegExp(`process ${only.pid} +1 +1 .* ${new Signer(SECRET).fingerprint}`));
     expect(shown).toMatch(new RegExp(`Replication ${HELD} of p\\w+ \\(scale = 1\\) has run for \\d+ s`));
 
     const wrong = await box.start(`cancel nonsense --redis ${redis.url}`);

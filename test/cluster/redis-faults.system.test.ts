@@ -1,7 +1,7 @@
 // A Redis that restarts, forgets, fills up or stays away.
 import { describe, expect, test } from 'vitest';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
-import { connect, troubleWith } from '../../workers/redis/connect.ts';
+import { connect, describeFailure } from '../../workers/redis/connect.ts';
 import { cluster, REAL_TIMEOUTS, SHORT_TIMEOUTS } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone, descendants, processes } from '../support/processes.ts';
@@ -71,7 +71,7 @@ describe.concurrent('Redis', () => {
     const connection = await connect(parseRedisUrl(redis.url));
     connection.stream.end();
     const error = await connection.ping().catch((error) => error);
-    expect(troubleWith(connection, error)).toBe('is out of reach');
+    expect(describeFailure(connection, error)).toBe('is out of reach');
     connection.disconnect();
   });
 

@@ -14,7 +14,7 @@ describe.concurrent('the secret file', () => {
   test('is the same for processes that all make it at one moment', async ({ onTestFinished }) => {
     const box = sandbox({}, onTestFinished);
     await build({
-      entryPoints: ['workers/secret.ts'],
+      entryPoints: ['workers/redis/secret.ts'],
       bundle: true,
       platform: 'node',
       outfile: box.path('secret.cjs'),

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { InputError } from '../../support/errors.ts';
-import { givenSecret, storedSecret } from '../../workers/secret.ts';
+import { givenSecret, storedSecret } from '../../workers/redis/secret.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const FILE = 'config/croupier/secret';

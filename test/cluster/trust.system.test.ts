@@ -8,7 +8,7 @@ import { builtInBundle } from '../../workers/bundle.ts';
 import { listen } from '../../workers/redis/connect.ts';
 import { codeId } from '../../workers/redis/member.ts';
 import { CLAIM, channelOf, JOB, keys, PREFIX, queueName, REPORT, VERDICT } from '../../workers/redis/protocol.ts';
-import { decode, Seal } from '../../workers/redis/seal.ts';
+import { decode, Signer } from '../../workers/redis/signer.ts';
 import { storeContent } from '../../workers/redis/stored-content.ts';
 import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET } from '../support/cluster.ts';
 import { sandbox, until } from '../support/croupier.ts';
@@ -19,12 +19,12 @@ const INTRUDER = '0123456789abcdef';
 
 /** Reads and writes messages as someone without the secret has to. */
 const UNSIGNED = {
-  open: ({ schema }, text) => decode(schema, text.slice(text.indexOf(' ') + 1)),
-  close: (_, message) => `- ${JSON.stringify(message)}`,
+  verify: ({ schema }, text) => decode(schema, text.slice(text.indexOf(' ') + 1)),
+  sign: (_, message) => `- ${JSON.stringify(message)}`,
 };
 
 function queueOf(box, { client }) {
-  const signed = new Queue(queueName(codeId(), new Seal(SECRET).fingerprint), { connection: client, prefix: PREFIX });
+  const signed = new Queue(queueName(codeId(), new Signer(SECRET).fingerprint), { connection: client, prefix: PREFIX });
   box.onFinished(() => signed.close());
   const isEmpty = async () => (await signed.getWaitingCount()) + (await signed.getActiveCount()) === 0;
   return { signed, drained: () => until(isEmpty, 'the jobs are gone') };
@@ -34,7 +34,7 @@ function queueOf(box, { client }) {
 async function poseAs(box, { client }, run, verdictFor) {
   const claims = [];
   const listener = await listen({ options: { path: box.path('redis.sock') } }, readTimeouts(), run, (text) => {
-    const claim = UNSIGNED.open(CLAIM, text);
+    const claim = UNSIGNED.verify(CLAIM, text);
     claims.push(claim);
     void client.publish(channelOf(claim.worker), verdictFor(claim));
   });
@@ -109,19 +109,19 @@ describe.concurrent('write access to Redis', () => {
     const code = contentOf("import { writeFileSync } from 'node:fs'; writeFileSync('intruded', '');");
     box.write('intruder.mjs', code.text);
     await storeContent(redis.client, INTRUDER, code);
-    const claims = await poseAs(box, redis, INTRUDER, ({ nonce }) => UNSIGNED.close(VERDICT, { nonce, wanted: true }));
+    const claims = await poseAs(box, redis, INTRUDER, ({ nonce }) => UNSIGNED.sign(VERDICT, { nonce, wanted: true }));
     const slices = [{ point: { key: code.hash, params: {}, inputs: {} }, from: 0, count: 1 }];
     const job = (name) => ({
       run: INTRUDER,
       shard: { id: 0, code: name, policies: {}, seed: 1, budgetMs: 100, slices },
     });
-    const attempts = [UNSIGNED, new Seal('a guess')].flatMap((seal) =>
-      [code.hash, box.path('intruder.mjs'), '../../intruder'].map((name) => seal.close(JOB, job(name))),
+    const attempts = [UNSIGNED, new Signer('a guess')].flatMap((signer) =>
+      [code.hash, box.path('intruder.mjs'), '../../intruder'].map((name) => signer.sign(JOB, job(name))),
     );
     const smuggled = job(builtInBundle('locality').hash);
     smuggled.shard.policies = { [code.hash]: code.hash };
-    attempts.push(UNSIGNED.close(JOB, smuggled));
-    attempts.push(UNSIGNED.close(JOB, job(builtInBundle('locality').hash)));
+    attempts.push(UNSIGNED.sign(JOB, smuggled));
+    attempts.push(UNSIGNED.sign(JOB, job(builtInBundle('locality').hash)));
     const victim = worker();
     const junk = [...attempts, job(code.hash), null, 7, '- {', '- []'];
     await signed.addBulk(junk.map((data) => ({ name: 'shard', data })));
@@ -142,21 +142,21 @@ describe.concurrent('write access to Redis', () => {
     await holding();
     const { signed } = queueOf(box, redis);
     const [{ data }] = await signed.getActive();
-    const { run: id, shard } = UNSIGNED.open(JOB, data);
+    const { run: id, shard } = UNSIGNED.verify(JOB, data);
     const machine = { host: 'h', cpu: 'c', platform: 'p', node: 'n', maths: 'm' };
     const slices = shard.slices.map(({ point: { key }, from, count }) => {
       return { key, from, count, wallMs: 1, cpuMs: 1, values: { x: Array(count).fill(-1) }, errors: [] };
     });
     const result = { id: shard.id, machine, slices };
     const forgeries = [
-      UNSIGNED.close(REPORT, { run: id, result }),
-      new Seal('a guess').close(REPORT, { run: id, result }),
+      UNSIGNED.sign(REPORT, { run: id, result }),
+      new Signer('a guess').sign(REPORT, { run: id, result }),
       // As a report of another run with the same secret would be.
-      new Seal(SECRET).close(REPORT, { run: INTRUDER, result }),
+      new Signer(SECRET).sign(REPORT, { run: INTRUDER, result }),
       data,
       'junk',
     ];
-    expect(UNSIGNED.open(REPORT, forgeries[0]).result.slices[0].values.x).toContain(-1);
+    expect(UNSIGNED.verify(REPORT, forgeries[0]).result.slices[0].values.x).toContain(-1);
     for (const text of forgeries) await redis.client.xadd(keys.reports(id), '*', 'report', text);
     await until(async () => (await redis.client.xlen(keys.reports(id))) === 0, 'the coordinator has read them');
     release();
@@ -179,7 +179,7 @@ describe.concurrent('write access to Redis', () => {
       'only it is left',
     );
     const [{ data }] = await signed.getActive();
-    const { run: id, shard } = UNSIGNED.open(JOB, data);
+    const { run: id, shard } = UNSIGNED.verify(JOB, data);
     const bundle = await redis.client.dumpBuffer(keys.content(id, shard.code));
     expect(shard.slices[0].from).toBeLessThanOrEqual(HELD);
 
@@ -191,7 +191,7 @@ describe.concurrent('write access to Redis', () => {
 
     const before = starts().length;
     const granted = commands.findLast(
-      ([name, , text]) => name === 'publish' && UNSIGNED.open(VERDICT, text)?.wanted,
+      ([name, , text]) => name === 'publish' && UNSIGNED.verify(VERDICT, text)?.wanted,
     )[2];
     const renamed = ({ nonce }) => granted.replace(/"nonce":"\w+"/, `"nonce":"${nonce}"`);
     const claims = await poseAs(box, redis, id, (claim) => (claims.length % 2 ? granted : renamed(claim)));

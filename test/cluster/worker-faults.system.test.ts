@@ -3,7 +3,7 @@ import { Worker } from 'bullmq';
 import { describe, expect, test } from 'vitest';
 import { codeId } from '../../workers/redis/member.ts';
 import { PREFIX, queueName } from '../../workers/redis/protocol.ts';
-import { Seal } from '../../workers/redis/seal.ts';
+import { Signer } from '../../workers/redis/signer.ts';
 import { cluster, HELD, heldModel, REAL_TIMEOUTS, REPLICATIONS, SECRET, SHORT_TIMEOUTS } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone } from '../support/processes.ts';
@@ -46,7 +46,7 @@ describe.concurrent('a worker', () => {
     await holding();
     // The only thread is held, so the next job waits, and is taken here by what never renews its lock.
     const options = { connection: redis.client, prefix: PREFIX, lockDuration: 100, autorun: false };
-    const thief = new Worker(queueName(codeId(), new Seal(SECRET).fingerprint), null, options);
+    const thief = new Worker(queueName(codeId(), new Signer(SECRET).fingerprint), null, options);
     context.onTestFinished(() => thief.close(true));
     for (const stalls of [0, 1, 2]) {
       await until(

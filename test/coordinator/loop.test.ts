@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Backlog, SHARD_MS } from '../../coordinator/dispatch/backlog.ts';
-import { fairShare } from '../../coordinator/executors/fair-share.ts';
 import { RangeSet } from '../../coordinator/store/range-set.ts';
+import { fairShare } from '../../workers/redis/worker-registry.ts';
 
 const numbersOf = ({ from, count }) => Array.from({ length: count }, (_, at) => from + at);
 

@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { WITHOUT_CREDENTIALS } from '../../support/environment.ts';
 import { IncompleteError, messageOf } from '../../support/errors.ts';
 import { builtFile } from '../../support/installation.ts';
 import { isSentByOthers, killGroup } from '../../support/process-group.ts';
 import { ticker } from '../../support/ticker.ts';
-import { WITHOUT_CREDENTIALS } from '../credentials.ts';
 import type { Halt, ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
 import type { FromHost, ToHost } from './pool-host.ts';

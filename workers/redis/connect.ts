@@ -6,7 +6,7 @@ import { channelOf, PREFIX } from './protocol.ts';
 
 const RECONNECT_MS = 250;
 
-/** A wait that Redis is asked for, or a pause between pings, that is safely short of a stall. */
+/** How long a connection may be quiet on purpose, in a blocking command or between pings, and not look stalled. */
 export const quietMs = ({ stallMs }: Timeouts): number => stallMs / 3;
 
 function advice(reason: string, { options }: RedisAddress): string {
@@ -68,7 +68,7 @@ export async function connect(
   return redis;
 }
 
-/** For those who need the server to keep what they give it. */
+/** For coordinators and workers: also checks that the server accepts writes and never evicts keys. */
 export function connectToWrite(address: RedisAddress, timeouts: Timeouts): Promise<Redis> {
   return connect(address, timeouts, {}, async (redis) => {
     // Hosted servers often withhold CONFIG, but not INFO.
@@ -84,7 +84,7 @@ export function connectToWrite(address: RedisAddress, timeouts: Timeouts): Promi
   });
 }
 
-/** A connection that hears what is sent to `id`. */
+/** A connection that is subscribed to the channel of the coordinator or worker `id`. */
 export async function listen(
   address: RedisAddress,
   timeouts: Timeouts,
@@ -94,14 +94,14 @@ export async function listen(
   const subscribe = (redis: Redis): Promise<unknown> => redis.subscribe(channelOf(id));
   const redis = await connect(address, timeouts, { autoResubscribe: false }, subscribe);
   redis.on('message', (_, text) => onMessage(text));
-  // A listener owes Redis nothing, so it would not otherwise notice a stall. Subscribing twice is subscribing once.
+  // A subscriber awaits no reply, so it would never notice a stalled connection. Subscribing again serves as a ping.
   const renew = (): void => void subscribe(redis).catch(() => {});
   const timer = setInterval(renew, quietMs(timeouts)).unref();
   return redis.on('ready', renew).on('end', () => clearInterval(timer));
 }
 
 /** Sends a pipeline, and throws the first error among its replies. */
-export async function resultsOf(pipeline: ChainableCommander): Promise<unknown[]> {
+export async function execute(pipeline: ChainableCommander): Promise<unknown[]> {
   return ((await pipeline.exec()) ?? []).map(([error, result]) => {
     if (error) throw error;
     return result;
@@ -109,7 +109,7 @@ export async function resultsOf(pipeline: ChainableCommander): Promise<unknown[]
 }
 
 /** Completes "Redis ...", for a command that failed. */
-export function troubleWith(redis: Redis, error: unknown): string {
+export function describeFailure(redis: Redis, error: unknown): string {
   // The status follows a moment after the socket has closed.
   if (redis.status !== 'ready' || !redis.stream.writable) return 'is out of reach';
   return /\bOOM\b/.test(messageOf(error)) ? 'is out of memory' : `fails with "${messageOf(error)}"`;

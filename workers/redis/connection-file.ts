@@ -2,9 +2,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
-import { decode } from './seal.ts';
+import { decode } from './signer.ts';
 
-const MOST_BYTES = 100_000;
+const MAX_BYTES = 100_000;
 const connectionSchema = z.object({ url: z.string(), secret: z.string() });
 
 export type Connection = z.infer<typeof connectionSchema>;
@@ -15,7 +15,7 @@ export const connectionText = (connection: Connection): string => `${JSON.string
 export function readConnectionFile(path: string): Connection | undefined {
   let text: string;
   try {
-    if (statSync(path).size > MOST_BYTES) throw new Error(`it is over the limit of ${MOST_BYTES} bytes`);
+    if (statSync(path).size > MAX_BYTES) throw new Error(`it is over the limit of ${MAX_BYTES} bytes`);
     text = readFileSync(path, 'utf8');
   } catch (error) {
     // On NFS, a file that another machine has just replaced or removed is stale.

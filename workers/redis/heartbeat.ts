@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import type { Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
-import { troubleWith } from './connect.ts';
+import { describeFailure } from './connect.ts';
 import type { JobHandler } from './job-handler.ts';
-import { type Member, obstacle, STUDIES, WORKERS } from './roster.ts';
+import { type Member, STUDIES, WORKERS, whyNotComputing } from './members.ts';
 import { Sweeper } from './sweep.ts';
 
 const BEATS_A_SWEEP = 10;
@@ -45,7 +45,7 @@ export class Heartbeat {
       if (this.failingSince !== undefined) say('Redis is back.');
       this.failingSince = undefined;
     } catch (error) {
-      const trouble = troubleWith(redis, error);
+      const trouble = describeFailure(redis, error);
       if (this.failingSince === undefined) say(`Redis at ${address.shown} ${trouble}. Trying again until it is back.`);
       this.failingSince ??= performance.now();
     }
@@ -73,7 +73,7 @@ export class Heartbeat {
     const { redis, self, handler, timeouts, say } = this.setting;
     const studies = await STUDIES.present(redis, timeouts);
     for (const study of studies.filter(({ id }) => !this.known.has(id))) {
-      const why = obstacle({ ...self, unfit: {} }, study);
+      const why = whyNotComputing({ ...self, unfit: {} }, study);
       const name = `${study.name} (${study.id}, from ${study.host})`;
       say(why === undefined ? `Computing for ${name}.` : `Not computing for ${name}: ${why}`);
     }

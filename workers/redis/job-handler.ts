@@ -7,9 +7,9 @@ import { within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
 import type { Pool } from '../pool/pool.ts';
 import type { Lingering, ShardResult } from '../shard.ts';
-import { resultsOf } from './connect.ts';
+import { execute } from './connect.ts';
 import { CLAIM, channelOf, JOB, type Job, keys, LIFETIME_SECONDS, newId, REPORT, VERDICT } from './protocol.ts';
-import type { Seal } from './seal.ts';
+import type { Signer } from './signer.ts';
 import { fetchContent } from './stored-content.ts';
 
 /** A withdrawn shard that is all but done still reports, which lets the coordinator compare two answers. */
@@ -30,7 +30,7 @@ export interface HandlerSetting {
   readonly worker: string;
   readonly redis: Redis;
   readonly pool: Pool;
-  readonly seal: Seal;
+  readonly signer: Signer;
   readonly timeouts: Timeouts;
   readonly say: (message: string) => void;
 }
@@ -50,15 +50,15 @@ export class JobHandler {
 
   /** Whether this worker should put a job back for another. `passes` counts how often that has been done. */
   shuns(text: unknown, passes: number): boolean {
-    const job = this.setting.seal.open(JOB, text);
+    const job = this.setting.signer.verify(JOB, text);
     if (job === undefined) return false;
     return Object.hasOwn(this.unfit, job.run) || (job.shard.avoid === this.setting.worker && passes < MOST_PASSES);
   }
 
   /** Throws only if this worker can run nothing at all. */
   async handle(text: unknown): Promise<void> {
-    const { seal, say } = this.setting;
-    const job = seal.open(JOB, text);
+    const { signer, say } = this.setting;
+    const job = signer.verify(JOB, text);
     if (job === undefined) return say('Dropped a job that is malformed or wrongly signed.');
     const nonce = newId();
     const held: Held = { job, ending: new AbortController(), onVerdict: () => {}, orphanedMs: 0 };
@@ -75,7 +75,7 @@ export class JobHandler {
 
   /** Takes a message from this worker's channel. */
   hear(text: string): void {
-    const verdict = this.setting.seal.open(VERDICT, text);
+    const verdict = this.setting.signer.verify(VERDICT, text);
     if (verdict !== undefined) this.held.get(verdict.nonce)?.onVerdict(verdict.wanted);
   }
 
@@ -92,7 +92,7 @@ export class JobHandler {
   }
 
   private async claim(held: Held, nonce: string): Promise<boolean> {
-    const { redis, worker, seal, timeouts } = this.setting;
+    const { redis, worker, signer, timeouts } = this.setting;
     const { run, shard } = held.job;
     const verdict = new Promise<boolean>((resolve) => {
       held.ending.signal.addEventListener('abort', () => resolve(false));
@@ -101,7 +101,7 @@ export class JobHandler {
         if (!wanted) setTimeout(() => held.ending.abort(), GRACE_MS).unref();
       };
     });
-    const listeners = await redis.publish(channelOf(run), seal.close(CLAIM, { run, shard: shard.id, worker, nonce }));
+    const listeners = await redis.publish(channelOf(run), signer.sign(CLAIM, { run, shard: shard.id, worker, nonce }));
     return listeners > 0 && within(timeouts.claimMs, verdict).catch(() => false);
   }
 
@@ -130,9 +130,9 @@ export class JobHandler {
     const { run } = held.job;
     held.lingering = undefined;
     const stream = keys.reports(run);
-    const text = this.setting.seal.close(REPORT, { run, result });
+    const text = this.setting.signer.sign(REPORT, { run, result });
     const add = (): Promise<unknown> =>
-      resultsOf(this.setting.redis.pipeline().xadd(stream, '*', 'report', text).expire(stream, LIFETIME_SECONDS));
+      execute(this.setting.redis.pipeline().xadd(stream, '*', 'report', text).expire(stream, LIFETIME_SECONDS));
     while (!(await add().catch(() => false))) await sleep(RETRY_MS, undefined, { signal: held.ending.signal });
   }
 }

@@ -1,7 +1,7 @@
 /** A bundle or an input in Redis: a hash of numbered pieces, so that no one command is too large for a slow link. */
 import type { Redis } from 'ioredis';
 import { type Content, hashOf } from '../../support/content.ts';
-import { resultsOf } from './connect.ts';
+import { execute } from './connect.ts';
 import { keys, LIFETIME_SECONDS } from './protocol.ts';
 
 const PIECE_BYTES = 2 ** 20;
@@ -14,7 +14,7 @@ export async function storeContent(redis: Redis, run: string, { hash, text }: Co
   await redis.del(key);
   for (let piece = 0; piece * PIECE_BYTES < bytes.length; piece++) {
     const part = bytes.subarray(piece * PIECE_BYTES, (piece + 1) * PIECE_BYTES);
-    await resultsOf(redis.pipeline().hset(key, piece, part).expire(key, LIFETIME_SECONDS));
+    await execute(redis.pipeline().hset(key, piece, part).expire(key, LIFETIME_SECONDS));
   }
 }
 

@@ -1,10 +1,10 @@
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { resultsOf } from '../../workers/redis/connect.ts';
-import { JOB, LIFETIME_SECONDS, PREFIX, queueName } from '../../workers/redis/protocol.ts';
-import type { Member } from '../../workers/redis/roster.ts';
-import type { Seal } from '../../workers/redis/seal.ts';
-import type { Shard } from '../../workers/shard.ts';
+import type { Shard } from '../shard.ts';
+import { execute } from './connect.ts';
+import type { Member } from './members.ts';
+import { JOB, LIFETIME_SECONDS, PREFIX, queueName } from './protocol.ts';
+import type { Signer } from './signer.ts';
 
 /** The keys that BullMQ makes for a queue like ours, which has no delays, priorities or retained jobs. */
 const QUEUE_KEYS = ['wait', 'active', 'stalled', 'marker', 'meta', 'id', 'events'];
@@ -14,12 +14,12 @@ export class JobBoard {
   private readonly redis: Redis;
   private readonly queue: Queue<string>;
   private readonly run: string;
-  private readonly seal: Seal;
+  private readonly signer: Signer;
 
-  constructor(redis: Redis, self: Member, seal: Seal) {
+  constructor(redis: Redis, self: Member, signer: Signer) {
     this.redis = redis;
     this.run = self.id;
-    this.seal = seal;
+    this.signer = signer;
     this.queue = new Queue(queueName(self.build, self.fingerprint), {
       connection: redis,
       prefix: PREFIX,
@@ -33,7 +33,7 @@ export class JobBoard {
   async add(shards: readonly Shard[]): Promise<void> {
     const jobs = shards.map((shard) => ({
       name: 'shard',
-      data: this.seal.close(JOB, { run: this.run, shard }),
+      data: this.signer.sign(JOB, { run: this.run, shard }),
       opts: { jobId: this.jobId(shard.id) },
     }));
     await this.queue.addBulk(jobs);
@@ -44,7 +44,7 @@ export class JobBoard {
   async renew(shards: readonly number[]): Promise<number[]> {
     const names = [...shards.map((shard) => this.jobId(shard)), ...QUEUE_KEYS];
     const renewals = names.map((name) => ['expire', this.queue.toKey(name), LIFETIME_SECONDS]);
-    const existed = await resultsOf(this.redis.pipeline(renewals));
+    const existed = await execute(this.redis.pipeline(renewals));
     return shards.filter((_, at) => existed[at] === 0);
   }
 

@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
-import { resultsOf } from '../../workers/redis/connect.ts';
-import { keys, LIFETIME_SECONDS } from '../../workers/redis/protocol.ts';
-import { piecesIn, storeContent } from '../../workers/redis/stored-content.ts';
+import { execute } from './connect.ts';
+import { keys, LIFETIME_SECONDS } from './protocol.ts';
+import { piecesIn, storeContent } from './stored-content.ts';
 
 /** Storing pauses after this long, so that nothing else expires meanwhile. */
 const STORING_MS = 3000;
@@ -32,7 +32,7 @@ export class Shelf {
     const { redis, items } = this;
     const lengths = items.map(({ key }) => ['hlen', key]);
     const renewals = items.map(({ key }) => ['expire', key, LIFETIME_SECONDS]);
-    const stored = await resultsOf(redis.pipeline([...lengths, ...renewals]));
+    const stored = await execute(redis.pipeline([...lengths, ...renewals]));
     const deadline = performance.now() + STORING_MS;
     for (const item of items.filter(({ pieces }, at) => stored[at] !== pieces)) {
       if (performance.now() > deadline) return false;

@@ -7,14 +7,14 @@ import type { Timeouts } from '../../support/timeouts.ts';
 import { within } from '../../support/timeouts.ts';
 import type { Pool } from '../pool/pool.ts';
 import { type Resources, Supervisor } from '../pool/supervisor.ts';
-import type { Secret } from '../secret.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, connectToWrite, listen, quietMs } from './connect.ts';
 import { Heartbeat } from './heartbeat.ts';
 import { JobHandler } from './job-handler.ts';
 import { newMember } from './member.ts';
 import { PREFIX, queueName } from './protocol.ts';
-import { Seal } from './seal.ts';
+import type { Secret } from './secret.ts';
+import { Signer } from './signer.ts';
 
 export interface ServeOptions extends Resources {
   readonly address: RedisAddress;
@@ -55,13 +55,13 @@ export async function serve(
 ): Promise<void> {
   const { address, secret, timeouts, threads, signal, say } = options;
   const { idleExitSeconds = Infinity, outageSeconds = Infinity } = options;
-  const seal = new Seal(secret.text);
-  const self = { ...newMember(seal, secret), threads };
+  const signer = new Signer(secret.text);
+  const self = { ...newMember(signer, secret), threads };
   const redis = await connectToWrite(address, timeouts);
   const pool = startPool();
   const connections = [redis];
   try {
-    const handler = new JobHandler({ worker: self.id, redis, pool, seal, timeouts, say });
+    const handler = new JobHandler({ worker: self.id, redis, pool, signer, timeouts, say });
     connections.push(await listen(address, timeouts, self.id, (text) => handler.hear(text)));
     // BullMQ wants commands to wait for a server that is away.
     const connection = await connect(address, timeouts, { enableOfflineQueue: true, maxRetriesPerRequest: null });

@@ -4,13 +4,13 @@ import type { Redis } from 'ioredis';
 import { IncompleteError, InputError } from '../../support/errors.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
-import { connect, troubleWith } from './connect.ts';
+import { connect, describeFailure } from './connect.ts';
+import { STUDIES, type StudyEntry, WORKERS, type WorkerEntry } from './members.ts';
 import { CANCEL, channelOf } from './protocol.ts';
-import { STUDIES, type StudyEntry, WORKERS, type WorkerEntry } from './roster.ts';
 
 const POLL_MS = 100;
 
-async function using<Result>(
+async function withConnection<Result>(
   address: RedisAddress,
   timeouts: Timeouts,
   work: (redis: Redis) => Promise<Result>,
@@ -20,7 +20,7 @@ async function using<Result>(
     return await work(redis);
   } catch (error) {
     if (error instanceof InputError || error instanceof IncompleteError) throw error;
-    throw new IncompleteError(`Redis at ${address.shown} ${troubleWith(redis, error)}.`);
+    throw new IncompleteError(`Redis at ${address.shown} ${describeFailure(redis, error)}.`);
   } finally {
     redis.disconnect();
   }
@@ -30,7 +30,7 @@ export function overview(
   address: RedisAddress,
   timeouts: Timeouts,
 ): Promise<{ studies: StudyEntry[]; workers: WorkerEntry[] }> {
-  return using(address, timeouts, async (redis) => ({
+  return withConnection(address, timeouts, async (redis) => ({
     studies: await STUDIES.present(redis, timeouts),
     workers: await WORKERS.present(redis, timeouts),
   }));
@@ -38,7 +38,7 @@ export function overview(
 
 /** Resolves once the run's coordinator has left. */
 export function cancelRun(address: RedisAddress, timeouts: Timeouts, run: string): Promise<StudyEntry> {
-  return using(address, timeouts, async (redis) => {
+  return withConnection(address, timeouts, async (redis) => {
     const studies = await STUDIES.present(redis, timeouts);
     const study = studies.find(({ id }) => id === run.trim().toLowerCase());
     if (study === undefined) {

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
-import { CLAIM, type Claim, channelOf, VERDICT } from '../../workers/redis/protocol.ts';
-import type { Seal } from '../../workers/redis/seal.ts';
+import { CLAIM, type Claim, channelOf, VERDICT } from './protocol.ts';
+import type { Signer } from './signer.ts';
 
 /** Lets each shard run once, and knows on which worker. */
 export class Grants {
@@ -10,12 +10,12 @@ export class Grants {
   private readonly holders = new Map<number, Claim>();
   private readonly redis: Redis;
   private readonly run: string;
-  private readonly seal: Seal;
+  private readonly signer: Signer;
 
-  constructor(redis: Redis, run: string, seal: Seal) {
+  constructor(redis: Redis, run: string, signer: Signer) {
     this.redis = redis;
     this.run = run;
-    this.seal = seal;
+    this.signer = signer;
   }
 
   offer(shard: number): void {
@@ -29,7 +29,7 @@ export class Grants {
 
   /** Takes a message from the run's channel. A refused job ends, and if its shard is still awaited it is then missed. */
   hear(text: string): void {
-    const claim = this.seal.open(CLAIM, text);
+    const claim = this.signer.verify(CLAIM, text);
     if (claim?.run !== this.run) return;
     const wanted = this.awaited.has(claim.shard) && !this.holders.has(claim.shard);
     if (wanted) this.holders.set(claim.shard, claim);
@@ -54,6 +54,6 @@ export class Grants {
 
   private async tell({ worker, nonce }: Claim, wanted: boolean): Promise<void> {
     // A worker that hears nothing starts nothing.
-    await this.redis.publish(channelOf(worker), this.seal.close(VERDICT, { nonce, wanted })).catch(() => {});
+    await this.redis.publish(channelOf(worker), this.signer.sign(VERDICT, { nonce, wanted })).catch(() => {});
   }
 }

@@ -1,11 +1,11 @@
-/** What a coordinator tells the keeper of its private Redis. They hold a password, so they go in no argument. */
+/** What a coordinator tells the keeper of its private Redis. It holds a password, so it goes in a variable and not in an argument. */
 import { readFileSync, rmSync } from 'node:fs';
 
-export const ORDERS_VARIABLE = 'CROUPIER_KEEPER_ORDERS';
+export const CONFIG_VARIABLE = 'CROUPIER_KEEPER_CONFIG';
 /** The keeper prints this once the server accepts connections. */
 export const READY = 'the private Redis is ready';
 
-export interface Orders {
+export interface KeeperConfig {
   readonly folder: string;
   /** Lines of redis.conf. */
   readonly settings: Readonly<Record<string, string>>;
@@ -13,7 +13,7 @@ export interface Orders {
 }
 
 /** Removes the server's folder, and the connection file unless a later run has made it its own. */
-export function tidyUp({ folder, connectionFile }: Orders): void {
+export function removeFiles({ folder, connectionFile }: KeeperConfig): void {
   try {
     if (connectionFile && readFileSync(connectionFile.path, 'utf8') === connectionFile.text)
       rmSync(connectionFile.path);

@@ -3,13 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { IncompleteError } from '../../support/errors.ts';
 import { parseRedisUrl } from './address.ts';
 import { type Connection, readConnectionFile } from './connection-file.ts';
-import { type ServeOptions, serve } from './serve.ts';
+import { type ServeOptions, serve } from './worker.ts';
 
 const POLL_MS = 250;
 
 const pause = (signal: AbortSignal): Promise<void> => sleep(POLL_MS, undefined, { signal }).catch(() => {});
 
-/** Returns the reason if Redis could not be reached, and otherwise serves it. */
+/** Serves the Redis and returns undefined, or returns the reason why it could not be reached. */
 async function tryToServe(options: ServeOptions): Promise<string | undefined> {
   let connected = false;
   const onConnected = (): void => {
@@ -24,12 +24,12 @@ async function tryToServe(options: ServeOptions): Promise<string | undefined> {
   }
 }
 
-export async function servePatiently(options: ServeOptions): Promise<void> {
+export async function serveWhenReachable(options: ServeOptions): Promise<void> {
   while (!options.signal.aborted && (await tryToServe(options)) !== undefined) await pause(options.signal);
 }
 
 /** Aborts once the file no longer holds this connection. */
-function changeOf(path: string, { url }: Connection): { signal: AbortSignal; stopWatching: () => void } {
+function watchForChange(path: string, { url }: Connection): { signal: AbortSignal; stopWatching: () => void } {
   const changed = new AbortController();
   const timer = setInterval(() => {
     try {
@@ -52,14 +52,14 @@ export async function serveConnectionFile(
   const { signal, idleExitSeconds = Infinity, say } = options;
   const began = performance.now();
   let seen = false;
-  let lastWord = '';
+  let lastMessage = '';
   while (!signal.aborted) {
     const connection = readConnectionFile(path);
     if (connection === undefined && seen) return say('The run has ended.');
-    let word = `Waiting for ${path}.`;
+    let message = `Waiting for ${path}.`;
     if (connection !== undefined) {
       seen = true;
-      const change = changeOf(path, connection);
+      const change = watchForChange(path, connection);
       const failure = await tryToServe({
         ...options,
         address: parseRedisUrl(connection.url),
@@ -68,10 +68,10 @@ export async function serveConnectionFile(
       }).finally(change.stopWatching);
       if (failure === undefined && !change.signal.aborted) return;
       if (failure === undefined) continue;
-      word = `${failure}\nWaiting for that Redis, or for a new ${path}.`;
+      message = `${failure}\nWaiting for that Redis, or for a new ${path}.`;
     }
-    if (word !== lastWord) say(word);
-    lastWord = word;
+    if (message !== lastMessage) say(message);
+    lastMessage = message;
     if (performance.now() - began > 1000 * idleExitSeconds) return say(`Gave up waiting after ${idleExitSeconds} s.`);
     await pause(signal);
   }

@@ -1,7 +1,6 @@
 import { counted } from '../../support/wording.ts';
-import type { Straggler } from '../../workers/executor.ts';
-import { type Member, obstacle, type StudyEntry, type WorkerEntry } from '../../workers/redis/roster.ts';
-import { fairShare } from './fair-share.ts';
+import type { Straggler } from '../executor.ts';
+import { type Member, type StudyEntry, type WorkerEntry, whyNotComputing } from './members.ts';
 
 const MOST_OBSTACLES_SAID = 10;
 
@@ -9,7 +8,7 @@ export interface CrewSetting {
   /** What a user types to start a worker for this study. */
   readonly workerCommand: string;
   /** How long to go without a worker before saying so. */
-  readonly lonelyMs: number;
+  readonly noWorkerMs: number;
   readonly say: (message: string) => void;
 }
 
@@ -18,7 +17,7 @@ export class Crew {
   /** This study's share. */
   threads = 0;
   stragglers: Straggler[] = [];
-  hindrance?: string;
+  unfitReason?: string;
   private readonly self: Member;
   private readonly setting: CrewSetting;
   private readonly obstaclesSaid = new Set<string>();
@@ -42,15 +41,15 @@ export class Crew {
     const { self } = this;
     const able = workers.filter((worker) => this.isAble(worker));
     const threadsFor = (study: Member): number =>
-      able.reduce((sum, worker) => sum + (obstacle(worker, study) === undefined ? worker.threads : 0), 0);
-    const appetites = studies.map((study) => ({
+      able.reduce((sum, worker) => sum + (whyNotComputing(worker, study) === undefined ? worker.threads : 0), 0);
+    const demands = studies.map((study) => ({
       id: study.id,
       wanted: Math.min(study.total - study.done, threadsFor(study)),
     }));
     this.mindLosses(workers);
     this.members = new Map(able.map((worker) => [worker.id, worker]));
-    this.threads = fairShare(threadsFor(self), self.id, appetites);
-    this.hindrance = able.length === 0 ? workers[0]?.unfit[self.id] : undefined;
+    this.threads = fairShare(threadsFor(self), self.id, demands);
+    this.unfitReason = able.length === 0 ? workers[0]?.unfit[self.id] : undefined;
     this.stragglers = able.flatMap(({ host, lingering }) =>
       lingering.filter(({ run }) => run === self.id).map((each) => ({ ...each, host })),
     );
@@ -58,7 +57,7 @@ export class Crew {
   }
 
   private isAble(worker: WorkerEntry): boolean {
-    const why = obstacle(worker, this.self);
+    const why = whyNotComputing(worker, this.self);
     if (why === undefined) return true;
     const message = `The worker on ${worker.host} (process ${worker.pid}) does not compute for this study: ${why}`;
     if (!this.obstaclesSaid.has(message) && this.obstaclesSaid.size < MOST_OBSTACLES_SAID) {
@@ -79,16 +78,37 @@ export class Crew {
   }
 
   private mindLoneliness(able: number, connected: number): void {
-    const { workerCommand, lonelyMs, say } = this.setting;
+    const { workerCommand, noWorkerMs, say } = this.setting;
     if (able > 0) {
       if (this.lonely?.said) say(`Going on with ${counted(able, 'worker')}.`);
       this.lonely = undefined;
       return;
     }
     this.lonely ??= { since: performance.now(), said: false };
-    if (this.lonely.said || performance.now() - this.lonely.since < lonelyMs) return;
+    if (this.lonely.said || performance.now() - this.lonely.since < noWorkerMs) return;
     this.lonely.said = true;
     const which = connected === 0 ? 'No worker is connected' : 'No worker that is connected can compute for this study';
     say(`${which}. Waiting for one; start it with: ${workerCommand}`);
   }
+}
+
+export interface Demand {
+  readonly id: string;
+  /** How many threads the study could keep busy. */
+  readonly wanted: number;
+}
+
+/**
+ * A study's max-min fair share of the threads: all get the same, and what one cannot use goes to the others. Every
+ * coordinator works this out for itself from the same roster. None gets less than one, so the queue takes turns.
+ */
+export function fairShare(threads: number, self: string, studies: readonly Demand[]): number {
+  const rising = studies.toSorted((a, b) => a.wanted - b.wanted || (a.id < b.id ? -1 : 1));
+  let left = threads;
+  for (const [at, { id, wanted }] of rising.entries()) {
+    const share = Math.floor(left / (rising.length - at));
+    if (id === self) return Math.max(share, Math.min(1, threads));
+    left -= Math.min(share, wanted);
+  }
+  return threads;
 }

@@ -3,24 +3,24 @@ import type { Redis } from 'ioredis';
 import { IncompleteError } from '../../support/errors.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { within } from '../../support/timeouts.ts';
-import type { Progress } from '../../workers/executor.ts';
-import { COLLECT_MS, type Collected, type Executor } from '../../workers/executor.ts';
-import type { RedisAddress } from '../../workers/redis/address.ts';
-import { connect, connectToWrite, listen, troubleWith } from '../../workers/redis/connect.ts';
-import { newMember } from '../../workers/redis/member.ts';
-import { CANCEL, keys, REPORT } from '../../workers/redis/protocol.ts';
-import { STUDIES, type StudyEntry, WORKERS } from '../../workers/redis/roster.ts';
-import { Seal } from '../../workers/redis/seal.ts';
-import { Sweeper } from '../../workers/redis/sweep.ts';
-import type { Secret } from '../../workers/secret.ts';
-import type { Shard, ShardResult } from '../../workers/shard.ts';
-import { Crew, type CrewSetting } from './crew.ts';
-import { Grants } from './grants.ts';
-import { JobBoard } from './job-board.ts';
+import type { Progress } from '../executor.ts';
+import { COLLECT_MS, type Collected, type Executor } from '../executor.ts';
+import type { Shard, ShardResult } from '../shard.ts';
+import type { RedisAddress } from './address.ts';
+import { Shelf } from './blob-store.ts';
+import { connect, connectToWrite, describeFailure, listen } from './connect.ts';
+import { JobBoard } from './job-queue.ts';
+import { Grants } from './leases.ts';
+import { newMember } from './member.ts';
+import { STUDIES, type StudyEntry, WORKERS } from './members.ts';
 import { Outage } from './outage.ts';
-import { Shelf } from './shelf.ts';
+import { CANCEL, keys, REPORT } from './protocol.ts';
+import type { Secret } from './secret.ts';
+import { Signer } from './signer.ts';
+import { Sweeper } from './sweep.ts';
+import { Crew, type CrewSetting } from './worker-registry.ts';
 
-export interface QueueSetting extends CrewSetting {
+export interface RedisExecutorSetting extends CrewSetting {
   readonly address: RedisAddress;
   readonly secret: Secret;
   readonly timeouts: Timeouts;
@@ -35,13 +35,13 @@ const GOODBYE_MS = 1000;
 const LONGEST_TEXT = 1000;
 
 /** Hands shards to `croupier worker` processes through a BullMQ queue, and reads their reports from a stream. */
-export class QueueExecutor implements Executor {
+export class RedisExecutor implements Executor {
   readonly description: string;
   private readonly redis: Redis;
   /** Waits for reports, which would hold up any other command on its connection. */
   private readonly reader: Redis;
   private listener?: Redis;
-  private readonly seal: Seal;
+  private readonly signer: Signer;
   private readonly timeouts: Timeouts;
   private readonly board: JobBoard;
   private readonly grants: Grants;
@@ -58,32 +58,32 @@ export class QueueExecutor implements Executor {
   /** Reports that the loop has been given. By the next call it has made them durable, and they can go. */
   private delivered: string[] = [];
 
-  private constructor(setting: QueueSetting, redis: Redis, reader: Redis) {
+  private constructor(setting: RedisExecutorSetting, redis: Redis, reader: Redis) {
     this.description = setting.description;
     this.redis = redis;
     this.reader = reader;
     this.timeouts = setting.timeouts;
-    this.seal = new Seal(setting.secret.text);
-    const self = newMember(this.seal, setting.secret);
+    this.signer = new Signer(setting.secret.text);
+    const self = newMember(this.signer, setting.secret);
     const { study } = setting;
     const [name, scenario, directory] = [study.name, study.scenario, study.directory].map((text) =>
       text.slice(0, LONGEST_TEXT),
     );
     this.entry = { ...self, name, scenario, directory, done: 0, failed: 0, total: 0, slow: [] };
-    this.board = new JobBoard(redis, self, this.seal);
-    this.grants = new Grants(redis, self.id, this.seal);
+    this.board = new JobBoard(redis, self, this.signer);
+    this.grants = new Grants(redis, self.id, this.signer);
     this.shelf = new Shelf(redis, self.id, setting.contents);
     this.crew = new Crew(self, setting);
     this.outage = new Outage(setting.address.shown, setting.outageSeconds, setting.say);
   }
 
-  static async open(setting: QueueSetting): Promise<QueueExecutor> {
+  static async open(setting: RedisExecutorSetting): Promise<RedisExecutor> {
     const { address, timeouts } = setting;
     const redis = await connectToWrite(address, timeouts);
     let reader: Redis | undefined;
     try {
       reader = await connect(address, timeouts);
-      const executor = new QueueExecutor(setting, redis, reader);
+      const executor = new RedisExecutor(setting, redis, reader);
       executor.listener = await listen(address, timeouts, executor.run, (text) => executor.hear(text));
       return executor;
     } catch (error) {
@@ -97,8 +97,8 @@ export class QueueExecutor implements Executor {
   }
 
   /** Why no worker can run the model, if that is so of all that are connected. */
-  get hindrance(): string | undefined {
-    return this.crew.hindrance;
+  get unfitReason(): string | undefined {
+    return this.crew.unfitReason;
   }
 
   get threads(): number {
@@ -170,7 +170,7 @@ export class QueueExecutor implements Executor {
       this.troubles[kind] = undefined;
       return result;
     } catch (error) {
-      this.troubles[kind] = troubleWith(kind === 'read' ? this.reader : this.redis, error);
+      this.troubles[kind] = describeFailure(kind === 'read' ? this.reader : this.redis, error);
       return undefined;
     }
   }
@@ -197,7 +197,7 @@ export class QueueExecutor implements Executor {
     const entries = (await reading)?.[0][1] ?? [];
     this.delivered = entries.map(([id]) => id);
     return entries.flatMap(([, [, text]]) => {
-      const report = this.seal.open(REPORT, text);
+      const report = this.signer.verify(REPORT, text);
       if (report?.run !== this.run) return [];
       this.grants.answered(report.result.id);
       return report.result;

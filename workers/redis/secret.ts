@@ -3,8 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { codeOf, InputError, reasonOf } from '../support/errors.ts';
-import { SECRET_VARIABLE } from './credentials.ts';
+import { SECRET_VARIABLE } from '../../support/environment.ts';
+import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 
 export interface Secret {
   readonly text: string;

@@ -2,7 +2,7 @@ import { createHmac, scryptSync, timingSafeEqual } from 'node:crypto';
 import type * as z from 'zod';
 
 /** A kind of message. Its name is signed with it, so that one kind cannot pass for another. */
-export interface Kind<Message> {
+export interface MessageType<Message> {
   readonly name: string;
   readonly schema: z.ZodType<Message>;
 }
@@ -17,7 +17,7 @@ export function decode<Message>(schema: z.ZodType<Message>, text: string): Messa
 }
 
 /** Signs and checks messages with HMAC-SHA-256. */
-export class Seal {
+export class Signer {
   /** Tells secrets apart without giving them away. */
   readonly fingerprint: string;
   private readonly key: Buffer;
@@ -28,13 +28,13 @@ export class Seal {
     this.fingerprint = this.signature('fingerprint', '').slice(0, 12);
   }
 
-  close<Message>({ name }: Kind<Message>, message: Message): string {
+  sign<Message>({ name }: MessageType<Message>, message: Message): string {
     const json = JSON.stringify(message);
     return `${this.signature(name, json)} ${json}`;
   }
 
   /** Undefined unless the text is rightly signed and valid. */
-  open<Message>({ name, schema }: Kind<Message>, text: unknown): Message | undefined {
+  verify<Message>({ name, schema }: MessageType<Message>, text: unknown): Message | undefined {
     if (typeof text !== 'string') return undefined;
     const space = text.indexOf(' ');
     const json = text.slice(space + 1);

@@ -3,9 +3,9 @@ import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { lingeringSchema, shortText } from '../shard.ts';
-import { resultsOf } from './connect.ts';
+import { execute } from './connect.ts';
 import { channelOf, idSchema, LIFETIME_SECONDS, PREFIX } from './protocol.ts';
-import { decode } from './seal.ts';
+import { decode } from './signer.ts';
 
 const count = z.int().nonnegative();
 
@@ -61,7 +61,7 @@ class Roster<Entry extends Member> {
 
   async signIn(redis: Redis, entry: Entry): Promise<void> {
     const text = JSON.stringify({ entry, seenAt: await serverMs(redis) });
-    await resultsOf(redis.pipeline().hset(this.key, entry.id, text).expire(this.key, LIFETIME_SECONDS));
+    await execute(redis.pipeline().hset(this.key, entry.id, text).expire(this.key, LIFETIME_SECONDS));
   }
 
   async signOut(redis: Redis, id: string): Promise<void> {
@@ -93,7 +93,7 @@ export const WORKERS = new Roster('workers', workerSchema);
 export const STUDIES = new Roster('studies', studySchema);
 
 /** Why a worker does not compute for a study, in words that both can print. Undefined if it does. */
-export function obstacle(worker: Member & Pick<WorkerEntry, 'unfit'>, study: Member): string | undefined {
+export function whyNotComputing(worker: Member & Pick<WorkerEntry, 'unfit'>, study: Member): string | undefined {
   if (Object.hasOwn(worker.unfit, study.id)) return worker.unfit[study.id];
   if (worker.build !== study.build) {
     const code = ({ version, build }: Member): string => `Croupier ${version}, build ${build}`;
