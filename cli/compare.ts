@@ -1,61 +1,42 @@
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { GateResult } from '../analysis/gate/row.ts';
 import type { CompareOptions } from '../coordinator/compare-runs.ts';
-import { counted } from '../support/wording.ts';
+import { pageName, reservePage, share, withThresholds } from './change-options.ts';
 import { example } from './options.ts';
-import { aligned, print, say } from './output.ts';
-import { pageName, reservePage } from './page.ts';
-import { share, withThresholds } from './thresholds.ts';
+import { print, say } from './output.ts';
 
 const FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
-const MOST_ROWS = 50;
 
 interface Options extends CompareOptions {
   readonly format: (typeof FORMATS)[number];
   readonly page?: string;
 }
 
-async function textOf(result: GateResult, { format, allowInconclusive = false }: Options): Promise<string> {
-  if (format !== 'text') {
-    const { jsonOf, junitOf, markdownOf } = await import('../analysis/report/gate-formats.ts');
-    return format === 'junit' ? junitOf(result, allowInconclusive) : (format === 'json' ? jsonOf : markdownOf)(result);
+async function formatted(result: GateResult, { format, allowInconclusive = false }: Options): Promise<string> {
+  if (format === 'json' || format === 'junit') {
+    const { jsonOf, junitOf } = await import('../analysis/report/gate-formats.ts');
+    return format === 'json' ? jsonOf(result) : junitOf(result, allowInconclusive);
   }
-  const { gateDigest, headlineOf } = await import('../analysis/report/gate-digest.ts');
-  const digest = gateDigest(result, MOST_ROWS);
-  const more = digest.more > 0 && `... and ${counted(digest.more, 'milder row')}; --format json has them all.`;
-  return [...result.notes, digest.rows.length > 0 && aligned(digest), more, headlineOf(result)]
-    .filter(Boolean)
-    .join('\n');
-}
-
-/** Every format is made to be posted, so the notes lose what they say of this machine. */
-async function sharedNotes(notes: readonly string[], folders: readonly string[]): Promise<string[]> {
-  const [{ requireRunsIn }, { readManifest }, { folderNamer, screenOf }] = await Promise.all([
-    import('../coordinator/store/find-runs.ts'),
-    import('../coordinator/store/manifest.ts'),
-    import('../coordinator/results/screen.ts'),
+  const [{ gateSummary }, { renderMarkdown, renderText }] = await Promise.all([
+    import('../analysis/report/gate-report.ts'),
+    import('../analysis/report/text.ts'),
   ]);
-  const directories = folders.flatMap((folder) => requireRunsIn(folder, 1).map((name) => join(folder, name)));
-  const runs = directories.map(async (directory) => ({ directory, manifest: await readManifest(directory) }));
-  const [screen, nameOf] = [screenOf(await Promise.all(runs)), folderNamer(folders)];
-  return notes.map((note) => {
-    const subject = directories.find((directory) => note.startsWith(`${directory} `)) ?? '';
-    return nameOf(subject) + screen(note.slice(subject.length));
-  });
+  const summary = gateSummary(result, format);
+  if (format === 'markdown') return renderMarkdown(summary);
+  return [...summary.notes.map(({ text }) => text), renderText(summary)].join('\n');
 }
 
 async function compare(baseline: string, candidate: string, options: Options): Promise<void> {
-  const { compareRuns } = await import('../coordinator/compare-runs.ts');
+  const [{ compareRuns }, { gatePage }, { folderNamer, sharedGateResult }] = await Promise.all([
+    import('../coordinator/compare-runs.ts'),
+    import('../analysis/report/gate-report.ts'),
+    import('../coordinator/results/screen.ts'),
+  ]);
   const savePage = options.page === undefined ? undefined : await reservePage(options.page, 'comparison');
-  const found = await compareRuns(baseline, candidate, options);
-  const result = { ...found, notes: await sharedNotes(found.notes, [baseline, candidate]) };
-  print(await textOf(result, options));
-  if (savePage !== undefined) {
-    const { gatePage } = await import('../analysis/report/gate-report.ts');
-    const nameOf = (await import('../coordinator/results/screen.ts')).folderNamer([baseline, candidate]);
-    await savePage((render) => gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`, render));
-  }
+  const result = await sharedGateResult(await compareRuns(baseline, candidate, options), [baseline, candidate]);
+  print(await formatted(result, options));
+  const nameOf = folderNamer([baseline, candidate]);
+  await savePage?.(gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`));
   if (
     result.status === 3 &&
     !options.allowInconclusive &&

@@ -1,37 +1,21 @@
 import { type Command, Option } from 'commander';
-import { shownCell } from '../analysis/results/point-names.ts';
 import type { ThresholdOptions } from '../coordinator/results/thresholds.ts';
-import { counted, listed } from '../support/wording.ts';
+import { pageName, reservePage, withThresholds } from './change-options.ts';
 import { example } from './options.ts';
-import { aligned, print } from './output.ts';
-import { pageName, reservePage } from './page.ts';
-import { withThresholds } from './thresholds.ts';
-
-const MOST_ROWS = 50;
+import { print } from './output.ts';
 
 async function history(folders: string[], options: ThresholdOptions & { format: string; page: string }): Promise<void> {
-  const [{ readHistory }, { changesDigest, historyJson }, { historyPage }, { folderNamer }] = await Promise.all([
-    import('../coordinator/read-history.ts'),
-    import('../analysis/report/history-digest.ts'),
-    import('../analysis/report/history-report.ts'),
-    import('../coordinator/results/screen.ts'),
-  ]);
+  const [{ readHistory }, { historyJson, historyPage, historySummary }, { renderText }, { sharedHistories }] =
+    await Promise.all([
+      import('../coordinator/read-history.ts'),
+      import('../analysis/report/history-report.ts'),
+      import('../analysis/report/text.ts'),
+      import('../coordinator/results/screen.ts'),
+    ]);
   const savePage = await reservePage(options.page, 'history');
-  const nameOf = folderNamer(folders);
-  const histories = (await readHistory(folders, options)).map((each) => ({
-    ...each,
-    runs: each.runs.map(({ directory, origin, ...run }) => ({
-      ...run,
-      directory: nameOf(directory),
-      origin: { ...origin, label: origin.label && shownCell(origin.label) },
-    })),
-  }));
-  const digest = changesDigest(histories, MOST_ROWS);
-  const runs = listed(histories.map(({ study, runs }) => `${counted(runs.length, 'run')} of ${study}`));
-  if (options.format === 'json') print(historyJson(histories));
-  else if (digest.rows.length === 0) print(`No change point in ${runs}.`);
-  else print(`${aligned(digest)}\n${counted(digest.rows.length + digest.more, 'change point')} in ${runs}.`);
-  await savePage((render) => historyPage(histories, render));
+  const histories = sharedHistories(await readHistory(folders, options), folders);
+  print(options.format === 'json' ? historyJson(histories) : renderText(historySummary(histories)));
+  await savePage(historyPage(histories));
 }
 
 export function addHistory(program: Command): void {

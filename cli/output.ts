@@ -1,6 +1,5 @@
 /** Results go to standard output; progress and messages go to standard error. */
-import type { Digest } from '../analysis/report/digest.ts';
-import { abridged, printable } from '../support/wording.ts';
+import { printable } from '../support/wording.ts';
 import { withoutSecrets } from './secrets.ts';
 
 export function say(message: string): void {
@@ -9,16 +8,6 @@ export function say(message: string): void {
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
-}
-
-export function aligned({ header, rows }: Pick<Digest, 'header' | 'rows'>): string {
-  const lines = [header.map(({ text }) => text), ...rows].map((row) =>
-    row.map((cell) => printable(abridged(cell)).replace(/\s/g, ' ')),
-  );
-  const widths = header.map((_, at) => Math.max(...lines.map((line) => line[at].length)));
-  const padded = (cell: string, at: number): string =>
-    header[at].numeric ? cell.padStart(widths[at]) : cell.padEnd(widths[at]);
-  return lines.map((line) => line.map(padded).join('  ').trimEnd()).join('\n');
 }
 
 /** '45 s', '3 min 20 s', '5 h 2 min' or '12 days'. */

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { aligned } from '../analysis/report/text.ts';
 import { readTimeouts } from '../support/timeouts.ts';
 import { wholeNumber } from '../support/wording.ts';
 import type { StudyEntry, WorkerEntry } from '../workers/redis/members.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
-import { aligned, duration, print } from './output.ts';
+import { duration, print } from './output.ts';
 
 const TEXT = false;
 const NUMBER = true;

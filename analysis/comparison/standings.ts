@@ -72,8 +72,6 @@ function contestOf(analysis: Analysis, members: readonly number[]): Contest {
 
 /** The first `most` sets of compared points, whose replications are read again, and how many more there are. */
 export function contestsOf(analysis: Analysis, most: number): { contests: Contest[]; more: number } {
-  // A finalist with the best mean may be infeasible, and the search has made its choice.
-  if (analysis.outline.optimization) return { contests: [], more: 0 };
   const contendersOf = referrers(analysis.outline, 'baseline');
   const contests: Contest[] = [];
   let more = 0;

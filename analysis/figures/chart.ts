@@ -1,16 +1,27 @@
 /** A metric's means or changes: curves with bands along a numeric parameter, or a row per value of any other. */
 import type { TopLevelSpec } from 'vega-lite';
 import { listed, percent, printable } from '../../support/wording.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { type MetricInfo, type Outline, worseSigns } from '../results/outline.ts';
 import { shownCell, withUnit } from '../results/point-names.ts';
-import { type Layout, levelsOf } from './layout.ts';
-import type { Mark } from './marks.ts';
+import { type Layout, layoutOf, levelsOf, type Mark, marksOf, select, withVariantsNamed } from './layout.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
-import { channel, directed, finished, type KeyLine, type Spec, symbolLayers } from './spec.ts';
+import {
+  channel,
+  directed,
+  finished,
+  type KeyLine,
+  legendAbove,
+  type MetricChart,
+  type Spec,
+  seriesChannel,
+  symbolLayers,
+  viewSize,
+} from './spec.ts';
 import { COLOURS, DASHES, SHAPES } from './style.ts';
 
 /** Beyond this many values along a curve, only doubtful points get a symbol. */
-const MOST_SYMBOLS = 30;
+const MAX_SYMBOLS = 30;
 const GAP_ROW_PIXELS = 11;
 
 interface Chart {
@@ -26,30 +37,17 @@ interface Chart {
 
 const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
 
-/** Above the curves, a legend is in view on a narrow screen and leaves the figure narrow enough for a paper's column. */
-export function legendAbove(title: string, names: readonly string[], width: number): Spec {
-  const entryPixels = 30 + 6.5 * Math.max(...names.map(({ length }) => length));
-  return { title: printable(title), orient: 'top', columns: Math.max(1, Math.floor(width / entryPixels)) };
-}
-
 function curves({ outline, layout, metric, marks, valueScale, panelled, limits }: Chart): Spec {
   const along = outline.axes[layout.along as number];
   const positions = distinct(marks.map((mark) => mark.at as number));
   const names =
     layout.series === undefined ? [''] : levelsOf(outline, layout.series).map((level) => printable(shownCell(level)));
   const legend =
-    layout.series === undefined
-      ? null
-      : legendAbove(withUnit(outline.axes[layout.series]), names, panelled ? 540 : 420);
-  const bySeries = (range: string[]): Spec => ({
-    field: 'series',
-    type: 'nominal',
-    scale: { domain: names, range },
-    legend,
-  });
+    layout.series === undefined ? null : legendAbove(withUnit(outline.axes[layout.series]), names, panelled);
+  const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
   // Points with no mean are marked above the data, in a row for each series.
   const gapRows = names.filter((name) => marks.some((mark) => mark.series === name && mark.mean === null));
-  const [width, height] = panelled ? [270, 190] : [420, 260];
+  const { width, height } = viewSize(panelled);
   const y = (field: string): Spec => channel(field, withUnit(metric), valueScale);
   const ofSeries = (name: string): Spec => ({ filter: `datum.seriesIndex === ${names.indexOf(name)}` });
   const interval = { y: y('low'), y2: { field: 'high' } };
@@ -64,13 +62,13 @@ function curves({ outline, layout, metric, marks, valueScale, panelled, limits }
         encoding: { x: { value: 0 }, x2: { value: width }, y: y('limit'), color: { value: '#333' } },
       })),
       { mark: { type: 'area', opacity: 0.18 }, encoding: interval },
-      ...(positions.length <= MOST_SYMBOLS ? [{ mark: { type: 'rule', opacity: 0.6 }, encoding: interval }] : []),
+      ...(positions.length <= MAX_SYMBOLS ? [{ mark: { type: 'rule', opacity: 0.6 }, encoding: interval }] : []),
       ...names.map((name, index) => ({
         transform: [ofSeries(name)],
         mark: { type: 'line', strokeWidth: 1.5, strokeDash: DASHES[index] },
         encoding: { y: y('mean') },
       })),
-      ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, positions.length <= MOST_SYMBOLS),
+      ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, positions.length <= MAX_SYMBOLS),
       ...gapRows.map((name, row) => ({
         transform: [{ filter: '!isValid(datum.mean)' }, ofSeries(name)],
         mark: { type: 'text', fontSize: 14, fontWeight: 'bold', y: GAP_ROW_PIXELS * (row - gapRows.length) },
@@ -141,21 +139,24 @@ function drawn(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
   return finished(values, view, panelled ? distinct(marks.map((mark) => mark.panel)) : undefined, lines, scale);
 }
 
-export function chartOf(
-  outline: Outline,
-  layout: Layout,
-  metric: MetricInfo,
-  marks: readonly Mark[],
-  omission: string | undefined,
-): TopLevelSpec {
-  const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(marks) ?? metricScale(marks));
-  const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
-  const lead = `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
-  return drawn(chart, [...key(chart, [directed(lead, metric)], 'failed or not yet run'), omission]);
+const hasMeans = (marks: readonly Mark[]): boolean => marks.some(({ mean }) => mean !== null);
+
+/** The means of each metric. `outline` is the analysis's, with its variants named. */
+export function meansChart({ results }: Analysis, outline: Outline, layout: Layout): MetricChart {
+  const selection = select(outline, layout);
+  return (index) => {
+    const metric = outline.metrics[index];
+    const marks = marksOf(outline, layout, selection, (point) => results[point].estimates[index]);
+    if (!hasMeans(marks)) return undefined;
+    const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(marks) ?? metricScale(marks));
+    const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
+    const lead = `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
+    return drawn(chart, [...key(chart, [directed(lead, metric)], 'failed or not yet run'), selection.omission]);
+  };
 }
 
 /** Curves of the change from the nominal point, which `marks` give in percent, with the tolerance drawn. */
-export function changeChartOf(
+function changeCurves(
   outline: Outline,
   layout: Layout,
   metric: MetricInfo,
@@ -178,4 +179,24 @@ export function changeChartOf(
     directed(`Dotted: the tolerance of ${percent(tolerance)}.`, metric),
   ];
   return drawn(chart, [...key(chart, lead, 'failed, not yet run, or no nominal mean to divide by'), omission]);
+}
+
+/** The change from the nominal point in each metric. Undefined if the study does not measure robustness. */
+export function changeChart(analysis: Analysis): MetricChart | undefined {
+  if (analysis.outline.robustness === undefined) return undefined;
+  const outline = withVariantsNamed(analysis.outline);
+  const layout = layoutOf(outline, outline.robustness?.axis);
+  const selection = select(outline, layout);
+  return (metric) => {
+    const marks = marksOf(outline, layout, selection, (index) => {
+      const row = analysis.changesAt(index)[metric];
+      if (row === undefined) return undefined;
+      const [mean, low, high] = [row.change, row.low, row.high].map((share) => share && 100 * share);
+      // A stable point has no change from an unstable nominal point, but must not be drawn as unstable itself.
+      const stableItself = row.status === 'unstable' && analysis.results[index].stability !== 'unstable';
+      return { mean, low, high, status: stableItself ? 'unreliable' : row.status };
+    });
+    if (!hasMeans(marks.filter(({ at }) => at !== outline.robustness?.nominal))) return undefined;
+    return changeCurves(outline, layout, outline.metrics[metric], marks, selection.omission);
+  };
 }

@@ -6,13 +6,12 @@ import { printable } from '../../support/wording.ts';
 import type { PointResult } from '../results/analyse.ts';
 import type { Outline, Point } from '../results/outline.ts';
 import { placeOf, withUnit } from '../results/point-names.ts';
-import { type Layout, levelsOf } from './layout.ts';
-import { MOST_MARKS, MOST_PANELS, omissionOf, type Selection, spread } from './marks.ts';
+import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
 import { LINEAR, metricScale } from './scales.ts';
 import { directed, finished, type Spec } from './spec.ts';
 import { labelOfAnySize, USUAL_LABEL } from './style.ts';
 
-const MOST_ALONG_SIDE = 40;
+const MAX_ALONG_SIDE = 40;
 
 /** Its axes are indexes into the outline's. */
 export interface HeatGrid extends Selection {
@@ -36,14 +35,14 @@ export function heatGridOf(outline: Outline, { along: x, numeric, series, panels
   if (x === undefined || !numeric || y === undefined) return undefined;
   const rest = others.filter((axis) => axis !== y);
   const panelOf = (point: Point): string => placeOf(outline, point, rest);
-  const keptPanels = spread([...distinctKeys(points, panelOf)], MOST_PANELS);
+  const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
   const kept = (axis: number, most: number): Set<unknown> =>
-    spread(
+    evenlySpaced(
       levelsOf(outline, axis).sort((a, b) => Number(a) - Number(b)),
-      Math.min(MOST_ALONG_SIDE, Math.floor(most)),
+      Math.min(MAX_ALONG_SIDE, Math.floor(most)),
     );
-  const rows = kept(y, Math.sqrt(MOST_MARKS / keptPanels.size));
-  const columns = kept(x, MOST_MARKS / keptPanels.size / rows.size);
+  const rows = kept(y, Math.sqrt(MAX_MARKS / keptPanels.size));
+  const columns = kept(x, MAX_MARKS / keptPanels.size / rows.size);
   const indexes = [...points.keys()].filter((index) => {
     const { values } = points[index];
     return columns.has(values[x]) && rows.has(values[y]) && keptPanels.has(panelOf(points[index]));

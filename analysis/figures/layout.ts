@@ -1,8 +1,49 @@
-/** Decides which parameter runs along the figures, which tells the lines apart and which make panels. */
+/**
+ * From a study's points to the marks of a figure: which parameter runs along it, which tells the lines apart and which
+ * make panels, and which points fit. Users' text appears only as values, never as field names or expressions.
+ */
 import { distinctKeys } from '../../support/collections.ts';
-import type { Cell, Outline } from '../results/outline.ts';
+import { counted, printable, wholeNumber } from '../../support/wording.ts';
+import type { Cell, Outline, Point } from '../results/outline.ts';
+import { placeOf, shownCell, withSettings } from '../results/point-names.ts';
+import type { Status } from '../results/summary.ts';
 
-export const MOST_SERIES = 10;
+export const MAX_SERIES = 10;
+export const MAX_PANELS = 12;
+const MAX_ALONG_CURVE = 200;
+/** Many curves get fewer values each. Every point drawn costs memory here, and time in the reader's browser. */
+export const MAX_MARKS = 2400;
+const MAX_ROWS = 40;
+
+/**
+ * Where only some policies are given a setting, it becomes part of their names: 'daly' and 'fixed (interval = 600)'.
+ * As an axis of its own, it would draw the other policies at a default that they may never use.
+ */
+export function withVariantsNamed(outline: Outline): Outline {
+  const { compare, points, axes, robustness } = outline;
+  if (compare === undefined || typeof compare.baseline !== 'string') return outline;
+  const settings = [...axes.keys()].filter(
+    (axis) =>
+      axis !== compare.axis && axis !== robustness?.axis && points.some(({ defaulted }) => defaulted.includes(axis)),
+  );
+  if (settings.length === 0) return outline;
+
+  const kept = [...axes.keys()].filter((axis) => !settings.includes(axis));
+  const nameOf = (point: Point): string =>
+    withSettings(shownCell(point.values[compare.axis]), outline, point, settings);
+  if (distinctKeys(points, nameOf).size > MAX_SERIES) return outline;
+  return {
+    ...outline,
+    axes: kept.map((axis) => axes[axis]),
+    compare: { ...compare, axis: kept.indexOf(compare.axis) },
+    robustness: robustness && { ...robustness, axis: kept.indexOf(robustness.axis) },
+    points: points.map((point) => ({
+      ...point,
+      values: kept.map((axis) => (axis === compare.axis ? nameOf(point) : point.values[axis])),
+      defaulted: [],
+    })),
+  };
+}
 
 /** Each number is an index into the outline's axes. */
 export interface Layout {
@@ -58,9 +99,80 @@ export function layoutOf(outline: Outline, wanted?: number): Layout {
       riders.push(axis);
       continue;
     }
-    if (curve !== undefined && series === undefined && levels[axis].length <= MOST_SERIES) series = axis;
+    if (curve !== undefined && series === undefined && levels[axis].length <= MAX_SERIES) series = axis;
     else panels.push(axis);
     placed.push(axis);
   }
   return { along, numeric: curve !== undefined, series, panels, riders };
+}
+
+export interface Mark {
+  readonly at: number | string;
+  readonly series: string;
+  readonly panel: string;
+  readonly mean: number | null;
+  readonly low: number | null;
+  readonly high: number | null;
+  readonly status: Status;
+}
+
+/** The points that the figures show. */
+export interface Selection {
+  readonly indexes: readonly number[];
+  /** Says what was left out, if anything was. */
+  readonly omission?: string;
+}
+
+/** At most `most` items, evenly spread, with the first and the last. */
+export function evenlySpaced<Item>(items: readonly Item[], most: number): Set<Item> {
+  if (items.length <= most) return new Set(items);
+  return new Set(Array.from({ length: most }, (_, at) => items[Math.round((at * (items.length - 1)) / (most - 1))]));
+}
+
+export const omissionOf = (shown: number, points: number): string | undefined =>
+  shown < points ? `Shows ${wholeNumber(shown)} of ${counted(points, 'point')}, evenly spread.` : undefined;
+
+export function select(outline: Outline, { along, numeric, series, panels }: Layout): Selection {
+  const { points } = outline;
+  if (along === undefined) return { indexes: [...points.keys()] };
+  const panelOf = (point: Point): string => placeOf(outline, point, panels);
+  const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
+  const levels = levelsOf(outline, along);
+  const curves = keptPanels.size * (series === undefined ? 1 : levelsOf(outline, series).length);
+  const keptLevels = numeric
+    ? evenlySpaced(
+        levels.sort((a, b) => Number(a) - Number(b)),
+        Math.min(MAX_ALONG_CURVE, Math.floor(MAX_MARKS / curves)),
+      )
+    : evenlySpaced(levels, MAX_ROWS);
+  const indexes = [...points.keys()].filter(
+    (index) => keptLevels.has(points[index].values[along]) && keptPanels.has(panelOf(points[index])),
+  );
+  return { indexes, omission: omissionOf(indexes.length, points.length) };
+}
+
+export function marksOf(
+  outline: Outline,
+  layout: Layout,
+  selection: Selection,
+  estimateAt: (point: number) => Pick<Mark, 'mean' | 'low' | 'high' | 'status'> | undefined,
+): Mark[] {
+  return selection.indexes.flatMap((index): Mark[] => {
+    const point = outline.points[index];
+    const estimate = estimateAt(index);
+    if (estimate === undefined) return [];
+    const value = layout.along === undefined ? outline.name : point.values[layout.along];
+    const { mean, low, high, status } = estimate;
+    return [
+      {
+        at: layout.numeric ? (value as number) : printable(shownCell(value)),
+        series: layout.series === undefined ? '' : printable(shownCell(point.values[layout.series])),
+        panel: printable(placeOf(outline, point, layout.panels)),
+        mean,
+        low,
+        high,
+        status,
+      },
+    ];
+  });
 }

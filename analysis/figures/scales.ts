@@ -2,7 +2,7 @@
 import { max, min, quantile } from 'simple-statistics';
 import { groupBy } from '../../support/collections.ts';
 import { decadeOf } from '../../support/wording.ts';
-import type { Mark } from './marks.ts';
+import type { Mark } from './layout.ts';
 
 export interface ScaleChoice {
   readonly scale: Record<string, unknown>;
@@ -17,7 +17,7 @@ export interface ScaleChoice {
 
 /** A linear scale gives way when the largest value is this many times the lower quartile. */
 const DWARFING = 4;
-const MOST_TICKS = 9;
+const MAX_TICKS = 9;
 const ROUNDING = 1e-11;
 
 export const LINEAR: ScaleChoice = {
@@ -44,8 +44,8 @@ function logTicks(low: number, high: number): number[] {
     [1, 3],
   ]
     .map((mantissas) => ticksOf(mantissas, 1))
-    .find(({ length }) => length <= MOST_TICKS);
-  return fitting ?? ticksOf([1], Math.ceil(decades / MOST_TICKS));
+    .find(({ length }) => length <= MAX_TICKS);
+  return fitting ?? ticksOf([1], Math.ceil(decades / MAX_TICKS));
 }
 
 function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {

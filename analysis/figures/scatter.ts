@@ -4,10 +4,9 @@ import { printable } from '../../support/wording.ts';
 import type { Cloud } from '../influence/influence.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { withUnit } from '../results/point-names.ts';
-import { MOST_SERIES } from './layout.ts';
-import { MOST_MARKS, MOST_PANELS, omissionOf, spread } from './marks.ts';
+import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';
-import { channel, directed, finished, type Spec, symbolLayers } from './spec.ts';
+import { channel, directed, finished, type Spec, seriesChannel, symbolLayers, viewSize } from './spec.ts';
 import { COLOURS, SHAPES } from './style.ts';
 
 export function scatterOf(
@@ -17,10 +16,10 @@ export function scatterOf(
 ): TopLevelSpec | undefined {
   const metric = outline.metrics[index];
   const sampled = outline.sample?.axes ?? [];
-  const axes = sampled.slice(0, MOST_PANELS);
-  const clouds = [...spread(allClouds, MOST_SERIES)];
+  const axes = sampled.slice(0, MAX_PANELS);
+  const clouds = [...evenlySpaced(allClouds, MAX_SERIES)];
   // The start of a design covers its ranges, whereas every other point of Sobol's lies in one half.
-  const shown = clouds.map(({ indexes }) => indexes.slice(0, Math.floor(MOST_MARKS / axes.length / clouds.length)));
+  const shown = clouds.map(({ indexes }) => indexes.slice(0, Math.floor(MAX_MARKS / axes.length / clouds.length)));
   const names = clouds.map(({ name }) => printable(name));
   const marks = shown.flatMap((indexes, cloud) =>
     indexes.flatMap((at) => {
@@ -34,18 +33,13 @@ export function scatterOf(
   if (marks.every(({ mean }) => mean === null)) return undefined;
   const valueScale = metric.kind === 'proportion' ? LINEAR : metricScale(marks);
   const y = (field: string): Spec => channel(field, withUnit(metric), valueScale);
-  const bySeries = (range: string[]): Spec => ({
-    field: 'series',
-    type: 'nominal',
-    scale: { domain: names, range },
-    legend: names.length > 1 ? { title: null, orient: 'top', columns: 3, labelLimit: 320 } : null,
-  });
+  const legend = names.length > 1 ? { title: null, orient: 'top', columns: 3, labelLimit: 320 } : null;
+  const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
   const panelOf = (axis: number): Spec => {
     const levels = [...new Set(shown.flat().map((at) => outline.points[at].values[axis] as number))];
     const scale = parameterScale(levels, outline.axes[axis].integer);
     return {
-      width: axes.length > 1 ? 270 : 420,
-      height: axes.length > 1 ? 190 : 260,
+      ...viewSize(axes.length > 1),
       encoding: { x: channel(`at${axis}`, withUnit(outline.axes[axis]), scale), color: bySeries(COLOURS) },
       layer: [
         { mark: { type: 'rule', opacity: 0.4 }, encoding: { y: y('low'), y2: { field: 'high' } } },

@@ -1,13 +1,9 @@
-/** A gate's result for other programs: JSON, Markdown and JUnit XML. */
+/** A gate's result for other programs: JSON and JUnit XML. */
 import { countBy, groupBy } from '../../support/collections.ts';
-import { counted, printable } from '../../support/wording.ts';
 import { type GateResult, type GateRow, VERDICTS } from '../gate/row.ts';
 import { sharedSettings } from '../results/point-names.ts';
-import { changeOf, gateDigest, headlineOf, nameOf, remarkOf } from './gate-digest.ts';
-import { html } from './html.ts';
-
-/** A pull request's comment holds 65,536 characters. */
-const MOST_MARKDOWN_ROWS = 100;
+import { changeOf, nameOf, remarkOf } from './gate-report.ts';
+import { type Html, html } from './html.ts';
 
 const JSON_MEMBERS = [
   'study',
@@ -46,32 +42,6 @@ export function jsonOf({ status, rows, notes }: GateResult): string {
   return JSON.stringify(result, (_, value) => value ?? null, 2);
 }
 
-/** The joiner after @ and # keeps a name from calling on a person or an issue. A dot would make a link or a list. */
-const asMarkdown = (text: string): string =>
-  printable(text)
-    .replace(/\s+/g, ' ')
-    .trim()
-    .replace(/[\\`*_[\]<>|&~$!:]|(?<=www)\.|(?<=^\d+)[.)](?= |$)|^[-+](?!\d)/gi, '\\$&')
-    .replace(/[@#]/g, '$&\u2060');
-
-export function markdownOf(result: GateResult): string {
-  const { header, rows, more } = gateDigest(result, MOST_MARKDOWN_ROWS);
-  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const table = [
-    line(header.map(({ text }) => text)),
-    line(header.map(({ numeric }) => (numeric ? '---:' : '---'))),
-    ...rows.map((row) => line(row.map(asMarkdown))),
-  ];
-  return [
-    `### ${headlineOf(result)}`,
-    result.notes.map((note) => `- ${asMarkdown(note)}`).join('\n'),
-    rows.length > 0 && table.join('\n'),
-    more > 0 && `... and ${counted(more, 'milder row')}.`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
 /** A row that holds the gate up is an error, and one that it was allowed to pass over is skipped. */
 function elementOf(
   { verdict, unfinished }: GateRow,
@@ -83,12 +53,12 @@ function elementOf(
 }
 
 export function junitOf({ rows }: GateResult, allowInconclusive: boolean): string {
-  const countsOf = (group: readonly GateRow[]): ReturnType<typeof html> => {
+  const countsOf = (group: readonly GateRow[]): Html => {
     const counts = countBy(group, (row) => elementOf(row, allowInconclusive));
     const [failures, errors, skipped] = (['failure', 'error', 'skipped'] as const).map((name) => counts.get(name) ?? 0);
     return html`tests="${group.length}" failures="${failures}" errors="${errors}" skipped="${skipped}"`;
   };
-  const testCase = (row: GateRow): ReturnType<typeof html> => {
+  const testCase = (row: GateRow): Html => {
     const { value, interval } = changeOf(row);
     const element = elementOf(row, allowInconclusive);
     const message = [row.verdict, value && `${value}${interval && ` (${interval})`}`, remarkOf(row)]

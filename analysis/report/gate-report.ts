@@ -1,21 +1,98 @@
-/** A gate's result as a page that plots the changes with their intervals. */
+/** A gate's result for people: a summary for a terminal or a pull request, and a page that plots the changes. */
 import type { TopLevelSpec } from 'vega-lite';
-import { printable } from '../../support/wording.ts';
-import type { Render } from '../figures/spec.ts';
+import { countBy } from '../../support/collections.ts';
+import { counted, listed, printable, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
-import type { GateResult, GateRow } from '../gate/row.ts';
-import { drawnFigure } from './figure.ts';
-import { gateDigest, headlineOf, inPercent, nameOf } from './gate-digest.ts';
-import { html } from './html.ts';
-import { notesList, pageOf } from './shell.ts';
-import { table } from './table.ts';
+import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
+import { placeIn } from '../results/match.ts';
+import {
+  blocks,
+  type Content,
+  type DisplayTable,
+  figure,
+  generalNote,
+  numberColumn,
+  pageTable,
+  paragraph,
+  type Report,
+  section,
+  table,
+  textColumn,
+} from './model.ts';
 
-const MOST_DRAWN = 60;
-const MOST_ROWS = 1000;
+/** A pull request's comment holds 65,536 characters. */
+const MAX_ROWS = { text: 50, markdown: 100, page: 1000 };
+
+const OUTCOMES = { 0: 'The gate passed', 1: 'The gate failed', 3: 'The gate cannot decide' };
+
+function headlineOf({ status, rows }: GateResult): string {
+  const counts = [...countBy(rows, ({ verdict }) => verdict)].map(
+    ([verdict, count]) => `${wholeNumber(count)} ${verdict}`,
+  );
+  return `${OUTCOMES[status]}: ${counts.length > 0 ? listed(counts) : 'no metric has a direction to test'}.`;
+}
+
+/** A difference as a share of the baseline, in percent. Undefined from a baseline of 0. */
+function inPercent(row: GateRow, amount: number | undefined): number | undefined {
+  return amount === undefined || !row.baseline ? undefined : (100 * amount) / Math.abs(row.baseline);
+}
+
+const signed = (text: string): string => (/^\d/.test(text) && /[1-9]/.test(text) ? `+${text}` : text);
+
+export function changeOf(row: GateRow): { value: string; interval: string } {
+  const relative = Boolean(row.baseline);
+  const [change, low, high] = [row.difference, row.low, row.high].map(
+    (amount) => (relative ? inPercent(row, amount) : amount) ?? null,
+  );
+  const { value, interval } = shownEstimate(change, low, high);
+  const marked = (text: string): string => (text === '' ? '' : signed(text) + (relative ? '%' : ''));
+  return { value: marked(value), interval: interval.split(' to ').map(marked).join(' to ') };
+}
+
+export function remarkOf({ reason, replicationsNeeded: needed }: GateRow): string {
+  const advice =
+    needed !== undefined &&
+    `about ${wholeNumber(Math.max(needed, Number(needed.toPrecision(2))))} replications would decide`;
+  return [reason, advice].filter(Boolean).join('; ');
+}
+
+const metricOf = ({ metric }: GateRow): string => (metric === CPU_TIME ? `${CPU_TIME} (ms)` : (metric ?? ''));
+
+export const nameOf = (row: GateRow): string =>
+  [metricOf(row), placeIn(row.parameters)].filter(Boolean).join(' at ') || 'the study';
+
+const shownMean = (mean: number | undefined): string => (mean === undefined ? '' : significant(mean, 4));
+
+/** Identical rows are only counted. */
+function gateDisplay({ rows }: GateResult, limit: number): DisplayTable {
+  const notable = rows.filter(({ verdict }) => verdict !== 'identical');
+  const suite = rows.some(({ study }) => study !== rows[0].study);
+  const words = ['verdict', ...(suite ? ['study'] : []), 'point', 'metric'].map(textColumn);
+  const numbers = ['baseline', 'candidate', 'change', '95% interval'].map(numberColumn);
+  return {
+    header: [...words, ...numbers, textColumn('note')],
+    rows: notable.slice(0, limit).map((row) => {
+      const { value, interval } = changeOf(row);
+      const where = [...(suite ? [row.study] : []), placeIn(row.parameters), metricOf(row)];
+      return [row.verdict, ...where, shownMean(row.baseline), shownMean(row.candidate), value, interval, remarkOf(row)];
+    }),
+    more: Math.max(0, notable.length - limit),
+  };
+}
+
+const MAX_DRAWN = 60;
 const [BLUE, RED, GREEN, , ORANGE] = COLOURS;
 const PALETTE = { regressed: RED, inconclusive: ORANGE, improved: GREEN, unchanged: BLUE };
 
-function chartOf(rows: readonly GateRow[], omitted: boolean): TopLevelSpec {
+/** The gravest and largest changes. Undefined if no row has a change in percent. */
+function changesChart(result: GateResult): TopLevelSpec | undefined {
+  const rank = (row: GateRow): number => Object.keys(PALETTE).indexOf(row.verdict);
+  const size = (row: GateRow): number => Math.abs(inPercent(row, row.difference) as number);
+  const drawable = result.rows
+    .filter((row) => inPercent(row, row.difference) !== undefined)
+    .sort((a, b) => rank(a) - rank(b) || size(b) - size(a));
+  if (drawable.length === 0) return undefined;
+  const rows = drawable.slice(0, MAX_DRAWN);
   const suite = rows.some(({ study }) => study !== rows[0].study);
   const values = rows.map((row) => ({
     name: printable(`${suite ? `${row.study}: ` : ''}${nameOf(row)}`),
@@ -45,7 +122,7 @@ function chartOf(rows: readonly GateRow[], omitted: boolean): TopLevelSpec {
     height: { step: 20 },
     title: [
       'Changes with 95% intervals. Grey: within the threshold.',
-      ...(omitted ? [`Shows the ${MOST_DRAWN} gravest and largest.`] : []),
+      ...(drawable.length > rows.length ? [`Shows the ${MAX_DRAWN} gravest and largest.`] : []),
     ],
     data: { values },
     encoding: {
@@ -62,26 +139,31 @@ function chartOf(rows: readonly GateRow[], omitted: boolean): TopLevelSpec {
   } as unknown as TopLevelSpec;
 }
 
-export async function gatePage(result: GateResult, subtitle: string, render: Render): Promise<string> {
-  const rank = (row: GateRow): number => Object.keys(PALETTE).indexOf(row.verdict);
-  const size = (row: GateRow): number => Math.abs(inPercent(row, row.difference) as number);
-  const drawable = result.rows
-    .filter((row) => inPercent(row, row.difference) !== undefined)
-    .sort((a, b) => rank(a) - rank(b) || size(b) - size(a));
-  const chart = drawable.length > 0 && chartOf(drawable.slice(0, MOST_DRAWN), drawable.length > MOST_DRAWN);
-  const picture = chart && (await drawnFigure(chart, render, 'The changes of the table below, with their intervals'));
-  const digest = gateDigest(result, MOST_ROWS);
-  return pageOf(
-    'Croupier comparison',
-    html`<h1>Comparison</h1>
-<p class="quiet">${subtitle}</p>
-<p${result.status !== 0 && html` class="alert"`}>${headlineOf(result)}</p>
-${notesList(result.notes)}
-${picture}
-${digest.rows.length > 0 && table(digest, 'The JSON format', 'row')}
-<h2>Method</h2>
-<p>A metric has regressed or improved if it has moved by more than the threshold, and its interval still leaves out 0 when it is
-widened for the number of tests. It is unchanged if its 95% interval reaches no farther than the threshold in the worse direction.
-Runs with the same seed are paired by replication, and others are compared by Welch's test.</p>`,
+const METHOD =
+  "A metric has regressed or improved if it has moved by more than the threshold, and its interval still leaves out 0 when it is widened for the number of tests. It is unchanged if its 95% interval reaches no farther than the threshold in the worse direction. Runs with the same seed are paired by replication, and others are compared by Welch's test.";
+
+const gateReport = (result: GateResult, ...content: Content[]): Report => ({
+  kind: 'comparison',
+  title: 'Comparison',
+  outcome: paragraph(headlineOf(result), result.status === 0 ? undefined : 'alert'),
+  notes: result.notes.map((text) => generalNote('gate', 'info', text)),
+  blocks: blocks(content),
+});
+
+export function gateSummary(result: GateResult, format: 'text' | 'markdown'): Report {
+  const shown = gateDisplay(result, MAX_ROWS[format]);
+  const rest = `... and ${counted(shown.more, 'milder row')}${format === 'text' ? '; --format json has them all' : ''}.`;
+  return gateReport(result, shown.rows.length > 0 && table(shown), shown.more > 0 && paragraph(rest));
+}
+
+export function gatePage(result: GateResult, subtitle: string): Report {
+  const shown = gateDisplay(result, MAX_ROWS.page);
+  const description = 'The changes of the table below, with their intervals';
+  const report = gateReport(
+    result,
+    figure({ kind: 'changes', description }, () => changesChart(result)),
+    shown.rows.length > 0 && pageTable(shown, 'row', 'The JSON format'),
+    section('Method', paragraph(METHOD)),
   );
+  return { ...report, subtitle };
 }

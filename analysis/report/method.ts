@@ -2,7 +2,7 @@
 
 import { listed, percent, wholeNumber } from '../../support/wording.ts';
 import { largestFamily, levelOfEach } from '../comparison/family.ts';
-import type { Optimization, Outline, Precision } from '../results/outline.ts';
+import type { Outline, Precision } from '../results/outline.ts';
 
 function estimates({ confidence, intervalMethod }: Outline): string {
   const intervals =
@@ -37,9 +37,6 @@ const robustness = ({ confidence }: Outline): string =>
 const influence = ({ sample, confidence }: Outline): string =>
   `The sampled points are a ${sample?.method === 'lhs' ? 'Latin hypercube' : 'Sobol design'}. A parameter's share is the part of the variance between the points' means that it explains by itself, in any shape (the correlation ratio over slices of its range, adjusted for chance). What parameters do only together is in no share, so an effect that is not shown may still exist. With about ${percent(confidence)} confidence, no parameter without an effect is shown to have one: that takes a share above the noise floor, also once the other effects are taken out. Shares from few points, and from a Sobol design, tend to be too low. Shares within two standard errors of each other may rank either way.`;
 
-const search = ({ mostFinalists }: Optimization): string =>
-  `The search scores designs on a few shared replications, and gives more to those that are close. Its winner looks better than it is, so the finalists run again on replications that the search never used. Every table holds those alone, and a design is feasible only if they confirm each constraint. For a probability, “met in” is the share of them that kept the bound, and its one-sided lower bound (Clopper and Pearson, with 1/${mostFinalists} of the error rate for each finalist) must reach that probability.`;
-
 export function methodParagraphs(outline: Outline): string[] {
   return [
     estimates(outline),
@@ -47,6 +44,5 @@ export function methodParagraphs(outline: Outline): string[] {
     outline.compare && comparisons(outline),
     outline.robustness && robustness(outline),
     outline.sample && influence(outline),
-    outline.optimization && search(outline.optimization),
   ].filter((paragraph) => paragraph !== undefined);
 }

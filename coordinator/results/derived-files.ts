@@ -4,61 +4,54 @@ import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { csvOf } from '../../analysis/export/text.ts';
-import { FIGURE_KINDS, type FigureKind, figuresOf } from '../../analysis/figures/figures.ts';
-import { reportPage } from '../../analysis/report/page.ts';
+import { type Drawings, drawFigures, renderHtml } from '../../analysis/report/html.ts';
+import type { Report } from '../../analysis/report/model.ts';
+import { runPage } from '../../analysis/report/run-page.ts';
 import { TABLE_NAMES, tableApplies } from '../../analysis/results/tables.ts';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, IncompleteError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { listed } from '../../support/wording.ts';
 import { buildId } from '../../workers/bundle.ts';
+import { DESIGNS_FIGURE } from '../planners/optimize/view.ts';
 import { type Manifest, readManifest } from '../store/manifest.ts';
 import { type FileKind, isReplaceable } from '../store/recognise.ts';
 import { replaceAndStat, writeFailure } from '../store/replace-file.ts';
 import { FIGURES_FOLDER, REPORT_FILE, runThatOwns, STAMP_FILE } from '../store/run-files.ts';
 import { openRun, type Run } from './run.ts';
-import { screenOf } from './screen.ts';
-
-export { REPORT_FILE };
+import { readScreen } from './screen.ts';
 
 /** For more, drawing and writing at once would raise the peak of memory. */
-const MOST_POINTS_SIDE_BY_SIDE = 10_000;
-
-/** A metric's name if it is safe as a file's on every system; otherwise its safe part and a hash. Neither has a dot. */
-function figureFile(metric: string, kind: FigureKind, metrics: readonly string[]): string {
-  const safe = metric.replace(/[^\w-]|^-|^$|^(con|prn|aux|nul|com\d|lpt\d)$/gi, '_').slice(0, 80);
-  const alone = metrics.filter((other) => other.toLowerCase() === metric.toLowerCase()).length === 1;
-  return `${safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`}${kind === 'means' ? '' : `.${kind}`}.svg`;
-}
+const MAX_POINTS_SIDE_BY_SIDE = 10_000;
 
 /** A file that a study has, unless it is a figure with nothing to show. */
 interface DerivedFile {
   /** Within the run directory. */
   readonly name: string;
   readonly kind: FileKind;
-  readonly shows?: { readonly metric: string; readonly kind: FigureKind };
+}
+
+/** Named after its metric if that is safe on every system, and otherwise by the safe part and a hash. Neither has a dot. */
+function figureFile(metric: string, kind: string, metrics: readonly string[]): DerivedFile {
+  const safe = metric.replace(/[^\w-]|^-|^$|^(con|prn|aux|nul|com\d|lpt\d)$/gi, '_').slice(0, 80);
+  const alone = metrics.filter((other) => other.toLowerCase() === metric.toLowerCase()).length === 1;
+  const stem = safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`;
+  return { name: join(FIGURES_FOLDER, `${stem}${kind === 'means' ? '' : `.${kind}`}.svg`), kind: 'figure' };
 }
 
 function derivedFiles({ compare, robustness, optimize }: Manifest['study'], metrics: readonly string[]): DerivedFile[] {
   const tables = TABLE_NAMES.filter((table) => tableApplies(table, { compare, robustness, optimization: optimize }));
-  const drawn = { means: !optimize, heatmap: !optimize, robustness, designs: optimize };
-  const figures = metrics.flatMap((metric) =>
-    FIGURE_KINDS.filter((kind) => drawn[kind]).map((kind): DerivedFile => {
-      return { name: join(FIGURES_FOLDER, figureFile(metric, kind, metrics)), kind: 'figure', shows: { metric, kind } };
-    }),
-  );
+  const figureKinds = optimize ? [DESIGNS_FIGURE] : ['means', 'heatmap', ...(robustness ? ['robustness'] : [])];
   return [
     { name: REPORT_FILE, kind: 'report' },
     ...tables.map((table) => ({ name: `${table}.csv`, kind: table })),
-    ...figures,
+    ...metrics.flatMap((metric) => figureKinds.map((kind) => figureFile(metric, kind, metrics))),
   ];
 }
 
-const derivedFilesOf = ({ manifest, outline }: Run): DerivedFile[] =>
-  derivedFiles(
-    manifest.study,
-    outline.metrics.map(({ name }) => name),
-  );
+const metricNames = ({ outline }: Run): string[] => outline.metrics.map(({ name }) => name);
+
+const derivedFilesOf = (run: Run): DerivedFile[] => derivedFiles(run.manifest.study, metricNames(run));
 
 /** False for a file that the user has put there, and where figures/ is a link into another run. */
 function isOwn(directory: string, { name, kind }: DerivedFile): boolean {
@@ -125,6 +118,24 @@ class Writer {
       await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
   }
 
+  /** Also removes the files of figures that now have nothing to show. */
+  async putFigures(drawings: Drawings): Promise<void> {
+    const { run } = this;
+    const folder = join(run.directory, FIGURES_FOLDER);
+    // Not recursively, which would make a run directory anew that has just been moved or deleted.
+    await mkdir(folder).catch((error) => {
+      if (codeOf(error) !== 'EEXIST') throw writeFailure(folder, error);
+    });
+    const drawn = new Set<string>();
+    for (const [{ metric = '', kind }, svg] of drawings) {
+      const file = figureFile(metric, kind, metricNames(run));
+      drawn.add(file.name);
+      await this.put(file, [svg]);
+    }
+    const stale = derivedFilesOf(run).filter(({ name, kind }) => kind === 'figure' && !drawn.has(name));
+    await remove(run.directory, stale);
+  }
+
   /** A script would take the user's file for the run's, so this is an error and no warning. */
   refuseIfObstructed(): void {
     if (this.obstacles.length === 0) return;
@@ -135,29 +146,28 @@ class Writer {
   }
 }
 
+/** The model of a run's page, with all that is private withheld. */
+export function readReport(run: Run): Report {
+  const { analysis, view, provenance } = run;
+  const hosts = [...run.index.machines.values()].map(({ host }) => host);
+  return runPage(analysis, { view, provenance, screen: readScreen([run], hosts) });
+}
+
 async function writeOnce(run: Run): Promise<void> {
-  const { directory, outline, analysis } = run;
   const { withRenderer } = await import('./side-threads.ts');
   const writer = new Writer(run);
   const tables = writer.putTables();
   // Another thread draws while this one writes. Both end before a failure of either is passed on.
-  if (outline.points.length > MOST_POINTS_SIDE_BY_SIDE) await tables;
-  const work = [withRenderer((render) => figuresOf(analysis, render)), tables] as const;
-  await Promise.allSettled(work);
-  const [figures] = await Promise.all(work);
-  // Not recursively, which would make a run directory anew that has just been moved or deleted.
-  await mkdir(join(directory, FIGURES_FOLDER)).catch((error) => {
-    if (codeOf(error) !== 'EEXIST') throw writeFailure(join(directory, FIGURES_FOLDER), error);
+  if (run.outline.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
+  const drawing = withRenderer(async (render) => {
+    // The thread loads Vega meanwhile.
+    const report = readReport(run);
+    return { report, drawings: await drawFigures(report, render) };
   });
-  for (const file of derivedFilesOf(run)) {
-    const { shows } = file;
-    if (shows === undefined) continue;
-    const svg = figures.find(({ metric, kind }) => metric.name === shows.metric && kind === shows.kind)?.svg;
-    await (svg === undefined ? remove(directory, [file]) : writer.put(file, [svg]));
-  }
-  const hosts = [...run.index.machines.values()].map(({ host }) => host);
-  const page = reportPage(analysis, figures, run.provenance, screenOf([run], hosts));
-  await writer.put({ name: REPORT_FILE, kind: 'report' }, [page]);
+  await Promise.allSettled([drawing, tables]);
+  const [{ report, drawings }] = await Promise.all([drawing, tables]);
+  await writer.putFigures(drawings);
+  await writer.put({ name: REPORT_FILE, kind: 'report' }, [renderHtml(report, drawings)]);
   writer.refuseIfObstructed();
   await writer.put({ name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => writer.written.get(path))]);
 }

@@ -1,4 +1,4 @@
-import type { Provenance } from '../../analysis/report/page.ts';
+import type { Provenance } from '../../analysis/report/run-page.ts';
 import { shownCell } from '../../analysis/results/point-names.ts';
 import { distinctKeys, groupBy } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
@@ -10,10 +10,10 @@ import { readPoint } from '../store/read-sample.ts';
 import { defaultsOf, variedNames } from '../study/grid.ts';
 import type { Values } from '../study/study.ts';
 
-const LONGEST_VALUE = 1000;
+const MAX_VALUE_LENGTH = 1000;
 
 const shownValue = (value: unknown): string =>
-  abridged(typeof value === 'string' ? value : canonicalJson(value), LONGEST_VALUE);
+  abridged(typeof value === 'string' ? value : canonicalJson(value), MAX_VALUE_LENGTH);
 
 const settingsOf = (values: Values): string =>
   Object.entries(values)

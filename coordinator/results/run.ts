@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import type { Provenance } from '../../analysis/report/page.ts';
+import type { PlannerView } from '../../analysis/report/planner-view.ts';
+import type { Provenance } from '../../analysis/report/run-page.ts';
 import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
 import type { Outline, Sample } from '../../analysis/results/outline.ts';
 import type { Rows } from '../../analysis/results/rows.ts';
@@ -17,6 +18,7 @@ import { InputError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { MANIFEST_FILE } from '../../support/run-directory.ts';
 import { evidenceOf } from '../planners/choose.ts';
+import { optimizeView } from '../planners/optimize/view.ts';
 import type { Demand } from '../planners/planner.ts';
 import { isLocked } from '../store/lock.ts';
 import { type IndexedPoint, indexLog, type LogIndex } from '../store/log-index.ts';
@@ -61,6 +63,11 @@ export class Run {
   get analysis(): Analysis {
     this.analysed ??= analyse(this.outline, this.read, shelfFor);
     return this.analysed;
+  }
+
+  /** How the study's planner shows its answer, if it has one of its own. @internal */
+  get view(): PlannerView | undefined {
+    return optimizeView(this.analysis);
   }
 
   /** Whether no replication is missing, has failed or has given two answers. */

@@ -16,13 +16,13 @@ const threadFor = (task: string): Piscina =>
   new Piscina({ filename: pathToFileURL(builtFile(task)).href, minThreads: 1, maxThreads: 1, resourceLimits: HEAP });
 
 /** The largest figure takes a few seconds. */
-const LONGEST_DRAWING_MS = 120_000;
+const MAX_DRAWING_MS = 120_000;
 
 /** A chart that makes Vega throw, hang or run out of memory only rejects, and the next gets a fresh thread. */
 export async function withRenderer<Result>(use: (render: Render) => Promise<Result>): Promise<Result> {
   const thread = threadFor('render-figure.js');
   try {
-    return await use((chart) => thread.run(chart, { signal: AbortSignal.timeout(LONGEST_DRAWING_MS) }));
+    return await use((chart) => thread.run(chart, { signal: AbortSignal.timeout(MAX_DRAWING_MS) }));
   } finally {
     await thread.destroy();
   }

@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { figuresOf } from '../../analysis/figures/figures.ts';
-import render from '../../analysis/figures/render.ts';
-import { notesOf } from '../../analysis/report/notes.ts';
-import { reportPage } from '../../analysis/report/page.ts';
+import { resultNotes } from '../../analysis/report/notes.ts';
 import { bestTable, recordsOf } from '../../analysis/results/tables.ts';
-import { bestDigest } from '../../analysis/search/best.ts';
-import { frontierDigest, frontierOf } from '../../analysis/search/frontier.ts';
+import { frontierOf } from '../../coordinator/planners/optimize/figure.ts';
+import { bestDisplay, frontierDisplay, optimizeView } from '../../coordinator/planners/optimize/view.ts';
+import { drawnPage, pageOf, textsOf } from './report.ts';
 import { analysed } from './support.ts';
 
 const TYPE = '<b>large</b>';
@@ -36,6 +34,10 @@ function searched(search, constraints = [{ metric: 'time', atMost: 5 }]) {
   ).analysis;
 }
 
+const notesOf = (analysis) => textsOf(resultNotes(analysis, optimizeView(analysis)));
+const reportPage = (analysis) => pageOf(analysis, optimizeView(analysis));
+const drawn = (analysis) => drawnPage(analysis, optimizeView(analysis));
+
 test("the best table has the chosen finalist's own numbers, the objective first, and no choice along an idle axis", () => {
   const subject = { point: 'id1', type: null, 'param.n': 4, feasible: true, n: 3, designsTried: 5 };
   expect([...recordsOf(bestTable(searched({ idle: [0] })))]).toMatchObject([
@@ -64,22 +66,22 @@ test('the frontier has the designs that no other beats in both', () => {
 
 test('the report names the designs on the frontier, with rough numbers', () => {
   const analysis = searched({ idle: [0] });
-  expect(frontierDigest(analysis.outline, analysis.outline.optimization, 2)).toMatchObject({
+  expect(frontierDisplay(analysis.outline, analysis.outline.optimization, 2)).toMatchObject({
     rows: [
       ['any', '4', '≈ 2', '≈ 4', 'feasible, chosen'],
       ['any', '2', '≈ 5', '≈ 2', 'feasible'],
     ],
     more: 1,
   });
-  expect(reportPage(analysis, [], [])).toContain('The designs on the frontier');
-  expect(reportPage(searched({}, []), [], [])).not.toContain('frontier');
+  expect(reportPage(analysis)).toContain('The designs on the frontier');
+  expect(reportPage(searched({}, []))).not.toContain('frontier');
 });
 
 test("the chosen design's warnings are notes, and the report has those of the others too", () => {
   const tried = TRIED.map((each, at) => ({ ...each, warnings: ['old', at < 2 ? 'small' : 'large'] }));
   const analysis = searched({ tried });
   expect(notesOf(analysis)).toEqual(['For every design: old', 'For the chosen design: large']);
-  expect(reportPage(analysis, [], [])).toContain('For 2 designs tried and not chosen: small');
+  expect(reportPage(analysis)).toContain('For 2 designs tried and not chosen: small');
 });
 
 test.each([
@@ -88,26 +90,26 @@ test.each([
   ['an axis of words', { idle: [1] }, []],
 ])('the designs are drawn against %s, and text stays text', async (_, search, constraints) => {
   const analysis = searched(search, constraints);
-  const figures = await figuresOf(analysis, render);
-  expect(figures).toMatchObject([{ kind: 'designs', metric: { name: 'cost' } }]);
+  const { figures, page } = await drawn(analysis);
+  expect(figures).toMatchObject([{ kind: 'designs', metric: 'cost' }]);
   expect(figures[0].svg.match(/<path[^>]*stroke="black"/g)).toHaveLength(1);
-  expect(reportPage(analysis, figures, [])).not.toContain(TYPE);
+  expect(page).not.toContain(TYPE);
 });
 
 test('a probability constraint shows the share that met it, and the bound that the confirmation tests', () => {
   const cells = (bound) =>
-    bestDigest(searched({}, [{ metric: 'time', probability: 0.9, ...bound }]), 9).rows.map((row) => row.slice(-2));
+    bestDisplay(searched({}, [{ metric: 'time', probability: 0.9, ...bound }]), 9).rows.map((row) => row.slice(-2));
   // For 3 of 3 at level 0.01, the bound is the cube root of 0.01.
   expect(cells({ atMost: 3 })).toEqual([
     ['', ''],
     ['100.0%', '21.5%'],
   ]);
   expect(cells({ atLeast: 2 })[1][0]).toBe('66.6%');
-  expect(bestDigest(searched({}), 9).header.at(-1).text).toBe('status');
+  expect(bestDisplay(searched({}), 9).header.at(-1).text).toBe('status');
 });
 
 test('designs of different kinds are told apart in a legend', async () => {
   const tried = [...TRIED, { ...design(2, 3, 7), values: ['small', 2], looksFeasible: false }];
-  const [{ svg }] = await figuresOf(searched({ tried }), render);
+  const [{ svg }] = (await drawn(searched({ tried }))).figures;
   for (const text of ['>small<', '>Type<', 'Hollow symbols look infeasible']) expect(svg).toContain(text);
 });

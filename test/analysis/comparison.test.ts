@@ -1,6 +1,6 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { expect, test } from 'vitest';
-import { findingsOf } from '../../analysis/report/sentences.ts';
+import { findings } from '../../analysis/report/findings.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';
 
@@ -165,7 +165,7 @@ test.each([
 test('a sentence gives the verdict, the size and the interval', () => {
   const options = { metrics: { x: { label: 'sleep', unit: 'h', better: 'higher' } }, intervalMethod: 't' };
   const { analysis } = analysed([{ x: shifted(FIRST) }, { x: shifted(SECOND) }], options);
-  expect(findingsOf(analysis)[0].details[0]).toContain(
+  expect(findings(analysis)[0].text).toContain(
     'p1 is better than p0: its sleep is 14.7% higher (difference 1.58 h, 95% interval 0.70 to 2.46).',
   );
 });

@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
 import { contestsOf } from '../../analysis/comparison/standings.ts';
-import { pairingSentence } from '../../analysis/report/leaders.ts';
-import { notesOf } from '../../analysis/report/notes.ts';
-import { reportPage } from '../../analysis/report/page.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import { notesOf, pageOf } from './report.ts';
 import { analysed, series } from './support.ts';
 
 const LOWER = { metrics: { x: { better: 'lower' } } };
@@ -59,7 +57,7 @@ test('pairing saves the factor (var x + var y) / var(x - y)', () => {
   // y is ±3 and x - y is ±1, uncorrelated: (10 + 9) / 1.
   const y = series(100, (at) => (at % 2 ? 3 : -3));
   const x = y.map((value, at) => value + (at % 4 < 2 ? 1 : -1));
-  expect(pairingSentence(analysed([{ x: y }, { x }]).analysis)).toContain('saved about 1,800 replications');
+  expect(pageOf(analysed([{ x: y }, { x }]).analysis)).toContain('saved about 1,800 replications');
 });
 
 test('a ratio is judged on the pairs alone, although the baseline varies in its further replications', () => {
@@ -74,5 +72,5 @@ test('an imprecise side marks the comparison, which keeps its verdict, and the r
   const { comparisons, analysis } = analysed([first, { x: second.x.slice(0, 45) }], { ...LOWER, precision });
   expect(comparisons[0]).toMatchObject({ n: 45, verdict: 'worse', status: 'imprecise' });
   expect(notesOf(analysis)[0]).toMatch(/^Imprecise at 2 points.*limit of 60 replications/);
-  expect(reportPage(analysis, [], [])).toMatch(/45 to 60 replications at each.*With 45 .*starts at 30 replications/s);
+  expect(pageOf(analysis)).toMatch(/45 to 60 replications at each.*With 45 .*starts at 30 replications/s);
 });

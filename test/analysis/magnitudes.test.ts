@@ -1,13 +1,12 @@
 // A change of unit must change no conclusion. Scaling by a power of two is exact, so it must change no digit either.
 import { describe, expect, test } from 'vitest';
-import { figuresOf } from '../../analysis/figures/figures.ts';
-import render from '../../analysis/figures/render.ts';
 import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
 import { replicationsNeeded } from '../../analysis/results/stopping.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 import { shownEstimate } from '../../support/wording.ts';
+import { drawnPage } from './report.ts';
 import { analysed, series } from './support.ts';
 
 const IN_THE_UNIT = [
@@ -120,7 +119,7 @@ test.each([1e-300, 1e-25, 1e300])('the ticks and legends of figures near %d tell
       place: (at) => ({ values: [at % 3, Math.floor(at / 3)], baseline: undefined }),
     },
   );
-  const figures = await figuresOf(analysis, render);
+  const { figures } = await drawnPage(analysis);
   expect(figures).toHaveLength(2);
   for (const { svg } of figures) {
     const shown = [...svg.matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => Number(text.replace('−', '-')) / scale);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { notesOf } from '../../analysis/report/notes.ts';
-import { robustnessDigest } from '../../analysis/report/robustness-digest.ts';
+import { robustnessDisplay } from '../../analysis/report/display-tables.ts';
 import { recordsOf, robustnessTable } from '../../analysis/results/tables.ts';
 import { rankedCurves } from '../../analysis/robustness/ranking.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import { notesOf } from './report.ts';
 import { analysed, series } from './support.ts';
 
 /** A curve for each list of samples, along 0, 1, 2, ... */
@@ -116,19 +116,19 @@ test('curves rank by their worst change, the unstable last, and a range ends at 
 test("the ranking gives the worst change's own status, and says where the curve is in doubt", () => {
   const skewed = around(10).map((value, at) => (at === 0 ? value + 1 : value));
   const { analysis } = curves([[around(10), skewed, around(15)]], { better: 'lower' });
-  expect(robustnessDigest(analysis, 0, 9).rows[0].slice(-3)).toEqual(['2', 'ok', 'unreliable at 1']);
+  expect(robustnessDisplay(analysis, 0, 9).rows[0].slice(-3)).toEqual(['2', 'ok', 'unreliable at 1']);
 });
 
 test('a curve that never moves has no range from 0 to 0', () => {
   const { analysis } = curves([[around(10), around(10)]], { better: 'lower' });
-  expect(robustnessDigest(analysis, 0, 9).rows[0].slice(-4)).toEqual(['0%', 'no spread', '1', 'ok']);
+  expect(robustnessDisplay(analysis, 0, 9).rows[0].slice(-4)).toEqual(['0%', 'no spread', '1', 'ok']);
 });
 
 test('a note explains a change that is unreliable between two sound means', () => {
   const nominal = series(30, (at) => 100 + at);
   const notes = (shift) => {
     const { analysis, rows } = curves([[nominal, nominal.map((value, at) => value + shift(at))]], { better: 'lower' });
-    return [rows[1].status, ...notesOf(analysis, 'r', [0])];
+    return [rows[1].status, ...notesOf(analysis, [0])];
   };
   expect(notes((at) => 1 + (at % 2))).toEqual(['ok']);
   expect(notes((at) => (at === 15 ? 5 : 1))).toEqual([

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { notesOf } from '../../analysis/report/notes.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
+import { notesOf } from './report.ts';
 import { analysed, series } from './support.ts';
 
 const summaryOf = (x, options) => analysed([{ x }], options).summary[0];

@@ -6,16 +6,11 @@ import type { Comparison, Verdict } from '../comparison/comparison.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
 import type { Outline } from '../results/outline.ts';
 import { contenderName, placeOf } from '../results/point-names.ts';
-import { comparisonIntervalName } from './digest.ts';
+import { comparisonIntervalName } from './display-tables.ts';
+import { type Block, blocks, type Content, paragraph } from './model.ts';
 
-/** One contender against the baseline. */
-export interface Finding {
-  readonly overall?: string;
-  readonly details: readonly string[];
-}
-
-const MOST_CONTENDERS = 12;
-const MOST_DETAILS = 12;
+const MAX_CONTENDERS = 12;
+const MAX_DETAILS = 12;
 
 const PHRASES: Record<Verdict, string> = {
   better: 'better',
@@ -108,7 +103,23 @@ function overall(results: readonly PointResult[], pairingOf: (result: PointResul
   return `${subject}, ${names[0]} is ${listed(tally)}${caution}.`;
 }
 
-export function findingsOf({ outline, results }: Analysis): Finding[] {
+/** About the headline metric, at the comparison with the median gain. Undefined if no pairs differ. */
+function pairingSentence({ results }: Analysis): string | undefined {
+  const gaining = results.filter(({ pairingGain }) => pairingGain !== undefined);
+  if (gaining.length === 0) return undefined;
+  gaining.sort((a, b) => Number(a.pairingGain) - Number(b.pairingGain));
+  const median = gaining[Math.floor((gaining.length - 1) / 2)];
+  const pairs = median.comparisons?.[0]?.n ?? 0;
+  // A ratio of two sample variances is good for two digits at best.
+  const needed = Number((pairs * Number(median.pairingGain)).toPrecision(2));
+  const where = gaining.length > 1 ? ` in the median of ${counted(gaining.length, 'comparison')}` : '';
+  const saving = needed > 1.05 * pairs ? `about ${counted(needed - pairs, 'replication')} on each side` : 'nothing';
+  return `Pairing saved ${saving}${where}: independent runs would need about ${wholeNumber(needed)} for the interval that ${counted(pairs, 'pair')} gave.`;
+}
+
+/** A sentence or a list for each contender against the baseline, and then what pairing saved. */
+export function findings(analysis: Analysis): Block[] {
+  const { outline, results } = analysis;
   if (outline.compare === undefined) return [];
   const { axis } = outline.compare;
   // A side's name has the settings that it does not share with the other side.
@@ -133,12 +144,17 @@ export function findingsOf({ outline, results }: Analysis): Finding[] {
   };
   const compared = results.filter(({ comparisons }) => comparisons?.[0]);
   const contenders = [...groupBy(compared, (result) => pairingOf(result).names.join()).values()];
-  const findings = contenders.slice(0, MOST_CONTENDERS).map(
-    (group): Finding => ({
-      overall: group.length > 1 ? overall(group, pairingOf) : undefined,
-      details: group.length > MOST_DETAILS ? [] : group.map(pairingOf).map(sentence),
-    }),
+  const aboutContender = (group: readonly PointResult[]): Content => {
+    if (group.length === 1) return paragraph(sentence(pairingOf(group[0])));
+    const summary = overall(group, pairingOf);
+    if (group.length > MAX_DETAILS) return paragraph(summary);
+    return { type: 'list', summary, items: group.map(pairingOf).map(sentence) };
+  };
+  const more = contenders.length - MAX_CONTENDERS;
+  const saving = pairingSentence(analysis);
+  return blocks(
+    contenders.slice(0, MAX_CONTENDERS).map(aboutContender),
+    more > 0 && paragraph(`The comparisons table has ${wholeNumber(more)} more.`),
+    saving !== undefined && paragraph(saving),
   );
-  const more = contenders.length - findings.length;
-  return more > 0 ? [...findings, { details: [`The comparisons table has ${wholeNumber(more)} more.`] }] : findings;
 }

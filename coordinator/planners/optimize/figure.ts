@@ -1,18 +1,38 @@
-/** The designs that `optimize` tried: the objective against the first constraint, or else against a searched axis. */
+/** The designs that a search tried: the objective against the first constraint, or else against a searched axis. */
 import type { TopLevelSpec } from 'vega-lite';
-import { distinctKeys } from '../../support/collections.ts';
-import { counted, printable } from '../../support/wording.ts';
-import type { Optimization, Outline, Search, TriedDesign } from '../results/outline.ts';
-import { placeOf, shownCell, withUnit } from '../results/point-names.ts';
-import { givenAxes, goalMetrics } from '../search/best.ts';
-import { chosenDesign } from '../search/design-warnings.ts';
-import { constrainedQuantity, frontierOf } from '../search/frontier.ts';
-import { legendAbove } from './chart.ts';
-import { MOST_SERIES } from './layout.ts';
-import { MOST_MARKS, MOST_PANELS, spread } from './marks.ts';
-import { metricScale, parameterScale, type ScaleChoice } from './scales.ts';
-import { channel, finished, type Spec } from './spec.ts';
-import { COLOURS, SHAPES } from './style.ts';
+import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES } from '../../../analysis/figures/layout.ts';
+import { metricScale, parameterScale, type ScaleChoice } from '../../../analysis/figures/scales.ts';
+import { channel, finished, legendAbove, type Spec, seriesChannel, viewSize } from '../../../analysis/figures/spec.ts';
+import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
+import type { Constraint, Optimization, Outline, Search, TriedDesign } from '../../../analysis/results/outline.ts';
+import { placeOf, shownCell, withUnit } from '../../../analysis/results/point-names.ts';
+import { givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
+import { distinctKeys } from '../../../support/collections.ts';
+import { counted, percent, printable } from '../../../support/wording.ts';
+
+/** There is none while the search has not yet tried the design that stands in for its choice. */
+export function chosenDesign({ optimization, points }: Outline, { tried, chosen }: Search): TriedDesign | undefined {
+  return tried.find(({ values }) => optimization?.over.every((axis, at) => values[at] === points[chosen].values[axis]));
+}
+
+/** The designs that no other beats in both the objective and the first constraint, the safest first. */
+export function frontierOf(tried: readonly TriedDesign[], { direction, constraints }: Optimization): TriedDesign[] {
+  const [first] = constraints;
+  // Between two bounds, neither direction is the safer.
+  if (first === undefined || (first.atMost === undefined) === (first.atLeast === undefined)) return [];
+  const risk = ({ constrained }: TriedDesign): number => (first.atMost === undefined ? -1 : 1) * Number(constrained);
+  const cost = ({ objective }: TriedDesign): number => (direction === 'minimize' ? 1 : -1) * Number(objective);
+  const frontier: TriedDesign[] = [];
+  const known = tried.filter(({ objective, constrained }) => objective !== null && constrained !== null);
+  for (const design of known.sort((a, b) => risk(a) - risk(b) || cost(a) - cost(b))) {
+    if (frontier.length === 0 || cost(design) < cost(frontier[frontier.length - 1])) frontier.push(design);
+  }
+  return frontier;
+}
+
+/** What a design's `constrained` is: 'mean', or '95% bound'. */
+export const constrainedQuantity = (constraint: Constraint | undefined): string =>
+  constraint?.probability === undefined ? 'mean' : `${percent(constraint.probability)} bound`;
 
 /** The place in `over` of the axis with the most values that changed a result. */
 function widestAxis({ over, searches }: Optimization): number {
@@ -28,7 +48,7 @@ function seriesAxis({ axes }: Outline, { over, searches }: Optimization, taken?:
   const tried = searches.flatMap((search) => search.tried);
   const named = [...over.keys()].filter((at) => {
     const levels = [...distinctKeys(tried, ({ values }) => values[at])];
-    const fits = levels.length > 1 && levels.length <= MOST_SERIES;
+    const fits = levels.length > 1 && levels.length <= MAX_SERIES;
     return at !== taken && fits && levels.some((level) => typeof level !== 'number');
   });
   return named.find((at) => axes[over[at]].name === 'policy') ?? named.at(0);
@@ -39,9 +59,9 @@ function scaleOf(values: readonly number[]): ScaleChoice {
   return choice.scale.domain ? choice : { ...choice, scale: { ...choice.scale, nice: false, padding: 14 } };
 }
 
-export function designsOf(outline: Outline, optimization: Optimization): TopLevelSpec | undefined {
+export function designsChart(outline: Outline, optimization: Optimization): TopLevelSpec | undefined {
   const { over, constraints } = optimization;
-  const searches = [...spread(optimization.searches, MOST_PANELS)];
+  const searches = [...evenlySpaced(optimization.searches, MAX_PANELS)];
   if (searches.length === 0) return undefined;
   const first = constraints.at(0);
   const along = widestAxis(optimization);
@@ -52,8 +72,8 @@ export function designsOf(outline: Outline, optimization: Optimization): TopLeve
     const point = outline.points[search.chosen];
     const drawable = search.tried.filter(isDrawable);
     const chosen = chosenDesign(outline, search);
-    const frontier = spread(frontierOf(drawable, optimization), MOST_MARKS / MOST_PANELS);
-    const kept = spread(drawable, Math.floor(MOST_MARKS / searches.length));
+    const frontier = evenlySpaced(frontierOf(drawable, optimization), MAX_MARKS / MAX_PANELS);
+    const kept = evenlySpaced(drawable, Math.floor(MAX_MARKS / searches.length));
     const panel = printable(placeOf(outline, point, givenAxes(outline)));
     return drawable
       .filter((design) => kept.has(design) || frontier.has(design) || design === chosen)
@@ -89,12 +109,8 @@ export function designsOf(outline: Outline, optimization: Optimization): TopLeve
   });
   const panelled = givenAxes(outline).length > 0;
   const names = [...distinctKeys(marks, (mark) => mark.series)];
-  const bySeries = (at: number, range: string[]): Spec => ({
-    field: 'series',
-    type: 'nominal',
-    scale: { domain: names, range },
-    legend: legendAbove(withUnit(outline.axes[over[at]]), names, panelled ? 540 : 420),
-  });
+  const bySeries = (at: number, range: string[]): Spec =>
+    seriesChannel(names, range, legendAbove(withUnit(outline.axes[over[at]]), names, panelled));
   const symbols =
     series === undefined
       ? { color: byLook(COLOURS), shape: byLook(['circle', 'triangle-up']) }
@@ -105,8 +121,7 @@ export function designsOf(outline: Outline, optimization: Optimization): TopLeve
           fillOpacity: { condition: { test: "datum.look === 'looks feasible'", value: 1 }, value: 0 },
         };
   const view = {
-    width: panelled ? 270 : 420,
-    height: panelled ? 190 : 260,
+    ...viewSize(panelled),
     layer: [
       {
         transform: [{ filter: 'datum.frontier' }],

@@ -1,5 +1,7 @@
-/** The options that say how large a change must be to count. */
+/** The options that `compare` and `history` share: how large a change must be to count, and where the page goes. */
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Report } from '../analysis/report/model.ts';
+import { say } from './output.ts';
 
 const numberIn = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));
 
@@ -38,3 +40,27 @@ export const withThresholds = (command: Command): Command =>
       "a change must also pass this, in the metric's unit (repeatable)",
       perMetric(amount),
     );
+
+/** Reads `--page`. */
+export function pageName(path: string): string {
+  if (/\.html?$/i.test(path)) return path;
+  throw new InvalidArgumentError("A page's name must end in .html.");
+}
+
+/** Checks the place before any work is done, and returns what draws the page and writes it there. */
+export async function reservePage(
+  path: string,
+  kind: 'comparison' | 'history',
+): Promise<(page: Report) => Promise<void>> {
+  const [{ drawFigures, renderHtml }, { withRenderer }, { outputFile, writeOutput }] = await Promise.all([
+    import('../analysis/report/html.ts'),
+    import('../coordinator/results/side-threads.ts'),
+    import('../coordinator/store/output-file.ts'),
+  ]);
+  const file = outputFile(path, '--page', [kind]);
+  return async (page) => {
+    const drawings = await withRenderer((render) => drawFigures(page, render));
+    await writeOutput(file, [renderHtml(page, drawings)]);
+    say(`Page: ${path}`);
+  };
+}

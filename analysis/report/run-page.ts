@@ -1,0 +1,214 @@
+/** The whole report of a run, which becomes report.html. */
+import { type Screen, withoutPlaces } from '../../support/sharing.ts';
+import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
+import { contestsOf } from '../comparison/standings.ts';
+import { changeChart, meansChart } from '../figures/chart.ts';
+import { heatGridOf, heatMapOf } from '../figures/heat-map.ts';
+import { layoutOf, withVariantsNamed } from '../figures/layout.ts';
+import { scatterOf } from '../figures/scatter.ts';
+import type { MetricChart } from '../figures/spec.ts';
+import { type Cloud, cloudsOf } from '../influence/influence.ts';
+import { type Analysis, isComplete } from '../results/analyse.ts';
+import type { MetricInfo, Outline } from '../results/outline.ts';
+import { replicationRange, shownCell, withUnit } from '../results/point-names.ts';
+import {
+  comparisonsDisplay,
+  estimatesDisplay,
+  headlineDisplay,
+  influenceDisplay,
+  leadersDisplay,
+  MAX_CLOUDS,
+  robustnessDisplay,
+  robustnessTitle,
+  unrankedSentence,
+} from './display-tables.ts';
+import { findings } from './findings.ts';
+import { methodParagraphs } from './method.ts';
+import {
+  blocks,
+  type Content,
+  callout,
+  type DisplayTable,
+  type Facts,
+  type Figure,
+  figure,
+  fold,
+  pageTable,
+  paragraph,
+  type Report,
+  section,
+  table,
+} from './model.ts';
+import { resultNotes, studyNotes } from './notes.ts';
+import type { PlannerView } from './planner-view.ts';
+
+const MAX_ROWS = 300;
+
+/** The kinds of figure that a metric can have where no planner brings its own, and what each shows. */
+const FIGURES = {
+  means: 'means and intervals, as in the table of estimates',
+  heatmap: 'a heat map of the means in the table of estimates',
+  robustness: 'the change from the nominal point, which the table below ranks',
+};
+
+type Charts = Partial<Record<keyof typeof FIGURES, MetricChart>>;
+
+/** How the numbers came about, as headings and their text. */
+export type Provenance = Facts['facts'];
+
+export interface PageOptions {
+  readonly view?: PlannerView;
+  readonly provenance?: Provenance;
+  /** Takes what is private out of all text that a scenario or a machine had a hand in. */
+  readonly screen?: Screen;
+}
+
+/** What the sections of all metrics share. */
+interface Shared {
+  readonly analysis: Analysis;
+  readonly view?: PlannerView;
+  readonly screen: Screen;
+  readonly charts: Charts;
+  readonly clouds: readonly Cloud[];
+  readonly standings: ReturnType<typeof contestsOf>;
+  /** The metric that comes first. */
+  readonly lead: number;
+  /** Whether the study is one point, so that a table at the top has every metric. */
+  readonly single: boolean;
+}
+
+/** Names a figure of one of a run's metrics. `shows` ends its description. */
+export function describeFigure(
+  { axes }: Outline,
+  metric: MetricInfo,
+  kind: string,
+  shows: string,
+): Pick<Figure, 'kind' | 'metric' | 'description'> {
+  const varied = axes.length > 0 ? `, by ${listed(axes.map(({ label }) => label))}` : '';
+  return { kind, metric: metric.name, description: `${withUnit(metric)}${varied}: ${shows}` };
+}
+
+function chartsOf(analysis: Analysis, clouds: readonly Cloud[]): Charts {
+  const robustness = changeChart(analysis);
+  if (clouds.length > 0) return { means: (metric) => scatterOf(analysis, clouds, metric), robustness };
+  const outline = withVariantsNamed(analysis.outline);
+  const layout = layoutOf(outline);
+  const grid = heatGridOf(outline, layout);
+  return {
+    means: meansChart(analysis, outline, layout),
+    heatmap: grid && ((metric) => heatMapOf(outline, analysis.results, grid, metric)),
+    robustness,
+  };
+}
+
+function influenceTables({ analysis, clouds }: Shared, metric: number): Content {
+  const tables = clouds.slice(0, MAX_CLOUDS).map((cloud): Content => {
+    const ranking = influenceDisplay(analysis, cloud, metric);
+    const named = { ...paragraph(` ${ranking.account}`), lead: { style: 'strong', text: `${cloud.name}.` } } as const;
+    return [cloud.name ? named : paragraph(ranking.account), ranking.rows.length > 0 && table(ranking)];
+  });
+  return [tables, clouds.length > MAX_CLOUDS && paragraph(unrankedSentence(clouds), 'quiet')];
+}
+
+function metricSection(shared: Shared, index: number): Content {
+  const { analysis, view, screen, charts, clouds, standings, lead, single } = shared;
+  const { outline } = analysis;
+  const metric = outline.metrics[index];
+  const figureOf = (kind: keyof Charts): Content =>
+    figure(describeFigure(outline, metric, kind, FIGURES[kind]), () => charts[kind]?.(index));
+  const folded = (title: string, shown: DisplayTable, file?: string, noun = 'point'): Content => {
+    const { length } = shown.rows;
+    const extent = `${shown.more > 0 ? `the first ${wholeNumber(length)} of ` : ''}${counted(length + shown.more, 'row')}`;
+    return length > 0 && fold(`${title} (${extent})`, length, index === lead, pageTable(shown, noun, file));
+  };
+
+  const description = paragraph(metric.description ? `: ${screen(metric.description)}` : '', 'quiet');
+  const overview: Content = [
+    { ...description, lead: { style: 'code', text: metric.name } },
+    index === 0 && outline.compare && callout(findings(analysis)),
+    !view && (figureOf('means') ?? paragraph('No point has a mean to draw.')),
+    figureOf('heatmap'),
+  ];
+  const estimates = view ? `Estimates of the ${view.pointNoun}s` : 'Estimates';
+  const comparisons = `Comparisons with ${shownCell(outline.compare?.baseline ?? null)}`;
+  const byPoint: Content = [
+    folded('The best at each point', { ...leadersDisplay(analysis, standings.contests, index), more: standings.more }),
+    clouds.length > 0 && fold('Influence of the sampled parameters', 0, index === 0, influenceTables(shared, index)),
+    !single && folded(estimates, estimatesDisplay(analysis, index, MAX_ROWS), 'summary.csv'),
+    folded(comparisons, comparisonsDisplay(analysis, index, MAX_ROWS), 'comparisons.csv'),
+  ];
+  const curves = robustnessDisplay(analysis, index, MAX_ROWS);
+  const withRobustness = curves.rows.length > 0 && [
+    section(robustnessTitle(outline), [
+      figureOf('robustness'),
+      folded('Ranking by worst change', curves, 'robustness.csv', 'curve'),
+    ]),
+    section('Point by point', byPoint),
+  ];
+  return section(withUnit(metric), [overview, withRobustness || byPoint], `metric-${index}`);
+}
+
+function answerSection(view: PlannerView, screen: Screen): Content {
+  const answer = pageTable(view.answer(MAX_ROWS), 'point', view.file);
+  return section(view.title, [paragraph(`${view.goal}.`), answer, view.details?.(MAX_ROWS, screen)]);
+}
+
+/** '12 points, varying policy, load. 30 replications at each.' */
+function extent(outline: Outline, pointNoun = 'point'): string {
+  const { points, axes } = outline;
+  const [fewest, most] = replicationRange(outline);
+  const varied = axes.length > 0 ? `, varying ${axes.map(({ name }) => name).join(', ')}` : '';
+  const replications = `${fewest < most ? `${wholeNumber(fewest)} to ` : ''}${counted(most, 'replication')}`;
+  return `${counted(points.length, pointNoun)}${varied}. ${replications}${points.length > 1 ? ' at each' : ''}.`;
+}
+
+export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
+  const { view, provenance = [], screen: withhold = withoutPlaces } = options;
+  const { outline, results } = analysis;
+  const screen: Screen = (text) => abridged(withhold(text));
+  // A planner's points are no grid, and the one with the best mean may not be its answer.
+  const clouds = view ? [] : cloudsOf(outline);
+  const charts = view ? {} : chartsOf(analysis, clouds);
+  const standings = view ? { contests: [], more: 0 } : contestsOf(analysis, MAX_ROWS);
+  const lead = view?.metrics[0] ?? 0;
+  const single = !view && results.length === 1;
+  const shared = { analysis, view, screen, charts, clouds, standings, lead, single };
+  const others = [...outline.metrics.keys()].filter((index) => index !== lead);
+  const method = [...methodParagraphs(outline), ...(view?.method ?? [])];
+  const incomplete = 'This is not a complete answer: replications are missing or have failed.';
+  return {
+    kind: 'run',
+    title: outline.name,
+    subtitle: extent(outline, view?.pointNoun),
+    contents: [
+      ...outline.metrics.map(({ name }, index) => ({ text: name || 'metric', anchor: `metric-${index}` })),
+      { text: 'Method', anchor: 'method' },
+      { text: 'Provenance', anchor: 'provenance' },
+    ],
+    outcome: isComplete(analysis) ? undefined : paragraph(incomplete, 'alert'),
+    notes: [...resultNotes(analysis, view), ...studyNotes(analysis)].map((note) => ({
+      ...note,
+      text: screen(note.text),
+    })),
+    blocks: blocks(
+      view && answerSection(view, screen),
+      single && table(headlineDisplay(analysis, MAX_ROWS)),
+      metricSection(shared, lead),
+      others.length > 0 &&
+        section(
+          'Other metrics',
+          others.map((index) => metricSection(shared, index)),
+        ),
+      section(
+        'Method',
+        method.map((text) => paragraph(text)),
+        'method',
+      ),
+      section(
+        'Provenance',
+        { type: 'facts', facts: provenance.map(([name, text]) => [name, screen(text)]) },
+        'provenance',
+      ),
+    ),
+  };
+}

@@ -1,0 +1,256 @@
+/** How a search shows its answer. The best design's numbers are the chosen finalist's, from its confirmation alone. */
+import { estimateCells, estimateHeader } from '../../../analysis/report/display-tables.ts';
+import {
+  type Content,
+  type DisplayTable,
+  figure,
+  fold,
+  generalNote,
+  type Note,
+  numberColumn,
+  pageTable,
+  paragraph,
+  textColumn,
+} from '../../../analysis/report/model.ts';
+import type { PlannerView } from '../../../analysis/report/planner-view.ts';
+import { describeFigure } from '../../../analysis/report/run-page.ts';
+import type { Analysis } from '../../../analysis/results/analyse.ts';
+import type { Constraint, Goal, Optimization, Outline, Search } from '../../../analysis/results/outline.ts';
+import { placeOf, shownCell } from '../../../analysis/results/point-names.ts';
+import { bestAxes, givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
+import { constraintShare } from '../../../analysis/search/constraint-share.ts';
+import { countBy, groupBy } from '../../../support/collections.ts';
+import type { Screen } from '../../../support/sharing.ts';
+import { counted, listed, percent, wholeNumber } from '../../../support/wording.ts';
+import { chosenDesign, constrainedQuantity, designsChart, frontierOf } from './figure.ts';
+
+const MAX_WARNINGS = 20;
+
+/** The kind of the one figure that a search has. */
+export const DESIGNS_FIGURE = 'designs';
+
+function constraintPhrase({ metric, atMost, atLeast, probability }: Constraint): string {
+  const bounds = [atLeast !== undefined && `at least ${atLeast}`, atMost !== undefined && `at most ${atMost}`];
+  const phrase = `${metric} ${bounds.filter(Boolean).join(' and ')}`;
+  return probability === undefined ? `mean ${phrase}` : `${phrase} in ${percent(probability)} of replications`;
+}
+
+/** 'The design with the lowest mean cost, subject to runTime at most 900 in 95% of replications'. */
+function goalPhrase({ direction, objective, constraints }: Goal): string {
+  const limits = constraints.length > 0 ? `, subject to ${listed(constraints.map(constraintPhrase), Infinity)}` : '';
+  return `The design with the ${direction === 'minimize' ? 'lowest' : 'highest'} mean ${objective}${limits}`;
+}
+
+function shareCells(analysis: Analysis, point: number, constraint: Constraint | undefined): string[] {
+  const found = constraint && constraintShare(analysis, point, constraint);
+  if (found === undefined) return ['', ''];
+  const digits = Math.max(1, String(found.n - 1).length - 2);
+  // Rounded down, so that a share never seems to reach a probability that it misses.
+  const shown = (share: number): string =>
+    `${(Math.floor(share * 10 ** (digits + 2) + 1e-6) / 10 ** digits).toFixed(digits)}%`;
+  return [shown(found.share), shown(found.lowerBound)];
+}
+
+/** `limit` and `more` count searches. */
+export function bestDisplay(analysis: Analysis, limit: number): DisplayTable {
+  const { outline, results } = analysis;
+  const searches = outline.optimization?.searches ?? [];
+  const axes = bestAxes(outline);
+  const chances = outline.optimization?.constraints.filter(({ probability }) => probability !== undefined) ?? [];
+  const chanceOf = (metric: number): Constraint | undefined =>
+    chances.find((constraint) => constraint.metric === outline.metrics[metric].name);
+  const rows = searches.slice(0, limit).flatMap((search) => {
+    const { feasible, chosen, tried, idle } = search;
+    const subject = [
+      ...axes.map((axis) => (idle.includes(axis) ? 'any' : shownCell(outline.points[chosen].values[axis]))),
+      feasible === null ? 'not yet known' : feasible ? 'yes' : 'no',
+      wholeNumber(tried.length),
+    ];
+    return goalMetrics(outline).map((metric, at) => [
+      ...subject.map((cell) => (at === 0 ? cell : '')),
+      outline.metrics[metric].name,
+      ...estimateCells(results[chosen], metric),
+      ...(chances.length > 0 ? shareCells(analysis, chosen, chanceOf(metric)) : []),
+    ]);
+  });
+  return {
+    header: [
+      ...axes.map((axis) => textColumn(outline.axes[axis].name)),
+      textColumn('feasible'),
+      numberColumn('tried'),
+      textColumn('metric'),
+      ...estimateHeader(analysis),
+      ...(chances.length > 0 ? [numberColumn('met in'), numberColumn('lower bound')] : []),
+    ],
+    rows,
+    more: Math.max(0, searches.length - limit),
+  };
+}
+
+const rough = (value: number | null): string => `≈ ${Number(value?.toPrecision(3))}`;
+
+/** Names the designs on the frontier of each search. Their numbers are the search's, and are marked as rough. */
+export function frontierDisplay(outline: Outline, optimization: Optimization, limit: number): DisplayTable {
+  const { over, objective, constraints, searches } = optimization;
+  const given = givenAxes(outline);
+  const rows = searches.flatMap((search) => {
+    const chosen = chosenDesign(outline, search);
+    return frontierOf(search.tried, optimization).map((design) => [
+      ...given.map((axis) => shownCell(outline.points[search.chosen].values[axis])),
+      ...design.values.map((value, at) => (search.idle.includes(over[at]) ? 'any' : shownCell(value))),
+      rough(design.constrained),
+      rough(design.objective),
+      `${design.looksFeasible ? 'feasible' : 'infeasible'}${design === chosen && search.feasible ? ', chosen' : ''}`,
+    ]);
+  });
+  return {
+    header: [
+      ...[...given, ...over].map((axis) => textColumn(outline.axes[axis].name)),
+      numberColumn(`${constraints.at(0)?.metric}, ${constrainedQuantity(constraints.at(0))}`),
+      numberColumn(`${objective}, mean`),
+      textColumn('looks'),
+    ],
+    rows: rows.slice(0, limit),
+    more: Math.max(0, rows.length - limit),
+  };
+}
+
+function searchNotes(outline: Outline, { searches, over }: Optimization): Note[] {
+  const { points, axes } = outline;
+  /** One note for all the searches that pass `test`. It concerns their chosen designs. */
+  const note = (
+    kind: string,
+    severity: Note['severity'],
+    test: (search: Search) => boolean,
+    sentence: (place: string, affected: Search[]) => string,
+  ): Note[] => {
+    const affected = searches.filter(test);
+    if (affected.length === 0) return [];
+    const example = placeOf(outline, points[affected[0].chosen], givenAxes(outline));
+    const several = affected.length > 1 ? `${counted(affected.length, 'point')}, such as ` : '';
+    const text = sentence(example && ` at ${several}${example}`, affected);
+    return [{ kind, severity, points: affected.map(({ chosen }) => points[chosen].id), metrics: [], text }];
+  };
+  return [
+    ...note(
+      'search-unfinished',
+      'error',
+      ({ feasible }) => feasible === null,
+      (place) => `The search is not finished${place}, so the design shown may change. Run the study again.`,
+    ),
+    ...note(
+      'infeasible',
+      'warning',
+      ({ feasible }) => feasible === false,
+      (place) =>
+        `No design was shown to be feasible${place}. The one shown came nearest, and is no recommendation. Loosen the constraints, or search over more.`,
+    ),
+    ...note(
+      'rival-designs',
+      'warning',
+      ({ rivals, shortRace, feasible }) => rivals !== undefined && shortRace === undefined && feasible === true,
+      (place, [{ rivals = 0 }]) =>
+        `The race ended${place} before it could rule out that ${counted(rivals, 'other design')} would do over 1% better. A larger replications: { max: N } races for longer.`,
+    ),
+    ...note(
+      'refused-designs',
+      'info',
+      ({ refused }) => refused !== undefined,
+      (place, all) => {
+        const count = all.reduce((sum, { refused }) => sum + (refused?.count ?? 0), 0);
+        return `The scenario refused ${counted(count, 'design')}${place}. The first: ${all[0].refused?.reason}`;
+      },
+    ),
+    ...over.flatMap((axis) => [
+      ...note(
+        'idle-axis',
+        'info',
+        ({ idle }) => idle.includes(axis),
+        (place) => `${axes[axis].name} changed no result${place}, so no choice is claimed along it.`,
+      ),
+      ...note(
+        'seemingly-idle-axis',
+        'info',
+        ({ seeminglyIdle }) => seeminglyIdle.includes(axis),
+        (place) =>
+          `${axes[axis].name} changed no result where the search varied it${place}. The value shown is the one that was confirmed, and others may do as well.`,
+      ),
+    ]),
+  ];
+}
+
+function capped(notes: readonly Note[]): Note[] {
+  const more = notes.length - MAX_WARNINGS;
+  const rest = generalNote('design-warning', 'warning', `The run's log has ${counted(more, 'more warning')}.`);
+  return more > 0 ? [...notes.slice(0, MAX_WARNINGS), rest] : [...notes];
+}
+
+/** The scenario's warnings about designs, set apart by whether they touch the answer. */
+function designWarnings(outline: Outline, { searches }: Optimization): { ofChosen: Note[]; ofOthers: Note[] } {
+  const tried = searches.flatMap((search) => search.tried);
+  const counts = countBy(
+    tried.flatMap(({ warnings }) => [...new Set(warnings)]),
+    String,
+  );
+  const chosenWarnings = searches.flatMap((search) => {
+    const { id } = outline.points[search.chosen];
+    return [...new Set(chosenDesign(outline, search)?.warnings)].map((message) => ({ id, message }));
+  });
+  const chosen = groupBy(chosenWarnings, ({ message }) => message);
+  const subject = (message: string, count: number): string => {
+    if (counts.get(message) === tried.length) return 'every design';
+    return searches.length === 1 ? 'the chosen design' : `${wholeNumber(count)} of ${searches.length} chosen designs`;
+  };
+  const ofChosen = [...chosen].map(([message, designs]) => ({
+    ...generalNote('design-warning', 'warning', `For ${subject(message, designs.length)}: ${message}`),
+    points: designs.map(({ id }) => id),
+  }));
+  const ofOthers = [...counts]
+    .filter(([message]) => !chosen.has(message))
+    .map(([message, count]) =>
+      generalNote('design-warning', 'info', `For ${counted(count, 'design')} tried and not chosen: ${message}`),
+    );
+  return { ofChosen: capped(ofChosen), ofOthers: capped(ofOthers) };
+}
+
+const FRONTIER_CAUTION =
+  "These numbers are the search's, from as few as 10 replications, and flatter the designs that were lucky. Run a design on its own before you quote it.";
+
+/** The designs that were tried: their figure, their frontier, and the warnings about those that were not chosen. */
+function triedDesigns(outline: Outline, optimization: Optimization, limit: number, screen: Screen): Content {
+  const objective = outline.metrics[goalMetrics(outline)[0]];
+  const frontier = frontierDisplay(outline, optimization, limit);
+  const { length } = frontier.rows;
+  return [
+    figure(describeFigure(outline, objective, DESIGNS_FIGURE, 'each design that was tried'), () =>
+      designsChart(outline, optimization),
+    ),
+    length > 0 &&
+      fold('The designs on the frontier', length, true, [
+        paragraph(FRONTIER_CAUTION, 'quiet'),
+        pageTable(frontier, 'design'),
+      ]),
+    designWarnings(outline, optimization).ofOthers.map(({ text }) => paragraph(screen(text), 'quiet')),
+  ];
+}
+
+const method = ({ mostFinalists }: Optimization): string =>
+  `The search scores designs on a few shared replications, and gives more to those that are close. Its winner looks better than it is, so the finalists run again on replications that the search never used. Every table holds those alone, and a design is feasible only if they confirm each constraint. For a probability, “met in” is the share of them that kept the bound, and its one-sided lower bound (Clopper and Pearson, with 1/${mostFinalists} of the error rate for each finalist) must reach that probability.`;
+
+/** Undefined for a study with no search. */
+export function optimizeView(analysis: Analysis): PlannerView | undefined {
+  const { outline } = analysis;
+  const { optimization } = outline;
+  if (optimization === undefined) return undefined;
+  return {
+    title: 'Best design',
+    goal: goalPhrase(optimization),
+    pointNoun: 'finalist',
+    metrics: goalMetrics(outline),
+    file: 'best.csv',
+    answer: (limit) => bestDisplay(analysis, limit),
+    details: (limit, screen) => triedDesigns(outline, optimization, limit, screen),
+    notes: () => [...searchNotes(outline, optimization), ...designWarnings(outline, optimization).ofChosen],
+    method: [method(optimization)],
+  };
+}
