@@ -1,6 +1,5 @@
 import { constants } from 'node:os';
-import { SIGNALLED } from '../support/process-group.ts';
-import { onWarningSignal, type WarningSignal } from '../support/warning-signals.ts';
+import { onWarningSignal, SIGNALLED, type WarningSignal } from '../support/signals.ts';
 
 /** How long an orderly stop may take. The log is safe at any instant, and children end when this process does. */
 const PATIENCE_MS = 5000;

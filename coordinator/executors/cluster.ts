@@ -1,14 +1,14 @@
 import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../support/environment.ts';
 import { IncompleteError, InputError } from '../../support/errors.ts';
 import { shellWord } from '../../support/paths.ts';
+import { RestartingProcess } from '../../support/supervised-process.ts';
 import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import type { Executor } from '../../workers/executor.ts';
-import type { Resources } from '../../workers/pool/supervisor.ts';
+import type { Resources } from '../../workers/pool/isolating-pool.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/redis/secret.ts';
 import type { LoadedStudy } from '../points/load.ts';
-import { KeptChild } from './kept-child.ts';
 import { listeningOn, type PrivateRedis, startPrivateRedis } from './private-redis.ts';
 
 export interface ClusterSetting {
@@ -29,11 +29,11 @@ export interface ClusterSetting {
 /** Workers that we start take a moment to connect, so they get this many times as long. */
 const OWN_WORKERS_FACTOR = 5;
 
-function startWorker(url: string, { secret, timeouts, resources }: ClusterSetting): KeptChild {
+function startWorker(url: string, { secret, timeouts, resources }: ClusterSetting): RestartingProcess {
   const { threads, memoryMegabytes } = resources;
   const limit = memoryMegabytes === undefined ? [] : ['--memory', String(memoryMegabytes)];
   // Any user can read a process's arguments, so the credentials go in its environment.
-  return new KeptChild('croupier.js', ['worker', '--threads', String(threads), ...limit, '--as-child'], {
+  return new RestartingProcess('croupier.js', ['worker', '--threads', String(threads), ...limit, '--as-child'], {
     env: { [REDIS_VARIABLE]: url, [SECRET_VARIABLE]: secret.text, [TIMEOUTS_VARIABLE]: timeoutsText(timeouts) },
     stdout: 'ignore',
     stderr: 'inherit',
@@ -93,7 +93,7 @@ export async function openCluster(
     withdraw: (ids) => queue.withdraw(ids),
     advertise: (progress) => queue.advertise(progress),
     async collect() {
-      if (server?.keeper.gaveUp) throw new IncompleteError(String((await server.keeper.over).stderr));
+      if (server?.keeper.gaveUp) throw new IncompleteError(String((await server.keeper.ended).stderr));
       // Elsewhere other workers may carry on, but nobody else can reach a private server.
       if (isPrivate && children.every(({ gaveUp }) => gaveUp))
         throw new IncompleteError('Every worker fails as soon as it is started.');

@@ -10,11 +10,11 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { WITHOUT_CREDENTIALS } from '../../support/environment.ts';
 import { IncompleteError, InputError, messageOf, temporaryFailure } from '../../support/errors.ts';
+import { RestartingProcess } from '../../support/supervised-process.ts';
 import { within } from '../../support/timeouts.ts';
 import { connectionText, readConnectionFile } from '../../workers/redis/connection-file.ts';
 import { outputFile } from '../store/output-file.ts';
 import { replaceFile } from '../store/replace-file.ts';
-import { KeptChild } from './kept-child.ts';
 import { CONFIG_VARIABLE, type KeeperConfig, READY, removeFiles } from './redis-keeper-config.ts';
 
 const START_MS = 15_000;
@@ -31,7 +31,7 @@ export interface RemoteAccess {
 export interface PrivateRedis {
   /** For this machine. */
   readonly url: string;
-  readonly keeper: KeptChild;
+  readonly keeper: RestartingProcess;
   stop(): Promise<void>;
 }
 
@@ -44,10 +44,10 @@ async function privateFolder(): Promise<string> {
   });
 }
 
-function readiness({ current }: KeptChild): Promise<void> {
+function readiness({ current }: RestartingProcess): Promise<void> {
   const ready = new Promise<void>((resolve, reject) => {
-    current.stdout?.on('data', (data) => String(data).includes(READY) && resolve());
-    void current.then(({ stderr }) => reject(new IncompleteError(String(stderr))));
+    current.child.stdout?.on('data', (data) => String(data).includes(READY) && resolve());
+    void current.ended.then(({ stderr }) => reject(new IncompleteError(String(stderr))));
   });
   return within(START_MS, ready).catch((error) => {
     if (error instanceof IncompleteError) throw error;
@@ -74,7 +74,7 @@ export async function startPrivateRedis(remote?: RemoteAccess): Promise<PrivateR
     },
   };
   const env = { ...WITHOUT_CREDENTIALS, [CONFIG_VARIABLE]: JSON.stringify(config) };
-  const keeper = new KeptChild('redis-keeper.js', [], { env });
+  const keeper = new RestartingProcess('redis-keeper.js', [], { env });
   const stop = async (): Promise<void> => {
     await keeper.stop();
     // The keeper removes these itself, unless it was killed.

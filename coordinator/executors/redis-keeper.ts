@@ -6,8 +6,7 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
 import { codeOf } from '../../support/errors.ts';
-import { SIGNALLED } from '../../support/process-group.ts';
-import { onWarningSignal } from '../../support/warning-signals.ts';
+import { onWarningSignal, SIGNALLED } from '../../support/signals.ts';
 import { CONFIG_VARIABLE, type KeeperConfig, READY, removeFiles } from './redis-keeper-config.ts';
 
 const NOT_INSTALLED =

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { runOneByOne } from '../../workers/pool/one-by-one.ts';
+import { runOneByOne } from '../../workers/pool/isolating-pool.ts';
 import { ownThread, scenario } from '../support/own-thread.ts';
 
 const IMPORTS = `import fs, { readFileSync } from 'node:fs';

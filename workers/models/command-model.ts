@@ -1,7 +1,7 @@
 import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
-import { isSentByOthers, SIGNALLED } from '../../support/process-group.ts';
+import { isSentByOthers, SIGNALLED } from '../../support/signals.ts';
 import { DetailedError, Halting, lastWords } from '../failure.ts';
 import type { PointInputs, Shard } from '../shard.ts';
 import { Conversation } from './command/conversation.ts';
@@ -45,7 +45,7 @@ export class CommandModel implements Model {
   private idle?: NodeJS.Timeout;
   private slowestMs = 0;
   private flushes = false;
-  private heardOut = false;
+  private drained = false;
   /** After a request that got no answer, the next is not waited out. */
   private mute = false;
   /** A fault that every replication would meet. */
@@ -78,9 +78,9 @@ export class CommandModel implements Model {
         const conversation = this.conversation as Conversation;
         // A second answer would be taken for the next request's, and only the end of the output rules one out. That
         // costs a process, so it is done in audits or, as a command that cannot repeat has none, once in each thread.
-        if (shard.alone === 'thread' || !(this.specification.repeatable || this.heardOut)) {
-          this.heardOut = true;
-          await conversation.hearOut(patienceMs + this.slowestMs);
+        if (shard.alone === 'thread' || !(this.specification.repeatable || this.drained)) {
+          this.drained = true;
+          await conversation.drain(patienceMs + this.slowestMs);
         }
         const echoed = Object.hasOwn(this.metrics, 'replication') ? undefined : answer.replication;
         conversation.outOfTurn ||= typeof echoed === 'number' && echoed !== replication;
@@ -110,7 +110,7 @@ export class CommandModel implements Model {
   }
 
   private leave(): void {
-    this.conversation?.end();
+    this.conversation?.kill();
     this.workplace?.remove();
     this.workplace = undefined;
     this.verdict = undefined;
@@ -127,7 +127,7 @@ export class CommandModel implements Model {
   private async conversationFor({ cursor, onOutput }: Surroundings): Promise<Conversation> {
     this.refuseIfOutOfTurn();
     if (!this.conversation?.open) {
-      this.conversation?.end();
+      this.conversation?.kill();
       await this.installed.beforeStart();
       this.conversation = new Conversation(
         this.specification.words,
@@ -157,7 +157,7 @@ export class CommandModel implements Model {
     const timer = setTimeout(() => {
       closedAt = performance.now();
       conversation.closeInput();
-      if (workplace.lackingFiles()) conversation.end();
+      if (workplace.lackingFiles()) conversation.kill();
     }, patienceMs);
     const outcome = await conversation.ask(request);
     clearTimeout(timer);

@@ -1,8 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import type { Metrics, Scenario, Tracer } from '../../scenarios/kernel/index.ts';
 import { importBundle, isOwnBundle } from '../bundle.ts';
 import type { Cursor } from '../cursor.ts';
 import { failureLine, Halting } from '../failure.ts';
-import { Recent } from '../recent.ts';
 import { type PointInputs, SECOND_START, type Shard } from '../shard.ts';
 import { Caller, CallGroup } from './calls/caller.ts';
 import { COMMAND_MARK } from './command/specification.ts';
@@ -46,7 +46,7 @@ const RANDOM_STREAM = 'Math.random';
 
 export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string, OwnPolicy>, caller?: Caller): Model {
   const contexts = new PointContexts(scenario, policies);
-  const preparedPoints = new Recent<PreparedPoint>(PREPARED_POINTS_KEPT);
+  const preparedPoints = new LRUCache<string, PreparedPoint>({ max: PREPARED_POINTS_KEPT });
   return {
     metrics: scenario.metrics,
     takeTailWeight: scenario.takeTailWeight,
@@ -64,8 +64,9 @@ export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string,
       };
       // Not by the point's key: a job may claim any key, and must not leave its parameters to another study.
       const name = JSON.stringify([point.params, point.inputs]);
-      const found = preparedPoints.peek(name) ?? (await caller?.setUp('prepare', prepare)) ?? prepare();
-      const { params, prepared } = preparedPoints.obtain(name, () => found);
+      const found = preparedPoints.get(name) ?? (await caller?.setUp('prepare', prepare)) ?? prepare();
+      preparedPoints.set(name, found);
+      const { params, prepared } = found;
       const streams = scenario.seededStreams(seed);
       // What `prepare` draws is the same in every replication, so its tails are no part of the first one's.
       scenario.takeTailWeight?.();

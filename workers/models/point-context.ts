@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type * as z from 'zod';
 import type {
   ChosenPolicy,
@@ -6,7 +7,6 @@ import type {
   PrepareContext,
   Scenario,
 } from '../../scenarios/kernel/index.ts';
-import { Recent } from '../recent.ts';
 import type { PointInputs } from '../shard.ts';
 import { withFixedRandom } from './calls/math-random.ts';
 import { slotOf } from './parameter-marks.ts';
@@ -17,6 +17,18 @@ export type OwnPolicy = PolicyDefinition<{ params: Params }, unknown, z.ZodObjec
 
 const INPUTS_KEPT = 16;
 const SHARED_RESULTS_KEPT = 128;
+
+/** The value is boxed, since an LRUCache cannot hold undefined. */
+type Cached = { readonly value: unknown };
+
+function cached(cache: LRUCache<string, Cached>, key: string, make: () => unknown): unknown {
+  let entry = cache.get(key);
+  if (entry === undefined) {
+    entry = { value: make() };
+    cache.set(key, entry);
+  }
+  return entry.value;
+}
 
 /** Names that the language itself asks any object for. */
 const PROBED = new Set(['then', 'toJSON']);
@@ -64,8 +76,8 @@ function bound(policy: OwnPolicy, own: Params): ChosenPolicy<{ params: Params },
 
 /** Builds what one scenario's `check` and `prepare` are given, and keeps the work that points share. */
 export class PointContexts {
-  private readonly inputs = new Recent<unknown>(INPUTS_KEPT);
-  private readonly sharedResults = new Recent<unknown>(SHARED_RESULTS_KEPT);
+  private readonly inputs = new LRUCache<string, Cached>({ max: INPUTS_KEPT });
+  private readonly sharedResults = new LRUCache<string, Cached>({ max: SHARED_RESULTS_KEPT });
   private readonly names: readonly string[];
   private readonly slots = new Map<string, PolicySlot>();
   private readonly policies: ReadonlyMap<string, OwnPolicy>;
@@ -85,7 +97,7 @@ export class PointContexts {
     const values: Params = deepFreeze(point.params);
     const params = { ...values };
     for (const [name, hash] of Object.entries(inputs)) {
-      if (!this.slots.has(name)) params[name] = this.inputs.obtain(hash, () => deepFreeze(JSON.parse(textOf(hash))));
+      if (!this.slots.has(name)) params[name] = cached(this.inputs, hash, () => deepFreeze(JSON.parse(textOf(hash))));
     }
     for (const [name, { builtIn }] of this.slots) {
       const policy = this.policies.get(inputs[name]);
@@ -104,7 +116,7 @@ export class PointContexts {
         by: readonly Name[],
         build: (params: Pick<Params, Name>) => Result,
       ): Result =>
-        this.sharedResults.obtain(JSON.stringify([name, by.map(identityOf)]), () =>
+        cached(this.sharedResults, JSON.stringify([name, by.map(identityOf)]), () =>
           withFixedRandom(`shared ${name}`, () => build(sealed(params, by) as Pick<Params, Name>)),
         ) as Result,
     };

@@ -3,10 +3,8 @@ import { InputError } from '../../support/errors.ts';
 import { counted } from '../../support/wording.ts';
 import { COLLECT_MS, type Collected, type Executor, type Straggler } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
+import { IsolatingPool, type Resources } from './isolating-pool.ts';
 import type { Pool } from './pool.ts';
-import { Slots } from './slots.ts';
-import { type Resources, Supervisor } from './supervisor.ts';
-import { ThreadPool } from './thread-pool.ts';
 
 /** What a pool needs of a loaded study. */
 export interface StudyCode {
@@ -17,23 +15,8 @@ export interface StudyCode {
 }
 
 /** Our own models run in this process. One that may take its process down, or is held to a limit, gets another. */
-export function poolFor({ ownCode }: StudyCode, resources: Resources): Pool {
-  const supervisor = new Supervisor(resources);
-  if (ownCode || resources.memoryMegabytes !== undefined) return supervisor.warmUp();
-  const threads = new ThreadPool(resources.threads);
-  const slots = new Slots(resources.threads);
-  return {
-    run(task) {
-      const { alone } = task.shard;
-      return slots.with(alone === 'worker' ? resources.threads : 1, () =>
-        (alone === undefined || alone === 'thread' ? threads : supervisor).run(task),
-      );
-    },
-    async destroy() {
-      await Promise.all([threads.destroy(), supervisor.destroy()]);
-    },
-  };
-}
+export const poolFor = ({ ownCode }: StudyCode, resources: Resources): Pool =>
+  new IsolatingPool(resources, !ownCode && resources.memoryMegabytes === undefined);
 
 /** A pool of threads on this machine, with no Redis between. */
 export class LocalExecutor implements Executor {

@@ -3,7 +3,7 @@
  * memory, so a model that is not ours must not share one with whoever has to report that.
  */
 import { writeFile } from 'node:fs/promises';
-import { onWarningSignal } from '../../support/warning-signals.ts';
+import { onWarningSignal } from '../../support/signals.ts';
 import type { Lingering, Shard, ShardResult } from '../shard.ts';
 import { ThreadPool } from './thread-pool.ts';
 
@@ -13,26 +13,27 @@ export type ToHost =
   | { readonly type: 'abort'; readonly task: number };
 
 export type FromHost =
-  | { readonly type: 'pulse'; readonly residentBytes: number }
+  | { readonly type: 'heartbeat'; readonly residentBytes: number }
   | { readonly type: 'fetch'; readonly task: number; readonly hash: string }
   | { readonly type: 'linger'; readonly task: number; readonly lingering?: Lingering }
   | { readonly type: 'result'; readonly task: number; readonly result: ShardResult };
 
-const PULSE_MS = 100;
+const HEARTBEAT_MS = 100;
 
 /** This process leads a group, which holds whatever a model has started. */
-const leave = (): void => void process.kill(-process.pid, 'SIGKILL');
-const send = (message: FromHost): void => void process.send?.(message, (error: Error | null) => error && leave());
-const pulse = (): void => send({ type: 'pulse', residentBytes: process.memoryUsage.rss() });
+const exitWithGroup = (): void => void process.kill(-process.pid, 'SIGKILL');
+const send = (message: FromHost): void =>
+  void process.send?.(message, (error: Error | null) => error && exitWithGroup());
+const heartbeat = (): void => send({ type: 'heartbeat', residentBytes: process.memoryUsage.rss() });
 
 // The parent decides what a batch system's warning means.
 onWarningSignal();
 // The channel closes however the parent ends.
-process.on('disconnect', leave);
+process.on('disconnect', exitWithGroup);
 // When memory runs out, Linux should take this process and spare its parent. Other systems have no such file.
 writeFile('/proc/self/oom_score_adj', '1000').catch(() => {});
-pulse();
-setInterval(pulse, PULSE_MS);
+heartbeat();
+setInterval(heartbeat, HEARTBEAT_MS);
 
 const pool = new ThreadPool(Number(process.argv[2]));
 const tasks = new Map<number, { ending: AbortController; onText?: (text: string) => void }>();

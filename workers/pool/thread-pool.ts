@@ -1,5 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
+import { Mutex } from 'async-mutex';
+import { LRUCache } from 'lru-cache';
 import { Piscina } from 'piscina';
 import { codeOf, headlineOf } from '../../support/errors.ts';
 import { builtFile } from '../../support/installation.ts';
@@ -8,10 +10,8 @@ import { preparingSeconds } from '../../support/timeouts.ts';
 import { Cursor, Phase } from '../cursor.ts';
 import { failureLine, lastWords } from '../failure.ts';
 import { SETTLING_SECONDS } from '../models/calls/pending-work.ts';
-import { Recent } from '../recent.ts';
 import { contentsOf, type Halt, type ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
-import { Slots } from './slots.ts';
 import type { ThreadTask } from './thread.ts';
 
 const CONTENTS_KEPT = 64;
@@ -73,8 +73,8 @@ function startThreads(count: number): Piscina<ThreadTask, ShardResult> {
 export class ThreadPool implements Pool {
   private readonly threads: Piscina<ThreadTask, ShardResult>;
   private readonly fresh = new Set<Piscina>();
-  private readonly contents = new Recent<Uint8Array>(CONTENTS_KEPT);
-  private readonly fetching = new Slots(1);
+  private readonly contents = new LRUCache<string, Uint8Array>({ max: CONTENTS_KEPT });
+  private readonly fetching = new Mutex();
 
   constructor(threads: number) {
     this.threads = startThreads(threads);
@@ -84,11 +84,11 @@ export class ThreadPool implements Pool {
     const { shard, signal } = task;
     const contents: Record<string, Uint8Array> = {};
     // One at a time, so that threads which need the same file fetch it once.
-    await this.fetching.with(1, async () => {
+    await this.fetching.runExclusive(async () => {
       for (const hash of contentsOf(shard)) {
         signal?.throwIfAborted();
-        const bytes = this.contents.peek(hash) ?? inSharedMemory(await task.fetchText(hash));
-        contents[hash] = this.contents.obtain(hash, () => bytes);
+        contents[hash] = this.contents.get(hash) ?? inSharedMemory(await task.fetchText(hash));
+        this.contents.set(hash, contents[hash]);
       }
     });
     signal?.throwIfAborted();
@@ -96,9 +96,9 @@ export class ThreadPool implements Pool {
     const ending = new AbortController();
     const end = (): void => ending.abort();
     signal?.addEventListener('abort', end);
-    let verdict: ShardResult | undefined;
+    let timedOut: ShardResult | undefined;
     const stopWatching = watch(task, cursor, (halt) => {
-      verdict = emptyResult(shard, halt);
+      timedOut = emptyResult(shard, halt);
       end();
     });
     const threads = shard.alone === 'thread' ? startThreads(1) : this.threads;
@@ -107,7 +107,7 @@ export class ThreadPool implements Pool {
       return await threads.run({ shard, contents, cursor: cursor.memory }, { signal: ending.signal });
     } catch (error) {
       signal?.throwIfAborted();
-      return verdict ?? emptyResult(shard, { ...haltOf(error), at: cursor.positionIn(shard) });
+      return timedOut ?? emptyResult(shard, { ...haltOf(error), at: cursor.positionIn(shard) });
     } finally {
       stopWatching();
       signal?.removeEventListener('abort', end);

@@ -5,8 +5,8 @@ import { IncompleteError } from '../../support/errors.ts';
 import { ticker } from '../../support/ticker.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { within } from '../../support/timeouts.ts';
+import { IsolatingPool, type Resources } from '../pool/isolating-pool.ts';
 import type { Pool } from '../pool/pool.ts';
-import { type Resources, Supervisor } from '../pool/supervisor.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, connectToWrite, listen, quietMs } from './connect.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -49,10 +49,7 @@ const PASS_MS = 250;
 const GOODBYE_MS = 1000;
 
 /** Runs the shards of every study on a Redis, until `signal` aborts or the idle time is up. */
-export async function serve(
-  options: ServeOptions,
-  startPool = (): Pool => new Supervisor(options).warmUp(),
-): Promise<void> {
+export async function serve(options: ServeOptions, startPool = (): Pool => new IsolatingPool(options)): Promise<void> {
   const { address, secret, timeouts, threads, signal, say } = options;
   const { idleExitSeconds = Infinity, outageSeconds = Infinity } = options;
   const signer = new Signer(secret.text);

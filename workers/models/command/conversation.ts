@@ -1,75 +1,84 @@
+/** One process of an external command: a request goes in on a line, and an answer comes back on one. */
 import { createInterface } from 'node:readline';
-import { finished } from 'node:stream/promises';
-import { execa, type Result, type ResultPromise } from 'execa';
+import type { Readable } from 'node:stream';
+import type { Result } from 'execa';
+import { SupervisedProcess } from '../../../support/supervised-process.ts';
 import { within } from '../../../support/timeouts.ts';
-import { answerIn } from './answer.ts';
-import { guardGroup } from './guard.ts';
 import type { Workplace } from './workplace.ts';
 
 const LINES_KEPT = 12;
-const LONGEST_LINE = 200;
-const LAST_OUTPUT_MS = 1000;
+const MAX_LINE_LENGTH = 200;
+
+/** Python writes these bare, although JSON has no such numbers. Text in quotes is matched only to be skipped. */
+const NOT_JSON = /"(?:[^"\\]|\\.)*"|-?Infinity|NaN/g;
+const MARK = '\u0000';
+
+/** A line's object, if it is JSON and holds one of the metrics. Any other line belongs to the command's log. */
+function answerIn(line: string, metrics: readonly string[]): Record<string, unknown> | undefined {
+  if (!line.trimStart().startsWith('{')) return undefined;
+  try {
+    const json = line.replace(NOT_JSON, (token) => (token.startsWith('"') ? token : JSON.stringify(MARK + token)));
+    const object = JSON.parse(json, (_, value) =>
+      typeof value === 'string' && value.startsWith(MARK) ? Number(value.slice(1)) : value,
+    );
+    return metrics.some((name) => Object.hasOwn(object, name)) ? object : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function onEachLine(stream: Readable, listener: (line: string) => void): void {
+  createInterface(stream)
+    .on('line', listener)
+    .on('error', () => {});
+}
 
 export type Outcome = { readonly answer: Record<string, unknown> } | { readonly ending: Result };
 
-/** One process of an external command: a request goes in on a line, and an answer comes back on one. */
 export class Conversation {
   answers = 0;
   /** Whether it has answered when nothing was asked, so that its answers may be out of step. */
   outOfTurn = false;
-  /** False once it can take no further request. */
-  open = true;
   /** The end of its log since the latest request. */
   log: string[] = [];
   onOutput: (line: string) => void = () => {};
-  /** Kills the process and all that it has started. */
-  readonly end: () => void;
-  private readonly process: ResultPromise<{ stdin: 'pipe' }>;
-  private readonly over: Promise<void>;
+  private readonly process: SupervisedProcess;
+  private inputClosed = false;
   private onOutcome?: (outcome: Outcome) => void;
-  private ended?: Result;
+  private ending?: Result;
 
   constructor([program, ...words]: readonly string[], metrics: readonly string[], workplace: Workplace) {
-    const options = { ...workplace.options, detached: true, cleanup: false, reject: false, buffer: false };
-    this.process = execa(program, words, options) as typeof this.process;
-    const { pid, stdin, stdout, stderr } = this.process;
-    const killGroup = pid === undefined ? (): void => {} : guardGroup(pid);
-    this.end = () => {
-      this.open = false;
-      killGroup();
-    };
-    stdin.on('error', () => {});
+    this.process = new SupervisedProcess(program, words, { ...workplace.options, buffer: false }, { watchdog: true });
+    const { stdin, stdout, stderr } = this.process.child;
+    stdin?.on('error', () => {});
     const note = (line: string): void => {
       if (line.trim() === '') return;
       const shown = workplace.shown(line);
-      this.log = [...this.log.slice(1 - LINES_KEPT), shown.slice(0, LONGEST_LINE)];
+      this.log = [...this.log.slice(1 - LINES_KEPT), shown.slice(0, MAX_LINE_LENGTH)];
       this.onOutput(shown);
     };
-    createInterface(stderr)
-      .on('line', note)
-      .on('error', () => {});
-    createInterface(stdout)
-      .on('line', (line) => {
-        const answer = answerIn(line, metrics);
-        if (answer === undefined) return note(line);
-        this.answers++;
-        this.outOfTurn ||= !this.settle({ answer });
-      })
-      .on('error', () => {});
-    // What it has left behind would hold its output open.
-    this.process.on('exit', this.end);
-    this.over = this.process.then(async (ending: Result) => {
-      await within(LAST_OUTPUT_MS, Promise.allSettled([finished(stdout), finished(stderr)])).catch(() => {});
-      this.end();
-      this.ended = ending;
+    onEachLine(stderr as Readable, note);
+    onEachLine(stdout as Readable, (line) => {
+      const answer = answerIn(line, metrics);
+      if (answer === undefined) return note(line);
+      this.answers++;
+      this.outOfTurn ||= !this.settle({ answer });
+    });
+    void this.process.ended.then((ending) => {
+      this.ending = ending;
       this.settle({ ending });
     });
   }
 
+  /** Whether it can take a further request. */
+  get open(): boolean {
+    return this.process.alive && !this.inputClosed;
+  }
+
   ask(request: string): Promise<Outcome> {
-    if (this.ended !== undefined) return Promise.resolve({ ending: this.ended });
+    if (this.ending !== undefined) return Promise.resolve({ ending: this.ending });
     if (this.answers > 0) this.log = [];
-    this.process.stdin.write(`${request}\n`);
+    this.process.child.stdin?.write(`${request}\n`);
     return new Promise((resolve) => {
       this.onOutcome = resolve;
     });
@@ -77,17 +86,22 @@ export class Conversation {
 
   /** Tells it that no further request will come. It should finish the one in hand, and exit. */
   closeInput(): void {
-    this.open = false;
-    this.process.stdin.end();
+    this.inputClosed = true;
+    this.process.child.stdin?.end();
   }
 
-  /** Closes its input, and waits a while for whatever else it has to say. */
-  async hearOut(ms: number): Promise<void> {
+  /** Closes its input, and reads the rest of its output for up to `ms`. */
+  async drain(ms: number): Promise<void> {
     this.closeInput();
-    await within(ms, this.over).catch(() => {});
+    await within(ms, this.process.ended).catch(() => {});
   }
 
-  /** Whether anyone was waiting. */
+  /** Kills the process and all that it has started. */
+  kill(): void {
+    this.process.kill();
+  }
+
+  /** Returns whether a request was waiting for this. */
   private settle(outcome: Outcome): boolean {
     const { onOutcome } = this;
     this.onOutcome = undefined;

@@ -6,7 +6,7 @@
  */
 import { lstatSync, lutimesSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { guardFolder } from './guard.ts';
+import { removeAtExit } from '../../../support/supervised-process.ts';
 import { statsOf } from './installed.ts';
 import type { Unlisted } from './specification.ts';
 
@@ -66,7 +66,7 @@ export class StandIns {
   private storeInMemory(): string {
     if (statsOf(SHARED_MEMORY)) {
       const store = mkdtempSync(join(SHARED_MEMORY, 'croupier-'));
-      this.remove = guardFolder(store);
+      this.remove = removeAtExit(store);
       if (recordsReads(store)) return store;
     }
     throw new Error(

@@ -1,11 +1,11 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
-import { execa, type Options, type Result } from 'execa';
+import type { Options } from 'execa';
 import { WITHOUT_CREDENTIALS } from '../../../support/environment.ts';
 import { codeOf, temporaryFailure } from '../../../support/errors.ts';
+import { removeAtExit, SupervisedProcess } from '../../../support/supervised-process.ts';
 import { DetailedError } from '../../failure.ts';
-import { guardFolder, guardGroup } from './guard.ts';
 import { type CopiedFile, INPUTS_FOLDER, type Setting } from './specification.ts';
 import { StandIns } from './stand-ins.ts';
 
@@ -39,7 +39,7 @@ export class Workplace {
   private readonly inputs = new Map<string, string>();
 
   private constructor(root: string, folder: string, env: Setting['env']) {
-    this.removeRoot = guardFolder(root);
+    this.removeRoot = removeAtExit(root);
     this.root = root;
     this.folder = folder;
     // Python otherwise orders each set of strings differently in each process.
@@ -114,9 +114,8 @@ export class Workplace {
   /** What a command prints, on either stream, as programs differ in that. Throws a sentence if it fails. */
   async version([program, ...words]: readonly string[]): Promise<string> {
     const limits = { timeout: 1000 * VERSION_SECONDS, maxBuffer: 1_000_000, killSignal: 'SIGKILL' } as const;
-    const child = execa(program, words, { ...this.options, ...limits, stdin: 'ignore', detached: true, reject: false });
-    if (child.pid !== undefined) child.on('exit', guardGroup(child.pid));
-    const result: Result = await child;
+    const options = { ...this.options, ...limits, stdin: 'ignore' } as const;
+    const result = await new SupervisedProcess(program, words, options, { watchdog: true }).ended;
     const lack = this.lackingFiles();
     if (lack) throw new Error(`To print its version, ${lack.message}. ${lack.details}`);
     const printed = this.shown(String(result.stdout).trim() || String(result.stderr).trim());

@@ -1,9 +1,9 @@
 /** The present state of a file or folder, as a digest. */
 import { createHash } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
+import { LRUCache } from 'lru-cache';
 import { hashOf } from '../../../support/content.ts';
 import { codeOf } from '../../../support/errors.ts';
-import { Recent } from '../../recent.ts';
 
 // Taken before `interceptFiles` replaces them, so that these reads are never counted as a model's.
 const { closeSync, openSync, readdirSync, readSync, statSync } = fs;
@@ -15,7 +15,7 @@ const CHUNK_BYTES = 2 ** 18;
 /** A file's times advance in steps, so a second write that soon after the first may leave them as they were. */
 const CLOCK_STEP_MS = 20;
 
-const digests = new Recent<{ stamp?: string; digest: string }>(DIGESTS_KEPT);
+const digests = new LRUCache<string, { stamp: string; digest: string }>({ max: DIGESTS_KEPT });
 
 /** Undefined if there is no such file, or it cannot be reached. */
 export function statusOf(path: string): Stats | undefined {
@@ -55,10 +55,11 @@ function digestOf(path: string, status: Stats): string {
 export function fileState(path: string, status = statusOf(path)): string {
   if (status === undefined) return ABSENT;
   const stamp = `${status.ino} ${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
-  const known = digests.obtain(path, () => ({ digest: ABSENT }));
-  if (known.stamp !== stamp) {
-    known.stamp = Math.abs(Date.now() - status.ctimeMs) > CLOCK_STEP_MS ? stamp : undefined;
-    known.digest = digestOf(path, status);
-  }
-  return known.digest;
+  const known = digests.get(path);
+  if (known?.stamp === stamp) return known.digest;
+  const isSettled = Math.abs(Date.now() - status.ctimeMs) > CLOCK_STEP_MS;
+  const digest = digestOf(path, status);
+  if (isSettled) digests.set(path, { stamp, digest });
+  else digests.delete(path);
+  return digest;
 }

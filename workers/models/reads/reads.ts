@@ -1,9 +1,9 @@
 /** What a user's model has read from outside its study: files, folders and environment variables. */
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../support/errors.ts';
 import { Halting } from '../../failure.ts';
-import { Recent } from '../../recent.ts';
 import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
 import { ABSENT, changedSince, fileState, statusOf } from './file-state.ts';
 import { type FileObserver, interceptFiles } from './intercept-files.ts';
@@ -31,7 +31,7 @@ export class Reads implements FileObserver {
   /** The names in `states` by absolute path. A model may spell one path in several ways. */
   private readonly namesAt = new Map<string, string[]>();
   /** The model's own output by absolute path, and whether that includes all inside it. */
-  private readonly outputs = new Recent<{ withContents: boolean }>(MOST_NAMES);
+  private readonly outputs = new LRUCache<string, boolean>({ max: MOST_NAMES });
   private firstProcessMs = Infinity;
 
   /** A model that is loaded anew goes on reporting the files of its `earlier` self, so that the change shows. */
@@ -65,8 +65,7 @@ export class Reads implements FileObserver {
     const absolute = resolve(path);
     // The entries of the folder change with it.
     for (const place of [absolute, dirname(absolute)]) {
-      const output = this.outputs.obtain(place, () => ({ withContents: false }));
-      if (place === absolute) output.withContents ||= withContents;
+      this.outputs.set(place, (place === absolute && withContents) || this.outputs.get(place) === true);
       for (const name of this.namesAt.get(place) ?? []) {
         this.states.delete(name);
         this.changed.delete(name);
@@ -107,9 +106,9 @@ export class Reads implements FileObserver {
   }
 
   private isOutput(absolute: string): boolean {
-    if (this.outputs.peek(absolute) !== undefined) return true;
+    if (this.outputs.has(absolute)) return true;
     for (let place = absolute; place !== dirname(place); place = dirname(place))
-      if (this.outputs.peek(place)?.withContents) return true;
+      if (this.outputs.peek(place)) return true;
     return false;
   }
 }

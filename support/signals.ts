@@ -1,9 +1,17 @@
-/** Batch systems send SIGUSR1 or SIGUSR2 before a time limit, often to every process of the job. */
+/** What signals mean to Croupier's processes. */
 import inspector from 'node:inspector';
 
+/** A shell, and Croupier, report death by a signal as this plus the signal's number. */
+export const SIGNALLED = 128;
+
+/** Batch systems send one of these before a time limit, often to every process of the job. */
 export const WARNING_SIGNALS = ['SIGUSR1', 'SIGUSR2'] as const;
 
 export type WarningSignal = (typeof WARNING_SIGNALS)[number];
+
+/** Whether a signal comes from a person, a batch system or the kernel. A process that dies of any other has crashed. */
+export const isSentByOthers = (signal: string | undefined): boolean =>
+  ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP', ...WARNING_SIGNALS].includes(signal ?? '');
 
 /** Node's options that open a debugger on purpose. Editors open theirs from a script that they preload. */
 const DEBUGGING = /--inspect(?!-port)|--require/;

@@ -1,0 +1,132 @@
+/**
+ * The pool of a coordinator or a worker. It outlives whatever a model does, and gives each shard the isolation that
+ * the shard's `alone` asks for:
+ *
+ *   (none)     a thread of the shared pool
+ *   'thread'   a fresh thread beside the shared pool's
+ *   'process'  a fresh process, in which the shard runs one replication at a time
+ *   'worker'   the same, once nothing else runs here
+ */
+import { totalmem } from 'node:os';
+import { Semaphore } from 'async-mutex';
+import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
+import type { ShardResult, SliceResult } from '../shard.ts';
+import type { HostProcess } from './host-process.ts';
+import { emptyResult, type Pool, type Task } from './pool.ts';
+
+export interface Resources {
+  readonly threads: number;
+  /** The resident memory that the threads may take together. */
+  readonly memoryMegabytes?: number;
+  readonly timeouts?: Timeouts;
+}
+
+/** Stops short of the limit of the machine or container, whose own remedy may be to kill every process in it. */
+const defaultMemoryBytes = (): number => 0.85 * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** A thread never unloads a bundle, so a worker that has served this many scenarios starts new threads. */
+const MAX_BUNDLES = 50;
+
+export class IsolatingPool implements Pool {
+  private readonly threads: number;
+  private readonly memoryBytes: number;
+  private readonly silenceMs: number;
+  private readonly inProcess: boolean;
+  private readonly freeThreads: Semaphore;
+  private readonly bundles = new Set<string>();
+  private readonly hosts = new Set<HostProcess>();
+  /** The shared pool is one of these two. */
+  private sharedHost?: HostProcess;
+  private sharedThreads?: Pool;
+  private destroyed = false;
+
+  /** With `inProcess`, the shared pool's threads are those of this process, which is safe only for our own models. */
+  constructor({ threads, memoryMegabytes, timeouts = readTimeouts() }: Resources, inProcess = false) {
+    this.threads = threads;
+    this.memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
+    this.silenceMs = timeouts.silenceMs;
+    this.inProcess = inProcess;
+    this.freeThreads = new Semaphore(threads);
+    // The threads start ahead of the first shard. If that fails, the first shard fails in the same way and reports it.
+    this.sharedPool().catch(() => {});
+  }
+
+  run(task: Task): Promise<ShardResult> {
+    const { alone, code } = task.shard;
+    const tooManyBundles = this.bundles.add(code).size > MAX_BUNDLES;
+    if (tooManyBundles) this.bundles.clear();
+    const exclusive = alone === 'worker' || tooManyBundles;
+    const work = async (): Promise<ShardResult> => {
+      // Idle threads hold memory too.
+      if (exclusive) await this.sharedHost?.destroy();
+      if (alone === undefined || alone === 'thread') return (await this.sharedPool()).run(task);
+      const host = this.startHost((await import('./host-process.ts')).HostProcess, 1);
+      return runOneByOne(host, task).finally(() => host.destroy());
+    };
+    return this.freeThreads.runExclusive(work, exclusive ? this.threads : 1);
+  }
+
+  async destroy(): Promise<void> {
+    this.destroyed = true;
+    await Promise.all([this.sharedThreads, ...this.hosts].map((pool) => pool?.destroy()));
+  }
+
+  /** Most runs need only one of piscina and execa here, and each takes a while to load. */
+  private async sharedPool(): Promise<Pool> {
+    if (this.inProcess) {
+      const { ThreadPool } = await import('./thread-pool.ts');
+      this.refuseIfDestroyed();
+      this.sharedThreads ??= new ThreadPool(this.threads);
+      return this.sharedThreads;
+    }
+    const { HostProcess } = await import('./host-process.ts');
+    if (!this.sharedHost?.alive) this.sharedHost = this.startHost(HostProcess, this.threads);
+    return this.sharedHost;
+  }
+
+  private startHost(Host: typeof HostProcess, threads: number): HostProcess {
+    this.refuseIfDestroyed();
+    for (const host of this.hosts) if (!host.alive) this.hosts.delete(host);
+    const host = new Host(threads, this.memoryBytes, this.silenceMs);
+    this.hosts.add(host);
+    return host;
+  }
+
+  private refuseIfDestroyed(): void {
+    if (this.destroyed) throw new Error('the pool has been destroyed');
+  }
+}
+
+function extend(slice: SliceResult, next: SliceResult): void {
+  if (next.tailWeights !== undefined) slice.tailWeights ??= new Array(slice.count).fill(0);
+  slice.tailWeights?.push(next.tailWeights?.[0] ?? 0);
+  slice.count += next.count;
+  slice.wallMs += next.wallMs;
+  slice.cpuMs += next.cpuMs;
+  slice.errors.push(...next.errors);
+  for (const [name, column] of Object.entries(slice.values)) column.push(...next.values[name]);
+}
+
+const disagree = (earlier: ShardResult['reads'] = {}, later: ShardResult['reads'] = {}): boolean =>
+  Object.entries(later).some(([name, state]) => (earlier[name] ?? state) !== state);
+
+/** Runs a shard a replication at a time. Should the pool's process go down, the culprit is known and the rest is kept. */
+export async function runOneByOne(pool: Pool, task: Task): Promise<ShardResult> {
+  const { shard } = task;
+  const whole = emptyResult(shard);
+  const deadline = performance.now() + shard.budgetMs;
+  for (const { point, from, count } of shard.slices) {
+    for (let replication = from; replication < from + count; replication++) {
+      const single = { ...shard, slices: [{ point, from: replication, count: 1 }] };
+      const { slices, halt, reads } = await pool.run({ ...task, shard: single });
+      // A result's rows all come from the states in its `reads`. The next shard reports the new ones.
+      if (disagree(whole.reads, reads)) return whole;
+      if (reads !== undefined) whole.reads = { ...whole.reads, ...reads };
+      if (slices.length === 0) return { ...whole, halt: halt && { ...halt, at: { key: point.key, replication } } };
+      if (replication === from) whole.slices.push(slices[0]);
+      else extend(whole.slices[whole.slices.length - 1], slices[0]);
+      if (performance.now() > deadline) return whole;
+    }
+  }
+  return whole;
+}
