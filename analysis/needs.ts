@@ -15,7 +15,7 @@ const TAIL_SCALE = 10_000;
  * samples that pass that rule are those that lack the largest draws: in a queue with Pareto sizes of shape 2.75, one in
  * eight passes it and misses, at any count.
  */
-const TAIL_SKEW_FACTOR = 200;
+const TAIL_SKEW_FACTOR = 400;
 
 export interface Need {
   /** Infinity if no count is enough. */

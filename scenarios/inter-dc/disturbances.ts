@@ -1,6 +1,7 @@
 /** How many link failures move each metric. One slot at mean demand, with each link down in turn, shows which do. */
+import { equivalentCount } from '../common/rare-events.ts';
 import { sum } from '../common/sum.ts';
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, exp } from '../kernel/index.ts';
 import { meanDemand } from './demand.ts';
 import { failureLaw } from './failures.ts';
 import { Foreground } from './foreground.ts';
@@ -65,6 +66,18 @@ function linksThatMove(effects: readonly number[]): number {
   return largest > 0 ? sum(effects) / largest : 0;
 }
 
+/** An outage that outlasts the 5% of slots that the bill forgives moves it about this many times as far as a shorter one. */
+const LONG_OUTAGE_EFFECT = 30;
+
+/** What one outage counts for in the bill, where the few long ones decide the mean. */
+function billedShare({ days, linkRepairHours }: Params): number {
+  const long = exp(-(0.05 * 24 * days) / linkRepairHours);
+  return equivalentCount([
+    { count: 1 - long, size: 1 },
+    { count: long, size: LONG_OUTAGE_EFFECT },
+  ]);
+}
+
 const change = (from = 0, to = 0): number => (Math.abs(to - from) > ROUNDING * from ? Math.abs(to - from) : 0);
 
 export function declareFailures(plan: Plan, { params, disturbance }: CheckContext<Params>): void {
@@ -92,7 +105,8 @@ export function declareFailures(plan: Plan, { params, disturbance }: CheckContex
   // A percentile answers to the load that a detour adds, and far less to the load that a failed link loses.
   const added = failed.map(({ loads }) => sum(loads.map((load, link) => Math.max(0, load - intact.loads[link]))));
   const hasDetours = added.some((gbps) => gbps > ROUNDING * sum(intact.loads));
-  declare('billedGbps', hasDetours ? added : intact.loads);
+  if (hasDetours) declare('billedGbps', added, inSlots(measuredSlots) * billedShare(params));
+  else declare('billedGbps', intact.loads);
   if (!waits) return;
   // Only a failure late in the run still shows in the backlog at its end.
   const lateSlots = Math.min(measuredSlots, SLOTS_PER_DAY * drainDays(params, params.linkRepairHours));
