@@ -5,7 +5,7 @@ import type { Declared, IntervalSettings, MetricInfo, Outline, Point, Precision 
 import { type StartFinding, startFinding } from './second-start.ts';
 import { meanInterval } from './statistics/mean-interval.ts';
 import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from './statistics/moments.ts';
-import { wilsonInterval } from './statistics/proportion-interval.ts';
+import { shareInterval } from './statistics/proportion-interval.ts';
 import { SMALLEST_NORMAL } from './statistics/scaling.ts';
 import { countOf } from './statistics/series.ts';
 
@@ -78,7 +78,7 @@ function numbersOf(moments: Moments, metric: MetricInfo, { fixed }: Wanted, sett
   const exact = metric.kind === 'constant' ? sd === 0 : sd <= ROUNDING * Math.abs(mean) && fixed?.includes(metric.name);
   if (exact) return { mean, sd, low: mean, high: mean, method: 'exact' };
   if (usesWilson(metric, settings)) {
-    return { mean, sd, ...wilsonInterval(mean, n, settings.confidence), method: 'wilson' };
+    return { mean, sd, ...shareInterval(mean, n, settings.confidence), method: 'wilson' };
   }
   const interval = meanInterval(moments, settings);
   if (!Number.isFinite(interval.low + interval.high)) return { ...WITHHELD, doubt: 'overflow' };

@@ -9,6 +9,7 @@ import { type Columns, columnsOf, IN_MEMORY, valuesOf } from '../../analysis/col
 import { groupBy } from '../../analysis/group.ts';
 import type { Precision } from '../../analysis/outline.ts';
 import { momentsOf, ROUNDING } from '../../analysis/statistics/moments.ts';
+import { wilsonInterval } from '../../analysis/statistics/proportion-interval.ts';
 import { type Basis, isPrecise, summarise } from '../../analysis/summary.ts';
 import { basisOf, evidenceOf } from '../planners/choose.ts';
 import { conclude, unconfirmed } from '../planners/optimize/conclusion.ts';
@@ -37,8 +38,12 @@ function stoppedWith(columns: Columns, point: IndexedPoint, basis: Basis, precis
   if (stability === 'unstable' || targets.some(([, estimate]) => estimate?.status === 'failed')) return true;
   return targets.every(([at, estimate]) => {
     if (estimate === undefined || estimate.method === 'exact') return true;
+    if (estimate.method === 'wilson')
+      return isPrecise(
+        { ...estimate, ...wilsonInterval(estimate.mean as number, estimate.n, basis.confidence) },
+        precision,
+      );
     if (!isPrecise(estimate, precision)) return false;
-    if (estimate.method === 'wilson') return true;
     const { n, mean, sd, skewness } = momentsOf(valuesOf(columns.byMetric[at]));
     return n >= (sd <= ROUNDING * Math.abs(mean) ? 3 / Math.max(precision.precision, 0.01) : 25 * skewness * skewness);
   });

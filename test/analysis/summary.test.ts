@@ -30,12 +30,14 @@ describe('intervals', () => {
     expect(method).toBe('t-willink');
   });
 
-  // Newcombe (1998), "Two-sided confidence intervals for the single proportion", method 3.
+  // Newcombe (1998), "Two-sided confidence intervals for the single proportion", method 3. After one event, the near
+  // end is the p at which 1 - (1 - p)^29 is 5%.
   test.each([
     [81, 263, 0.2553, 0.3662],
     [15, 148, 0.0624, 0.1605],
     [0, 20, 0, 0.1611],
-    [1, 29, 0.0061, 0.1718],
+    [1, 29, 0.00177, 0.1718],
+    [28, 29, 0.8282, 0.99823],
   ])("Wilson's for %i of %i is %f to %f", (hits, n, low, high) => {
     const row = summaryOf(
       series(n, (at) => Number(at < hits)),
@@ -47,6 +49,25 @@ describe('intervals', () => {
       method: 'wilson',
       status: 'ok',
     });
+  });
+
+  // Wilson's own interval misses 16% of the time at 0.17 expected events, and 10% at 0.55.
+  test('a rare share is missed by under 7.5% of studies, by the binomial law', () => {
+    const n = 1000;
+    const rows = series(20, (hits) =>
+      summaryOf(
+        series(n, (at) => Number(at < hits)),
+        { metrics: { x: { kind: 'proportion' } } },
+      ),
+    );
+    for (let p = 0.01 / n; p < 1.5 / n; p *= 1.02) {
+      let [chance, missed] = [(1 - p) ** n, 0];
+      for (const [hits, { low, high }] of rows.entries()) {
+        if (p < low || p > high) missed += chance;
+        chance *= ((n - hits) / (hits + 1)) * (p / (1 - p));
+      }
+      expect(missed, `p = ${p}`).toBeLessThan(0.075);
+    }
   });
 
   test('a lognormal mean at n = 30 is covered 88% of the time by Student and 94% by auto', () => {
