@@ -16,7 +16,7 @@ import { ticker } from './ticker.ts';
 
 const CONTENTS_KEPT = 64;
 const WATCH_MS = 50;
-/** A thread that does not take up a shard in this time is caught in something that a model left running. */
+/** A thread that takes this long to take up a shard, or to move on from a replication that has returned, is caught in something that a model left running. */
 const STUCK_SECONDS = 10;
 
 function inSharedMemory(text: string): Uint8Array {
@@ -38,7 +38,11 @@ function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => 
     if (Math.floor(seconds) !== Math.floor(before))
       onLinger?.(at && seconds > 0 ? { ...at, seconds, lastOutput: cursor.lastOutput } : undefined);
     if (now.phase === Phase.waiting) return seconds > STUCK_SECONDS ? end() : undefined;
-    if (shard.timeoutSeconds === undefined) return;
+    if (shard.timeoutSeconds === undefined) {
+      if (now.phase === Phase.settling && seconds > STUCK_SECONDS)
+        end({ cause: 'timeout', reason: `left work behind that kept its thread busy for ${STUCK_SECONDS} s`, at });
+      return;
+    }
     const preparing = now.phase === Phase.preparing;
     const limit = preparing ? preparingSeconds(shard.timeoutSeconds) : shard.timeoutSeconds;
     if (seconds <= limit + (now.phase === Phase.settling ? SETTLING_SECONDS : 0)) return;

@@ -160,8 +160,9 @@ describe.concurrent('a model that', () => {
   test('leaves its thread spinning after a replication holds nothing up', async ({ onTestFinished }) => {
     const body = 'if (replication === 0) setImmediate(() => { for (;;); }); return { x: replication };';
     const box = sandbox({ 's.yaml': HUGE, 'm.ts': swept(body) }, onTestFinished);
-    await box.ok('run s.yaml --no-report --set k=1 --replications 200 --threads 1');
-    expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 200, mean: 99.5 }]);
+    const { exitCode, stderr } = await box.start('run s.yaml --no-report --set k=1 --replications 200 --threads 1');
+    expect([exitCode, stderr]).toEqual([3, expect.stringContaining('number 0, which left work behind')]);
+    expect(await box.table('runs/s', 'summary')).toMatchObject([{ n: 199, status: 'partial' }]);
   });
 
   test('takes long to prepare is not timed out for that', async ({ onTestFinished }) => {

@@ -69,10 +69,13 @@ describe.concurrent('a worker', () => {
   });
 
   test('on which the model crashes leaves the trial to another', async (context) => {
-    const crashing = heldModel("process.env.BROKEN && replication % 8 === 0 ? process.exit(1) : stream('x').uniform()");
-    const { run, worker, release, expectUndisturbed } = await cluster(context, { 'm.ts': crashing });
+    const isBroken = "existsSync('broken-' + process.ppid)";
+    const crashing = heldModel(`${isBroken} && replication % 8 === 0 ? process.exit(1) : stream('x').uniform()`);
+    const { box, run, worker, release, expectUndisturbed } = await cluster(context, { 'm.ts': crashing });
     release();
-    await Promise.all([worker(), worker({ BROKEN: '1' })].map((each) => each.says('Serving')));
+    const workers = [worker(), worker()];
+    box.write(`broken-${workers[1].pid}`, '');
+    await Promise.all(workers.map((each) => each.says('Serving')));
     await expectUndisturbed(run());
   });
 
