@@ -1,4 +1,4 @@
-// The runs in fixtures/runs-v1 were written in format version 1, and must open for ever. Never write them again.
+// The runs in fixtures/runs-v1 and runs-v2 were written in those format versions, and must open for ever. Never write them again.
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
@@ -6,7 +6,10 @@ import { csvOf } from '../../analysis/export/text.ts';
 import { openRun } from '../../coordinator/open-run.ts';
 import { sandbox } from '../support/croupier.ts';
 
-const FOLDER = 'test/fixtures/runs-v1';
+const FOLDER = 'test/fixtures';
+const RUNS = ['runs-v1', 'runs-v2'].flatMap((version) =>
+  readdirSync(`${FOLDER}/${version}`).map((name) => `${version}/${name}`),
+);
 
 function restored(run, files = ['run.json', 'results.jsonl']) {
   const box = sandbox();
@@ -22,34 +25,34 @@ function expectTablesOf(run, textOf) {
   }
 }
 
-test.each(readdirSync(FOLDER))(
-  'the stored run %s gives the tables that it gave, with or without them',
-  async (name) => {
-    for (const files of [undefined, readdirSync(`${FOLDER}/${name}`)]) {
-      const run = await openRun(restored(name, files).path('r'));
-      expectTablesOf(name, (file) => [...csvOf(run.table(file.replace('.csv', '')))].join(''));
-      expect(run.allTried).toBe(true);
-    }
+test.each(RUNS)('the stored run %s gives the tables that it gave, with or without them', async (name) => {
+  for (const files of [undefined, readdirSync(`${FOLDER}/${name}`)]) {
+    const run = await openRun(restored(name, files).path('r'));
+    expectTablesOf(name, (file) => [...csvOf(run.table(file.replace('.csv', '')))].join(''));
+    expect([run.allTried, run.index.damagedLines]).toEqual([true, 0]);
+  }
+});
+
+test.each(['runs-v1/sweep', 'runs-v1/precision', 'runs-v1/search', 'runs-v2/search'])(
+  'the stored run %s gives a report, and stays as it is',
+  async (run) => {
+    const box = restored(run);
+    await box.start('report r');
+    expectTablesOf(run, (file) => box.read(`r/${file}`));
+    expect(box.read('r/report.html')).toContain('<svg');
+    for (const file of ['run.json', 'results.jsonl'])
+      expect(box.read(`r/${file}`)).toBe(readFileSync(`${FOLDER}/${run}/${file}`, 'utf8'));
   },
 );
 
-test.each(['sweep', 'precision', 'search'])('the stored run %s gives a report, and stays as it is', async (run) => {
-  const box = restored(run);
-  await box.start('report r');
-  expectTablesOf(run, (file) => box.read(`r/${file}`));
-  expect(box.read('r/report.html')).toContain('<svg');
-  for (const file of ['run.json', 'results.jsonl'])
-    expect(box.read(`r/${file}`)).toBe(readFileSync(`${FOLDER}/${run}/${file}`, 'utf8'));
-});
-
 test('a search that an older rule ended after ten replications is still finished, with the design that it chose', async () => {
-  const run = await openRun(restored('search-short-race').path('r'));
+  const run = await openRun(restored('runs-v1/search-short-race').path('r'));
   expect(run.complete).toBe(true);
   expect(run.rows('best')).toMatchObject([{ guarded: false, feasible: true, n: 1000, mean: 103.8 }]);
 });
 
 test('a stored search that was interrupted in its confirmation is not finished', async () => {
-  const box = restored('search');
+  const box = restored('runs-v1/search');
   const lines = box.read('r/results.jsonl').split('\n');
   const cut = lines.findLastIndex((line) => line.includes('"type":"slice"') && /"from":10737\d{5}/.test(line));
   box.write('r/results.jsonl', `${lines.slice(0, cut).join('\n')}\n`);
@@ -58,7 +61,7 @@ test('a stored search that was interrupted in its confirmation is not finished',
 });
 
 test('a stored run serves as the baseline of the gate', async () => {
-  const box = restored('precision');
+  const box = restored('runs-v1/precision');
   cpSync(box.path('r'), box.path('same'), { recursive: true });
   expect((await box.ok('compare r same')).stdout).toMatch(/pass/i);
 });
