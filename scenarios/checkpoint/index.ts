@@ -9,11 +9,10 @@ import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from '../en
 import { policies } from '../engines/checkpointing/policies/index.ts';
 import { checkpointPolicy, RULE_PARAMETERS } from '../engines/checkpointing/policies/policy.ts';
 import { ProcessorTrace } from '../engines/checkpointing/processor-trace.ts';
-import { Referee, refusingFaults } from '../engines/checkpointing/referee.ts';
 import { createRule, cutIntoSegments, type Segments } from '../engines/checkpointing/segments.ts';
 import { formatSeconds, formatTime, toMicroseconds } from '../engines/checkpointing/time.ts';
 import { TracedPair } from '../engines/checkpointing/traced-pair.ts';
-import { defineScenario, z } from '../kernel/index.ts';
+import { defineScenario, PolicyGuard, refusePolicyErrors, z } from '../kernel/index.ts';
 
 const parameters = z.object({
   policy: checkpointPolicy
@@ -39,14 +38,14 @@ interface Task {
 }
 
 function taskOf(params: z.output<typeof parameters>): Task {
-  const referee = new Referee('policy', params.policy.name);
-  const policy = createRule(params.policy, params, RULE_PARAMETERS, referee);
+  const guard = new PolicyGuard('policy', params.policy.name);
+  const policy = createRule(params.policy, params, RULE_PARAMETERS, guard);
   if ((policy as { secondCopies?: unknown }).secondCopies !== undefined) {
-    referee.fail('has secondCopies, which needs the scenario workflow. Here, mirrored: true gives the task a mirror');
+    guard.fail('has secondCopies, which needs the scenario workflow. Here, mirrored: true gives the task a mirror');
   }
   const work = toMicroseconds(params.work);
   return {
-    segments: cutIntoSegments(work, params.work, policy, referee),
+    segments: cutIntoSegments(work, params.work, policy, guard),
     mirrored: policy.mirrored ?? false,
     law: failureLaw(params),
     overheads: overheadsOf(params),
@@ -68,10 +67,7 @@ export default defineScenario({
   },
 
   check({ params, refuse, warn, fixed, disturbance }) {
-    const { segments, mirrored, law, overheads } = refusingFaults(
-      (message) => refuse(message, 'policy'),
-      () => taskOf(params),
-    );
+    const { segments, mirrored, law, overheads } = refusePolicyErrors(refuse, () => taskOf(params));
     checkAttempts(estimateAttempts(segments, mirrored, law, overheads), params, (message, ...names) =>
       refuse(message, ...names, 'work'),
     );

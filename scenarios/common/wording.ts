@@ -13,12 +13,3 @@ export function quote(value: unknown): string {
   const text = JSON.stringify(typeof value === 'string' ? value.slice(0, 120) : value);
   return text.length > 120 ? `${text.slice(0, 120)}...` : text;
 }
-
-/** A policy's answer, which may be anything. */
-export function shown(answer: unknown): string {
-  if (answer instanceof Promise) return 'a promise (a policy cannot be async)';
-  if (typeof answer === 'string') return `'${answer.slice(0, 40)}'`;
-  if (typeof answer === 'function') return 'a function';
-  if (typeof answer === 'object' && answer !== null) return Array.isArray(answer) ? 'an array' : 'an object';
-  return typeof answer === 'bigint' ? `${answer}n` : String(answer);
-}

@@ -1,3 +1,4 @@
+import type { PolicyGuard } from '../kernel/index.ts';
 import type { ActiveFlows } from './active-flows.ts';
 import type { Circuits } from './circuits.ts';
 import { LIMITS, tickLimit } from './limits.ts';
@@ -5,7 +6,7 @@ import { NO_RACK } from './network.ts';
 import type { Outages } from './outages.ts';
 import type { Params } from './parameters.ts';
 import type { CircuitPolicy, Tick } from './policies/policy.ts';
-import { readMatching } from './referee.ts';
+import { readMatching } from './policy-check.ts';
 
 /** Asks the policy for a matching at each tick, and passes over the ticks that can change nothing. */
 export class Controller {
@@ -17,12 +18,14 @@ export class Controller {
   private readonly wanted: Int32Array;
   private readonly params: Params;
   private readonly policy: CircuitPolicy;
+  private readonly guard: PolicyGuard;
   private readonly flows: ActiveFlows;
   private readonly circuits: Circuits;
 
-  constructor(params: Params, policy: CircuitPolicy, flows: ActiveFlows, circuits: Circuits) {
+  constructor(params: Params, policy: CircuitPolicy, guard: PolicyGuard, flows: ActiveFlows, circuits: Circuits) {
     this.params = params;
     this.policy = policy;
+    this.guard = guard;
     this.flows = flows;
     this.circuits = circuits;
     this.wanted = new Int32Array(params.racks);
@@ -69,9 +72,8 @@ export class Controller {
       partnerOf: (rack) => circuits.partner[rack] ?? NO_RACK,
       eachFlow: (visit) => flows.each(visit),
     };
-    readMatching(this.policy.match?.(tick), this.wanted, (rule) => {
-      throw new Error(`policy ${params.policy.name} at ${now} s: ${rule}`);
-    });
+    const matching = this.guard.call('match', () => this.policy.match?.(tick));
+    readMatching(matching, this.wanted, this.guard);
     const setups = circuits.connect(this.wanted, now, params.reconfigMs / 1000);
     if (index > this.countedThrough) this.setups += setups;
   }

@@ -1,4 +1,4 @@
-import type { StreamSource, Tracer } from '../kernel/index.ts';
+import { PolicyGuard, type StreamSource, type Tracer } from '../kernel/index.ts';
 import { ActiveFlows } from './active-flows.ts';
 import { Circuits } from './circuits.ts';
 import { Controller } from './controller.ts';
@@ -7,7 +7,7 @@ import { LIMITS } from './limits.ts';
 import { networkOf, withFullBisection } from './network.ts';
 import { Outages } from './outages.ts';
 import type { Params } from './parameters.ts';
-import { checkedPolicy } from './referee.ts';
+import { checkedPolicy } from './policy-check.ts';
 import type { Traffic, Window } from './traffic.ts';
 
 /** Times that differ only by rounding are one instant: the third tick of 0.3 s, and an arrival at 0.9 s. */
@@ -41,7 +41,11 @@ export class Engine {
       random: stream('policy'),
       params: { intervalSec, reconfigMs, socketBufferMb, elephantMbps },
     };
-    const policy = checkedPolicy(params.policy.create(context), params.policy.name);
+    const guard = new PolicyGuard('policy', params.policy.name, () => this.now);
+    const policy = checkedPolicy(
+      guard.call('create', () => params.policy.create(context)),
+      guard,
+    );
     this.params = params;
     this.traffic = traffic;
     this.trace = trace;
@@ -49,7 +53,7 @@ export class Engine {
     this.circuits = new Circuits(network.racks, (a, b, route) => this.flows.reroute(a, b, route), trace);
     this.jobs = new Jobs(traffic);
     this.outages = new Outages(params, traffic, stream);
-    this.controller = new Controller(params, policy, this.flows, this.circuits);
+    this.controller = new Controller(params, policy, guard, this.flows, this.circuits);
     this.flowsMet = new Int32Array(traffic.job.length);
   }
 

@@ -1,5 +1,4 @@
-import { shown } from '../common/wording.ts';
-import { BrokenRule } from './broken-rule.ts';
+import { describeValue, type PolicyGuard } from '../kernel/index.ts';
 import type { Link } from './link.ts';
 import type { Plan } from './plan.ts';
 import type { Route, Routes } from './routes.ts';
@@ -28,19 +27,17 @@ export class Background {
   private readonly plan: Plan;
   private readonly links: readonly Link[];
   private readonly policy: TransferPolicy;
-  private readonly policyName: string;
+  private readonly guard: PolicyGuard;
   private readonly lanes: Lane[];
 
-  constructor(plan: Plan, links: readonly Link[], policy: TransferPolicy, policyName: string) {
+  constructor(plan: Plan, links: readonly Link[], policy: TransferPolicy, guard: PolicyGuard) {
     if (typeof policy?.room !== 'function') {
-      throw new BrokenRule(
-        `transferPolicy ${policyName} returned ${shown(policy)} from create, which must return an object with a method room`,
-      );
+      guard.fail(`returned ${describeValue(policy)} from create, which must return an object with a method room`);
     }
     this.plan = plan;
     this.links = links;
     this.policy = policy;
-    this.policyName = policyName;
+    this.guard = guard;
     this.lanes = plan.pairs.map(({ from, to }) => ({ to, stores: [new Store(from)], next: undefined, nextRelease: 0 }));
   }
 
@@ -134,11 +131,14 @@ export class Background {
   }
 
   private roomOn(link: Link, batch: Batch, slot: number): number {
-    const room = this.policy.room(link, batch, slot);
+    let room: number;
+    try {
+      room = this.policy.room(link, batch, slot);
+    } catch (thrown) {
+      this.guard.rethrow(thrown, 'room');
+    }
     if (typeof room !== 'number' || Number.isNaN(room)) {
-      throw new BrokenRule(
-        `in slot ${slot}, transferPolicy ${this.policyName} returned ${shown(room)} from room, which must return a number of Gb/s`,
-      );
+      this.guard.fail(`returned ${describeValue(room)} from room, which must return a number of Gb/s`);
     }
     return Math.max(0, Math.min(room, link.capacity - link.load));
   }

@@ -1,7 +1,6 @@
 /** Checks, plans and explains a point. */
 import { significant } from '../common/wording.ts';
-import type { CheckContext, PrepareContext } from '../kernel/index.ts';
-import { BrokenRule } from './broken-rule.ts';
+import { type CheckContext, type PrepareContext, refusePolicyErrors } from '../kernel/index.ts';
 import { declareFailures } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { meanLoads } from './mean-load.ts';
@@ -54,15 +53,13 @@ export function check(context: CheckContext<Params>): void {
       'modelFile',
     );
   }
-  try {
-    const plan = prepare(context);
-    warnOfOddities(plan, warn);
-    declareFailures(plan, context);
-    fixed(...fixedMetrics(plan, params.transferPolicy.name));
-  } catch (error) {
-    if (error instanceof BrokenRule) refuse(error.message, 'placement', 'modelFile');
-    throw error;
-  }
+  const plan = refusePolicyErrors(
+    (message) => refuse(message, 'placement', 'modelFile'),
+    () => prepare(context),
+  );
+  warnOfOddities(plan, warn);
+  declareFailures(plan, context);
+  fixed(...fixedMetrics(plan, params.transferPolicy.name));
 }
 
 export function explain(plan: Plan): string {

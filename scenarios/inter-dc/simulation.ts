@@ -1,4 +1,4 @@
-import { log1p, type StreamSource } from '../kernel/index.ts';
+import { log1p, PolicyGuard, type StreamSource } from '../kernel/index.ts';
 import { Background } from './background.ts';
 import { type DailyStreams, dailyStreams } from './daily-streams.ts';
 import { ClientDemand } from './demand.ts';
@@ -22,20 +22,23 @@ export class Simulation {
   private readonly batchStreamsAt: DailyStreams;
   /** Of the logarithm of a batch's size. */
   private readonly batchVariance: number;
+  private slot = 0;
 
   constructor(plan: Plan, chosen: Params['transferPolicy'], stream: StreamSource) {
     const { deadlineHours, urgentHours, fillHeadroom, backgroundCv } = plan.settings;
-    const policy = chosen.create({
+    const context = {
       params: { deadlineHours, urgentHours, fillHeadroom },
       sites: structuredClone(plan.model.sites),
       random: stream('transfer policy'),
-    });
+    };
+    const guard = new PolicyGuard('transferPolicy', chosen.name, () => `in slot ${this.slot}`);
+    const policy = guard.call('create', () => chosen.create(context));
     this.plan = plan;
     this.links = plan.hops.map((hop) => new Link(hop));
     this.failures = new Failures(plan, stream);
     this.demand = new ClientDemand(plan, stream);
     this.foreground = new Foreground(plan, this.links);
-    this.background = new Background(plan, this.links, policy, chosen.name);
+    this.background = new Background(plan, this.links, policy, guard);
     this.batchStreamsAt = dailyStreams(plan, stream, 'batches', plan.pairs.length);
     this.batchVariance = log1p(backgroundCv * backgroundCv);
   }
@@ -43,6 +46,7 @@ export class Simulation {
   step(slot: number): void {
     const { failures, background, totals, batchVariance } = this;
     const { pairs, settings } = this.plan;
+    this.slot = slot;
     const slotOfDay = slot % SLOTS_PER_DAY;
     if (slot > 0 && slotOfDay === 0) for (const link of this.links) link.endDay(settings.fillHeadroom);
     failures.enter(slot);

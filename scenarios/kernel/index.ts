@@ -14,6 +14,7 @@ export {
   type PolicySlot,
   policyKind,
 } from './policy.ts';
+export { describeValue, PolicyError, PolicyGuard, refusePolicyErrors } from './policy-guard.ts';
 export { QuantileTally } from './quantile-tally.ts';
 export {
   type CheckContext,

@@ -1,5 +1,4 @@
-import { shown } from '../common/wording.ts';
-import type { StreamSource, Tracer } from '../kernel/index.ts';
+import { describeValue, PolicyGuard, type StreamSource, type Tracer } from '../kernel/index.ts';
 import { Cluster } from './cluster.ts';
 import { BATCH, MEASURED_TASK, UNMEASURED_TASK, UNUSED } from './constants.ts';
 import { faultOfShape } from './faults.ts';
@@ -17,8 +16,6 @@ import { Workload } from './workload.ts';
 
 const TASK_NAMES = ['local task', 'rack-local task', 'remote task'];
 
-class BrokenRule extends Error {}
-
 /**
  * One replication: it runs the clock, asks the policy, and checks and carries out the answers. A task needs memory only
  * while it waits, because its completion time is known as soon as it starts.
@@ -30,6 +27,7 @@ export class Engine {
   private readonly workload: Workload;
   private readonly cluster: Cluster;
   private readonly trace: Tracer | undefined;
+  private readonly guard: PolicyGuard;
   private readonly policy: Policy;
   // Looked up once: in a thread that has run many policies, each look-up would miss the inline cache.
   private readonly arrived: Policy['arrived'];
@@ -61,9 +59,10 @@ export class Engine {
     this.cluster = new Cluster(params, believedRates(params, stream('errors')));
     this.trace = trace;
     const context = { cluster: this.cluster, random: stream('policy'), params: policyParams(params) };
-    this.policy = this.namingPolicy(() => params.policy.create(context));
+    this.guard = new PolicyGuard('policy', params.policy.name, () => this.now);
+    this.policy = this.guard.call('create', () => params.policy.create(context));
     const fault = faultOfShape(this.policy);
-    if (fault !== undefined) this.fail(fault);
+    if (fault !== undefined) this.guard.fail(fault);
     this.arrived = this.policy.arrived;
     this.finished = this.policy.finished;
     this.timers = this.policy.timers?.length ? new Timers(this.cluster, this.policy.timers) : undefined;
@@ -74,7 +73,12 @@ export class Engine {
   }
 
   run(): Results {
-    return this.namingPolicy(() => this.simulate());
+    try {
+      return this.simulate();
+    } catch (thrown) {
+      // The engine throws only through the guard, so any other error is the policy's.
+      this.guard.rethrow(thrown);
+    }
   }
 
   private simulate(): Results {
@@ -101,7 +105,7 @@ export class Engine {
 
     this.catchUp(Number.MAX_VALUE);
     if (this.waiting > 0)
-      this.fail(
+      this.guard.fail(
         `never started ${this.waiting} of the tasks, though every server is idle; finished or timerFired must start each task that arrived lets wait`,
       );
     return { ...this.statistics.results(), ...overWindow, cutShort };
@@ -234,7 +238,7 @@ export class Engine {
     const { waiting } = this;
     const limit = backlogLimit(this.params.replicas);
     if (waiting === limit) {
-      this.fail(`has ${limit} tasks waiting, the most that fit: it cannot keep up; lower load, tasks or warmup`);
+      this.guard.fail(`has ${limit} tasks waiting, the most that fit: it cannot keep up; lower load, tasks or warmup`);
     }
     const room = Math.min(Math.max(2 * waiting, BATCH), limit);
     this.kinds = resized(this.kinds, room);
@@ -252,27 +256,15 @@ export class Engine {
   private failOnServer(server: unknown): never {
     const { busy, servers } = this.cluster;
     if (typeof server === 'number' && busy[server] === 1)
-      this.fail(`chose server ${server}, which is busy; the answer must be an idle server, or NONE`);
-    this.fail(`chose server ${shown(server)}, but the answer must be a number from 0 to ${servers - 1}, or NONE`);
+      this.guard.fail(`chose server ${server}, which is busy; the answer must be an idle server, or NONE`);
+    this.guard.fail(
+      `chose server ${describeValue(server)}, but the answer must be a number from 0 to ${servers - 1}, or NONE`,
+    );
   }
 
   private failOnTask(task: unknown, server: number): never {
-    this.fail(`gave server ${server} task ${shown(task)}, but the answer must be a waiting task, or NONE`);
-  }
-
-  private fail(fault: string): never {
-    throw new BrokenRule(`at time ${this.now}, policy ${this.params.policy.name} ${fault}`);
-  }
-
-  /** What the policy throws gains its name and the time, and keeps its stack, which leads to the user's line. */
-  private namingPolicy<Result>(work: () => Result): Result {
-    try {
-      return work();
-    } catch (thrown) {
-      if (thrown instanceof BrokenRule) throw thrown;
-      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
-      error.message = `at time ${this.now}, policy ${this.params.policy.name} failed: ${error.message}`;
-      throw error;
-    }
+    this.guard.fail(
+      `gave server ${server} task ${describeValue(task)}, but the answer must be a waiting task, or NONE`,
+    );
   }
 }

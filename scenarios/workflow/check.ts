@@ -4,9 +4,8 @@ import { failureLaw } from '../engines/checkpointing/failures.ts';
 import { fixedMetrics } from '../engines/checkpointing/metrics.ts';
 import { overheadsOf } from '../engines/checkpointing/overheads.ts';
 import { warnOfUnusedShape } from '../engines/checkpointing/parameters.ts';
-import { refusingFaults } from '../engines/checkpointing/referee.ts';
 import { formatTime, toSeconds } from '../engines/checkpointing/time.ts';
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, refusePolicyErrors } from '../kernel/index.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { graphOf, protectedPlanOf, segmentsOf } from './planning.ts';
 import { hasSecondCopy } from './protection.ts';
@@ -35,8 +34,8 @@ export function check(context: CheckContext<WorkflowParameters>): void {
     );
   }
 
-  const protectedPlan = refusingFaults(refuse, () => protectedPlanOf(context));
-  const segments = refusingFaults(refuse, () => segmentsOf(protectedPlan, params));
+  const protectedPlan = refusePolicyErrors(refuse, () => protectedPlanOf(context));
+  const segments = refusePolicyErrors(refuse, () => segmentsOf(protectedPlan, params));
   const law = failureLaw(params);
   const overheads = overheadsOf(params);
   const attempts = segments.reduce(

@@ -1,5 +1,4 @@
-import { shown } from '../common/wording.ts';
-import type { Referee } from '../engines/checkpointing/referee.ts';
+import { describeValue, type PolicyGuard } from '../kernel/index.ts';
 import { columnOf, countProcessors } from './columns.ts';
 import type { TaskGraph } from './graph.ts';
 import { emptyPlacement, type Placement, type Scheduler } from './schedulers/scheduler.ts';
@@ -14,25 +13,25 @@ export interface CheckedPlacement extends Placement {
 type Answer = ReturnType<Scheduler['place']>;
 
 /** Checks each task by itself, and copies it to where the scheduler cannot change it. */
-function copyTasks(graph: TaskGraph, answer: Answer, offered: number, referee: Referee): Placement {
+function copyTasks(graph: TaskGraph, answer: Answer, offered: number, guard: PolicyGuard): Placement {
   const { size, ids } = graph;
-  const processors = columnOf(answer.processor, 'processor', size, referee);
-  const starts = columnOf(answer.start, 'start', size, referee);
-  const finishes = columnOf(answer.finish, 'finish', size, referee);
+  const processors = columnOf(answer.processor, 'processor', size, guard);
+  const starts = columnOf(answer.start, 'start', size, guard);
+  const finishes = columnOf(answer.finish, 'finish', size, guard);
   const placement = emptyPlacement(size);
   for (let task = 0; task < size; task++) {
     const processor = processors[task];
     const start = starts[task];
     if (!Number.isInteger(processor) || processor < 0 || processor >= offered) {
-      referee.fail(`put task ${ids[task]} on processor ${shown(processor)}, but was offered 0 to ${offered - 1}`);
+      guard.fail(`put task ${ids[task]} on processor ${describeValue(processor)}, but was offered 0 to ${offered - 1}`);
     }
     if (!Number.isSafeInteger(start) || start < 0) {
-      referee.fail(`started task ${ids[task]} at ${shown(start)}, which must be whole microseconds, 0 or more`);
+      guard.fail(`started task ${ids[task]} at ${describeValue(start)}, which must be whole microseconds, 0 or more`);
     }
     const runtime = graph.runtimeOn(task, processor);
     if (finishes[task] !== start + runtime) {
-      referee.fail(
-        `planned task ${ids[task]} from ${start} to ${shown(finishes[task])} µs, but it runs for ${runtime} µs on ` +
+      guard.fail(
+        `planned task ${ids[task]} from ${start} to ${describeValue(finishes[task])} µs, but it runs for ${runtime} µs on ` +
           `processor ${processor}. Place every task, with finish = start + graph.runtimeOn(task, processor)`,
       );
     }
@@ -47,12 +46,12 @@ function copyTasks(graph: TaskGraph, answer: Answer, offered: number, referee: R
  * Each task must start exactly when its processor and its inputs allow. Execution does not wait for planned times, so
  * needless idle time would inflate the ideal makespan and the slack, and so flatter the delay rate.
  */
-function checkStarts(graph: TaskGraph, placement: CheckedPlacement, referee: Referee): void {
+function checkStarts(graph: TaskGraph, placement: CheckedPlacement, guard: PolicyGuard): void {
   const { ids, parents } = graph;
   const { processor, start, finish, dispatchOrder } = placement;
   const latest = new Int32Array(placement.processors).fill(-1);
   const fail = (task: number, fault: string): never =>
-    referee.fail(`started task ${ids[task]} at ${start[task]} µs on processor ${processor[task]}, ${fault}`);
+    guard.fail(`started task ${ids[task]} at ${start[task]} µs on processor ${processor[task]}, ${fault}`);
   for (let turn = 0; turn < dispatchOrder.length; turn++) {
     const task = dispatchOrder[turn];
     const before = latest[processor[task]];
@@ -78,14 +77,19 @@ function checkStarts(graph: TaskGraph, placement: CheckedPlacement, referee: Ref
 }
 
 /** One sort, and one pass over the tasks and edges. */
-export function checkPlacement(graph: TaskGraph, answer: Answer, offered: number, referee: Referee): CheckedPlacement {
-  const placement = copyTasks(graph, answer, offered, referee);
+export function checkPlacement(
+  graph: TaskGraph,
+  answer: Answer,
+  offered: number,
+  guard: PolicyGuard,
+): CheckedPlacement {
+  const placement = copyTasks(graph, answer, offered, guard);
   const { processor, start } = placement;
   const checked = {
     ...placement,
     dispatchOrder: graph.topologicalOrder.toSorted((a, b) => start[a] - start[b] || a - b),
-    processors: countProcessors(processor, 0, referee),
+    processors: countProcessors(processor, 0, guard),
   };
-  checkStarts(graph, checked, referee);
+  checkStarts(graph, checked, guard);
   return checked;
 }

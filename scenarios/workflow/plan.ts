@@ -1,6 +1,5 @@
 import type { Baseline } from '../engines/checkpointing/metrics.ts';
-import { Referee } from '../engines/checkpointing/referee.ts';
-import type { ChosenPolicy } from '../kernel/index.ts';
+import { type ChosenPolicy, PolicyGuard } from '../kernel/index.ts';
 import type { TaskGraph } from './graph.ts';
 import { type CheckedPlacement, checkPlacement } from './placement-check.ts';
 import { schedulers } from './schedulers/index.ts';
@@ -50,13 +49,13 @@ export function makePlan(graph: TaskGraph, settings: PlanSettings): Plan {
   const { deadlineFactor, deadlineReserve } = settings;
   const deadline = Math.round(deadlineFactor * graph.criticalPath);
   const target = Math.max(graph.criticalPath, Math.round(deadline / (1 + deadlineReserve)));
-  const referee = new Referee('scheduler', settings.scheduler.name);
+  const guard = new PolicyGuard('scheduler', settings.scheduler.name);
   const context = { graph: graph.copy(), params: { deadlineFactor, deadlineReserve } };
-  const scheduler = referee.ask('create', 'an object with the method place', () => settings.scheduler.create(context));
+  const scheduler = guard.ask('create', 'an object with the method place', () => settings.scheduler.create(context));
   if (typeof scheduler.place !== 'function')
-    referee.fail(`has no method place(processors), which must return ${PLACEMENT}`);
-  const ask: Scheduler['place'] = (count) => referee.ask('place', PLACEMENT, () => scheduler.place(count));
-  const place = (count: number): CheckedPlacement => checkPlacement(graph, ask(count), count, referee);
+    guard.fail(`has no method place(processors), which must return ${PLACEMENT}`);
+  const ask: Scheduler['place'] = (count) => guard.ask('place', PLACEMENT, () => scheduler.place(count));
+  const place = (count: number): CheckedPlacement => checkPlacement(graph, ask(count), count, guard);
   // A wrong trial would mislead the search, so a user's are all checked. Of ours, only the plan that is used is.
   const trial = schedulers.some((builtIn) => builtIn === settings.scheduler) ? ask : place;
   const offered = graph.runtimeByProcessor?.length ?? Math.min(settings.processors, graph.size);

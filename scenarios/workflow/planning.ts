@@ -1,7 +1,6 @@
-import { Referee } from '../engines/checkpointing/referee.ts';
 import { createRule, cutIntoSegments, type Segments, uncut } from '../engines/checkpointing/segments.ts';
 import { toSeconds } from '../engines/checkpointing/time.ts';
-import type { PrepareContext } from '../kernel/index.ts';
+import { PolicyGuard, type PrepareContext } from '../kernel/index.ts';
 import { epigenomics } from './generators/epigenomics.ts';
 import { heftExample } from './generators/heft-example.ts';
 import { TaskGraph } from './graph.ts';
@@ -55,19 +54,17 @@ function planOf(context: Context): Plan {
 export function protectedPlanOf(context: Context): ProtectedPlan {
   const { params, shared } = context;
   return shared('protection', [...planDependsOn(params), 'policy', ...secondCopiesDependOn(params)], () => {
-    const referee = new Referee('policy', params.policy.name);
-    const policy = createRule(params.policy, params, POLICY_PARAMETERS, referee);
-    return protect(planOf(context), policy, params.mirrorPadding, referee);
+    const guard = new PolicyGuard('policy', params.policy.name);
+    const policy = createRule(params.policy, params, POLICY_PARAMETERS, guard);
+    return protect(planOf(context), policy, params.mirrorPadding, guard);
   });
 }
 
 /** The policy is created afresh, so that its marks do not depend on whether this point placed the second copies. */
 export function segmentsOf(protectedPlan: ProtectedPlan, params: WorkflowParameters): Segments[] {
-  const referee = new Referee('policy', params.policy.name);
-  const policy = createRule(params.policy, params, POLICY_PARAMETERS, referee);
+  const guard = new PolicyGuard('policy', params.policy.name);
+  const policy = createRule(params.policy, params, POLICY_PARAMETERS, guard);
   return Array.from(protectedPlan.plan.work, (work, task) =>
-    hasSecondCopy(protectedPlan, task, 'backup')
-      ? uncut(work)
-      : cutIntoSegments(work, toSeconds(work), policy, referee),
+    hasSecondCopy(protectedPlan, task, 'backup') ? uncut(work) : cutIntoSegments(work, toSeconds(work), policy, guard),
   );
 }

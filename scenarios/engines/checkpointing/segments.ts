@@ -1,7 +1,5 @@
-import { shown } from '../../common/wording.ts';
-import type { ChosenPolicy } from '../../kernel/index.ts';
+import { type ChosenPolicy, describeValue, type PolicyGuard } from '../../kernel/index.ts';
 import { type CheckpointPolicy, every } from './policies/policy.ts';
-import type { Referee } from './referee.ts';
 import { toMicroseconds } from './time.ts';
 
 /**
@@ -21,21 +19,21 @@ export function createRule<Params, Name extends keyof Params, Policy extends Che
   chosen: ChosenPolicy<{ readonly params: Pick<Params, Name> }, Policy>,
   all: Params,
   visible: readonly Name[],
-  referee: Referee,
+  guard: PolicyGuard,
 ): Policy {
   const params = Object.fromEntries(visible.map((name) => [name, all[name]])) as Pick<Params, Name>;
-  const policy = referee.ask('create', 'an object such as { marks: every(3600) }', () => chosen.create({ params }));
+  const policy = guard.ask('create', 'an object such as { marks: every(3600) }', () => chosen.create({ params }));
   if (typeof policy.marks !== 'function') {
-    referee.fail('has no method marks(work), which must return { interval, count }');
+    guard.fail('has no method marks(work), which must return { interval, count }');
   }
   // Both are optional, so a misspelling would give the results of another policy.
   const misspelt = Object.keys(policy).find((name) =>
     /^(mirror(s|ing)?|isMirrored|secondCop(y|ys)|second_copies)$/i.test(name),
   );
   if (misspelt !== undefined)
-    referee.fail(`has ${misspelt}, which nothing reads. The members are marks, mirrored and secondCopies`);
+    guard.fail(`has ${misspelt}, which nothing reads. The members are marks, mirrored and secondCopies`);
   if (policy.mirrored !== undefined && typeof policy.mirrored !== 'boolean') {
-    referee.fail(`has ${shown(policy.mirrored)} as mirrored, which must be true or false`);
+    guard.fail(`has ${describeValue(policy.mirrored)} as mirrored, which must be true or false`);
   }
   return policy;
 }
@@ -45,20 +43,22 @@ export function uncut(work: number): Segments {
 }
 
 /** Asks for the marks of a task and checks them. The task lasts `seconds`, which is `work` microseconds. */
-export function cutIntoSegments(work: number, seconds: number, policy: CheckpointPolicy, referee: Referee): Segments {
-  const { interval, count } = referee.ask('marks', '{ interval, count }', () => policy.marks(seconds));
+export function cutIntoSegments(work: number, seconds: number, policy: CheckpointPolicy, guard: PolicyGuard): Segments {
+  const { interval, count } = guard.ask('marks', '{ interval, count }', () => policy.marks(seconds));
   if (typeof interval !== 'number' || !(interval > 0)) {
-    referee.fail(
-      `gave a task of ${seconds} s the interval ${shown(interval)}, which must be a number of seconds above 0`,
+    guard.fail(
+      `gave a task of ${seconds} s the interval ${describeValue(interval)}, which must be a number of seconds above 0`,
     );
   }
   if (!Number.isInteger(count) || count < 0) {
-    referee.fail(`gave a task of ${seconds} s the count ${shown(count)}, which must be a whole number, 0 or more`);
+    guard.fail(
+      `gave a task of ${seconds} s the count ${describeValue(count)}, which must be a whole number, 0 or more`,
+    );
   }
   if (count === 0) return { work, interval: work, marks: 0, tooShort: interval < Infinity };
   // The product alone may round up to the end of a very long task.
   if (count * interval >= seconds && count > every(interval)(seconds).count) {
-    referee.fail(
+    guard.fail(
       `gave a task of ${seconds} s ${count} marks ${interval} s apart, but every mark must lie before the task's ` +
         `end: at most ${every(interval)(seconds).count} fit`,
     );

@@ -1,12 +1,12 @@
 import { Fifo } from '../../kernel/index.ts';
 import type { Agenda } from './agenda.ts';
 import type { Cluster } from './cluster.ts';
+import type { GuardedScheduler } from './guarded-scheduler.ts';
 import { IndexSet } from './index-set.ts';
 import { Job, type Stage } from './job.ts';
 import { Lineage, type Recomputer } from './lineage.ts';
 import type { Luck } from './luck.ts';
 import { PendingTasks } from './pending-tasks.ts';
-import type { Scheduler } from './scheduler.ts';
 import type { JobSpec, TaskSpec } from './specs.ts';
 import type { Task, TaskState } from './task.ts';
 import { TaskBuilder } from './task-builder.ts';
@@ -23,7 +23,7 @@ export interface Surroundings {
   readonly luck: Luck;
   readonly jobStartup: number;
   readonly deadlineSlack: number;
-  scheduler(): Scheduler;
+  scheduler(): GuardedScheduler;
   killAttempts(task: Task): void;
 }
 
@@ -71,7 +71,7 @@ export class JobTracker implements Recomputer {
       const { news = [] } = stage;
       const pending = news instanceof Set ? [...news].filter(isPending).sort((a, b) => a.index - b.index) : news;
       stage.news = undefined;
-      if (pending.length > 0) this.around.scheduler().pending?.(pending);
+      if (pending.length > 0) this.around.scheduler().pending(pending);
     }
   }
 
@@ -195,7 +195,7 @@ export class JobTracker implements Recomputer {
   private endStage(stage: Stage): void {
     const { job } = stage;
     stage.endedAt = this.agenda.now;
-    this.around.scheduler().stageEnded?.(stage);
+    this.around.scheduler().stageEnded(stage);
     for (const child of stage.children ?? []) if (--child.unendedParents === 0) child.begin?.();
     stage.spec.onEnd?.(stage);
     if (--job.unendedStages === 0) this.endJob(job);
@@ -226,6 +226,6 @@ export class JobTracker implements Recomputer {
     else runnableStages.splice(runnableStages.findLastIndex(({ index }) => index < stage.index) + 1, 0, stage);
     if (runnableStages.length > 0) this.runnable.add(job.id);
     else this.runnable.delete(job.id);
-    this.around.scheduler().jobChanged?.(job);
+    this.around.scheduler().jobChanged(job);
   }
 }

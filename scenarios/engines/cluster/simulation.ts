@@ -1,8 +1,9 @@
-import type { StreamSource, Tracer } from '../../kernel/index.ts';
+import { PolicyGuard, type StreamSource, type Tracer } from '../../kernel/index.ts';
 import { Agenda } from './agenda.ts';
 import { Attempt } from './attempt.ts';
 import type { Cluster } from './cluster.ts';
 import { Executor } from './executor.ts';
+import { GuardedScheduler } from './guarded-scheduler.ts';
 import { IndexSet, NONE } from './index-set.ts';
 import type { Job } from './job.ts';
 import { JobTracker } from './job-tracker.ts';
@@ -11,7 +12,6 @@ import { Node } from './node.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { OutputLog } from './output-log.ts';
 import type { EngineSettings } from './parameters.ts';
-import { checkPlacement } from './placement-check.ts';
 import { type ClusterView, fifoScheduler, type Scheduler } from './scheduler.ts';
 import type { JobSpec } from './specs.ts';
 import { Speculator } from './speculation/speculator.ts';
@@ -25,6 +25,8 @@ export interface SimulationOptions {
   readonly trace?: Tracer;
   /** By default `fifo`. */
   readonly scheduler?: (view: ClusterView) => Scheduler;
+  /** Names the `scheduler` in errors. */
+  readonly policyName?: string;
   /** Multiplies the demands of every attempt. By default 1. */
   readonly runFactor?: number;
   /** For jobs that bring no deadline. By default 2. */
@@ -47,10 +49,11 @@ export class Simulation implements ClusterView {
   private readonly executor: Executor;
   private readonly tracker: JobTracker;
   private readonly speculator: Speculator | undefined;
-  private readonly scheduler: Scheduler;
+  private readonly scheduler: GuardedScheduler;
   private peakEntries = 0;
 
-  constructor({ cluster, settings, stream, trace, scheduler, runFactor = 1, deadlineSlack = 2 }: SimulationOptions) {
+  constructor(options: SimulationOptions) {
+    const { cluster, settings, stream, trace, scheduler, runFactor = 1, deadlineSlack = 2 } = options;
     if (cluster.slots === 0) throw new RangeError(`a task of ${settings.taskMemoryMb} MB fits no node`);
     const { agenda } = this;
     this.cluster = cluster;
@@ -74,10 +77,8 @@ export class Simulation implements ClusterView {
       settings.speculation === 'none'
         ? undefined
         : new Speculator(this, agenda, settings, ({ task }, node) => this.launch(task, node, node.freeSlot));
-    this.scheduler = (scheduler ?? fifoScheduler)(this);
-    if (typeof this.scheduler?.next !== 'function') {
-      throw new TypeError("the policy's create must return an object with a method next()");
-    }
+    const guard = new PolicyGuard('policy', options.policyName ?? (scheduler ? 'unnamed' : 'fifo'), () => agenda.now);
+    this.scheduler = new GuardedScheduler(() => (scheduler ?? fifoScheduler)(this), guard, this.nodes);
     if (settings.nodeMtbf > 0) for (const node of this.nodes) this.planFailure(node, 0);
   }
 
@@ -118,12 +119,7 @@ export class Simulation implements ClusterView {
     const { agenda, executor, tracker, settings } = this;
     while (tracker.unfinishedJobs > 0) {
       const now = Math.min(executor.nextTime, agenda.nextTime, this.nextHeartbeat());
-      if (now === Infinity) {
-        throw new Error(
-          `the policy left ${tracker.pendingTasks} tasks pending on an idle cluster at ${agenda.now} s. ` +
-            'Return a placement from next(), or call wakeAt(time)',
-        );
-      }
+      if (now === Infinity) this.scheduler.failAsStalled(tracker.pendingTasks);
       agenda.now = Math.min(now, settings.maxSimSeconds);
       if (now > settings.maxSimSeconds) break;
       while (executor.nextTime === now) {
@@ -138,7 +134,7 @@ export class Simulation implements ClusterView {
       if (node.running > 0) for (const attempt of node.attempts) if (attempt) this.stop(attempt, 'cut off');
     }
     return outcomeOf(this, settings, tracker, executor.energy(settings.idleFactor), {
-      steps: this.scheduler.steps,
+      steps: this.scheduler.policy.steps,
       peakEntries: this.peakEntries,
     });
   }
@@ -150,11 +146,10 @@ export class Simulation implements ClusterView {
   private dispatch(): void {
     const { tracker, scheduler, free } = this;
     tracker.announce();
-    this.peakEntries = Math.max(this.peakEntries, tracker.pendingTasks + (scheduler.historyRows ?? 0));
+    this.peakEntries = Math.max(this.peakEntries, tracker.pendingTasks + (scheduler.policy.historyRows ?? 0));
     while (free.size > 0 && tracker.runnable.size > 0) {
       const placement = scheduler.next();
-      if (placement == null) break;
-      checkPlacement(placement, this.nodes);
+      if (placement === undefined) break;
       this.launch(placement.task, placement.node, placement.slot ?? placement.node.freeSlot);
     }
     this.trace?.counter('pending tasks', this.now, tracker.pendingTasks);
@@ -182,7 +177,7 @@ export class Simulation implements ClusterView {
     if (!node.hasFreeSlot) this.free.delete(node.id);
     this.ringStart = node.id + 1;
     this.speculator?.started(attempt);
-    this.scheduler.jobChanged?.(stage.job);
+    this.scheduler.jobChanged(stage.job);
   }
 
   private stop(attempt: Attempt, outcome: 'succeeded' | 'killed' | 'died' | 'cut off'): void {
@@ -194,14 +189,14 @@ export class Simulation implements ClusterView {
     task.attempt = twin;
     if (twin !== undefined) twin.twin = undefined;
     stage.job.running--;
-    this.scheduler.jobChanged?.(stage.job);
+    this.scheduler.jobChanged(stage.job);
     this.offer(node);
   }
 
   private offer(node: Node): void {
     if (!node.hasFreeSlot) return;
     this.free.add(node.id);
-    this.scheduler.slotFreed?.(node);
+    this.scheduler.slotFreed(node);
   }
 
   private killAttempts(task: Task): void {
@@ -263,7 +258,7 @@ export class Simulation implements ClusterView {
     for (const task of vanished) tracker.outputVanished(task);
     this.agenda.at(detectedAt, () => {
       for (const task of struck) tracker.retry(task);
-      if (this.scheduler.nodeLost === undefined) return;
+      if (this.scheduler.policy.nodeLost === undefined) return;
       // Such a policy places the node's share of the backlog again.
       this.agenda.spend((30 * tracker.pendingTasks) / Math.max(1, this.liveNodes));
       this.scheduler.nodeLost(node);

@@ -1,10 +1,10 @@
 import type { Cluster } from './cluster.ts';
 import { Demand } from './demand.ts';
+import type { GuardedScheduler } from './guarded-scheduler.ts';
 import { IdealTimes } from './ideal-time.ts';
 import { NONE } from './index-set.ts';
 import type { Stage } from './job.ts';
 import type { Luck } from './luck.ts';
-import type { Scheduler } from './scheduler.ts';
 import type { TaskSpec } from './specs.ts';
 import { Task } from './task.ts';
 
@@ -22,7 +22,7 @@ export class TaskBuilder {
     this.idealTimes = new IdealTimes(cluster);
   }
 
-  build(stage: Stage, specs: readonly TaskSpec[], scheduler: Scheduler): void {
+  build(stage: Stage, specs: readonly TaskSpec[], scheduler: GuardedScheduler): void {
     const nodes = this.cluster.machines.length;
     const sources: Stage[] = [];
     let demand: Demand;
@@ -44,16 +44,10 @@ export class TaskBuilder {
     for (const task of stage.tasks) if (task.hasBlock) this.store(task, NONE);
     // This comes before a policy moves any block, so that all policies face the same deadlines.
     stage.idealSeconds = this.idealTimes.of(stage);
-    if (!hasBlocks || scheduler.placeBlocks === undefined) return;
+    if (!hasBlocks || scheduler.policy.placeBlocks === undefined) return;
     const readers = stage.tasks.filter(readsBlock);
     const firsts = scheduler.placeBlocks(readers);
-    readers.forEach((task, at) => {
-      const first = firsts?.[at];
-      if (!(Number.isInteger(first) && first >= 0 && first < nodes)) {
-        throw new RangeError(`the policy put the block of ${task.name} on ${first}. Give an id from 0 to ${nodes - 1}`);
-      }
-      this.store(task, first);
-    });
+    for (const [at, task] of readers.entries()) this.store(task, firsts[at]);
   }
 
   /** Puts the task's block on distinct nodes: on `first` unless that is NONE, and otherwise at random. */

@@ -1,4 +1,4 @@
-import { BrokenRule } from '../broken-rule.ts';
+import { PolicyError } from '../../kernel/index.ts';
 import { addedCost, placementPolicy } from './placement.ts';
 
 export const MOST_CO_LOCATED = 12;
@@ -14,8 +14,8 @@ export const coLocate = placementPolicy.define({
   create(context) {
     const { services, coreSites } = context;
     if (services.length > MOST_CO_LOCATED) {
-      throw new BrokenRule(
-        `co-locate searches every assignment, so it takes at most ${MOST_CO_LOCATED} services, not ${services.length}. Merge some, or write a placement of your own`,
+      throw new PolicyError(
+        `it searches every assignment, so it takes at most ${MOST_CO_LOCATED} services, not ${services.length}. Merge some, or write a placement of your own`,
       );
     }
     const room = coreSites.map(() => Math.ceil(services.length / coreSites.length));

@@ -1,6 +1,4 @@
-import { shown } from '../../common/wording.ts';
-import { type ChosenPolicy, policyKind } from '../../kernel/index.ts';
-import { BrokenRule } from '../broken-rule.ts';
+import { type ChosenPolicy, describeValue, PolicyGuard, policyKind } from '../../kernel/index.ts';
 import { coreSitesOf, type Model } from '../model.ts';
 
 export interface PlacementContext extends Pick<Model, 'sites' | 'links' | 'services' | 'correlation'> {
@@ -38,16 +36,18 @@ export const separationCost = (model: Services, homes: readonly number[]): numbe
 export function homesOf(policy: ChosenPolicy<PlacementContext, Placement>, model: Model): number[] {
   const { sites, links, services, correlation } = structuredClone(model);
   const coreSites = coreSitesOf(model);
-  const answer = policy.create({ params: {}, sites, links, services, correlation, coreSites: [...coreSites] });
+  const guard = new PolicyGuard('placement', policy.name);
+  const context = { params: {}, sites, links, services, correlation, coreSites: [...coreSites] };
+  const answer = guard.call('create', () => policy.create(context));
   if (answer?.homes?.length !== model.services.length) {
-    throw new BrokenRule(
-      `placement ${policy.name} returned ${shown(answer)} from create, which must return { homes } with a site for each of the ${model.services.length} services`,
+    guard.fail(
+      `returned ${describeValue(answer)} from create, which must return { homes } with a site for each of the ${model.services.length} services`,
     );
   }
   const homes = Array.from(answer.homes);
   const wrong = homes.findIndex((home) => !coreSites.includes(home));
   if (wrong < 0) return homes;
-  throw new BrokenRule(
-    `placement ${policy.name} gave ${model.services[wrong].name} the home ${shown(homes[wrong])}, but it must be one of coreSites: ${coreSites.join(', ')}`,
+  return guard.fail(
+    `gave ${model.services[wrong].name} the home ${describeValue(homes[wrong])}, but it must be one of coreSites: ${coreSites.join(', ')}`,
   );
 }

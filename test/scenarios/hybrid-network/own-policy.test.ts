@@ -8,25 +8,30 @@ const own = (policy) => definePolicy({ name: 'mine', create: () => policy });
 const FLOWS = [{ src: 0, dst: 1, mb: 5000, arrivalSec: 0.5 }];
 
 test.each([
-  [undefined, 'match returned undefined'],
-  [Promise.resolve([]), 'match returned a promise'],
-  [[0, 1], 'the circuit 0 is not a pair of racks from 0 to 3'],
-  [[[0, 4]], 'the circuit [0, 4] is not a pair'],
-  [[[0, 1.5]], 'the circuit [0, 1.5] is not a pair'],
-  [[['0', 1]], "the circuit ['0', 1] is not a pair"],
-  [[[0, 1, 2]], 'the circuit [0, 1, 2] is not a pair'],
-  [[[2, 2]], 'the circuit [2, 2] joins a rack to itself'],
-  [JSON.parse('[[0, 1], [2, 1]]'), 'rack 1 is in two circuits'],
+  [undefined, 'returned undefined from match'],
+  [Promise.resolve([]), 'returned a promise (a policy cannot be async) from match'],
+  [[0, 1], 'chose the circuit 0, which is not a pair of racks from 0 to 3'],
+  [[[0, 4]], 'chose the circuit [0, 4], which is not a pair'],
+  [[[0, 1.5]], 'chose the circuit [0, 1.5], which is not a pair'],
+  [[['0', 1]], "chose the circuit ['0', 1], which is not a pair"],
+  [[[0, 1, 2]], 'chose the circuit [0, 1, 2], which is not a pair'],
+  [[[2, 2]], 'chose the circuit [2, 2], which joins a rack to itself'],
+  [JSON.parse('[[0, 1], [2, 1]]'), 'put rack 1 in two circuits'],
 ])('the answer %j is an error that names the policy and the time', (answer, message) => {
   const policy = own({ match: ({ index }) => (index < 2 ? [] : answer) });
-  expect(() => runFlows({ policy }, FLOWS)).toThrow(`policy mine at 2 s: ${message}`);
+  expect(() => runFlows({ policy }, FLOWS)).toThrow(`at time 2, policy mine ${message}`);
 });
 
 test.each([
-  [undefined, 'create returned undefined'],
+  [undefined, 'returned undefined with no method match from create'],
   [{ matching: () => [] }, 'no method match'],
-  [{ match: () => [], idleSetups: -1 }, 'idleSetups is -1'],
+  [{ match: () => [], idleSetups: -1 }, 'has -1 as idleSetups'],
 ])('%j is no policy', (policy, message) => expect(() => runFlows({ policy: own(policy) }, FLOWS)).toThrow(message));
+
+test('what match throws names the policy and the time', () => {
+  const match = ({ now }) => (now < 2 ? [] : JSON.parse('{'));
+  expect(() => runFlows({ policy: own({ match }) }, FLOWS)).toThrow('at time 2, policy mine failed in match: ');
+});
 
 test('a demand needs two racks and an amount', () => {
   expect(() => new Demand(4).add(0, 4, 1)).toThrow('two different racks from 0 to 3');

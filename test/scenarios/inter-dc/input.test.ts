@@ -95,6 +95,10 @@ test("a policy's wrong answer is named", () => {
   expect(placing({ homes: [0, 0, 0, 3, 0, 0] })).toThrow('gave news the home 3');
   expect(sending({})).toThrow('an object with a method room');
   expect(sending({ room: () => Number.NaN })).toThrow('in slot 0, transferPolicy mine returned NaN from room');
+  const room = (_link, _batch, slot) => (slot < 3 ? 1 : JSON.parse('{'));
+  expect(sending({ room })).toThrow('in slot 3, transferPolicy mine failed in room: ');
+  expect(sending(undefined)).toThrow('in slot 0, transferPolicy mine returned undefined from create');
+  expect(placing({ homes: [] })).toThrow('at time 0, while planning, placement mine returned');
 });
 
 test('a trace shows outages and loads, and changes no result', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { IndexSet } from '../../../scenarios/engines/cluster/index.ts';
+import { fifoScheduler, IndexSet } from '../../../scenarios/engines/cluster/index.ts';
 import { deal } from '../../../scenarios/engines/cluster/policies/mtdls.ts';
 import { featuresOf, History } from '../../../scenarios/engines/cluster/policies/regression.ts';
 import mapreduce from '../../../scenarios/mapreduce/index.ts';
@@ -158,8 +158,31 @@ test.each([
   ['sets an alarm for now', ({ view }) => ({ next: () => view.wakeAt(view.now) }), 'needs a time after now'],
   ['stores a block nowhere', () => ({ next() {}, placeBlocks: () => [16] }), 'Give an id from 0 to 15'],
 ])('an own policy that %s is told so', (_, create, message) => {
-  expect(() => simulate(mapreduce, { policy: definePolicy({ name: 'mine', create }) })).toThrow(message);
+  const run = () => simulate(mapreduce, { policy: definePolicy({ name: 'mine', create }) });
+  expect(run).toThrow(message);
+  expect(run).toThrow(/^at time [\d.]+, policy mine /);
 });
+
+test.each(['next', 'placeBlocks', 'pending', 'jobChanged', 'slotFreed', 'nodeLost', 'stageEnded'])(
+  'what %s throws names the policy and the time',
+  (method) => {
+    let now = 0;
+    const create = ({ view }) =>
+      Object.assign(fifoScheduler(view), {
+        [method]() {
+          now = view.now;
+          throw new Error('oops');
+        },
+      });
+    let message = '';
+    try {
+      simulate(mapreduce, { policy: definePolicy({ name: 'mine', create }), nodeMtbf: 400 });
+    } catch (error) {
+      message = error.message;
+    }
+    expect(message).toBe(`at time ${now}, policy mine failed in ${method}: oops`);
+  },
+);
 
 test('an index set finds the next member as a scan does', () => {
   const index = fc.oneof(fc.nat(70), fc.nat(3000), fc.nat(100_000));

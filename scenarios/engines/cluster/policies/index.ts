@@ -47,8 +47,12 @@ export const schedulingParameters = {
 export function schedulingOf(
   params: z.output<z.ZodObject<typeof schedulingParameters>>,
   stream: StreamSource,
-): Pick<SimulationOptions, 'scheduler' | 'deadlineSlack'> {
+): Pick<SimulationOptions, 'scheduler' | 'policyName' | 'deadlineSlack'> {
   const { policy, deadlineSlack, localityWait, deadlineMargin, lwrBandwidth, lwrHistory } = params;
-  const shown = { localityWait, deadlineMargin, lwrBandwidth, lwrHistory };
-  return { deadlineSlack, scheduler: (view) => policy.create({ view, random: stream('policy'), params: shown }) };
+  const visible = { localityWait, deadlineMargin, lwrBandwidth, lwrHistory };
+  return {
+    deadlineSlack,
+    policyName: policy.name,
+    scheduler: (view) => policy.create({ view, random: stream('policy'), params: visible }),
+  };
 }
