@@ -7,7 +7,7 @@ import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
 import type { Needs } from '../coordinator/planners/partners.ts';
 import { type Evidence, fixedPlanner, type Planner, type PlanPoint } from '../coordinator/planners/planner.ts';
 import { precisionPlanner } from '../coordinator/planners/precision.ts';
-import { defaultReplications, readReplications } from '../coordinator/study/replications-reader.ts';
+import { defaultReplications, readReplications } from '../coordinator/study/replications-section.ts';
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
 /** One point of a model whose true means are known. */

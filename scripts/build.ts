@@ -1,8 +1,10 @@
 /** Writes dist/: the command, the library and its types, the thread's task file, and one bundle for each built-in scenario. */
+
 import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { PLANNER_SECTIONS } from '../coordinator/planners/sections.ts';
 import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { builtInScenarios } from '../coordinator/scenario/load.ts';
 import { studyJsonSchema } from '../coordinator/study/json-schema.ts';
@@ -76,7 +78,7 @@ const written = (await readdir('dist', { recursive: true })).filter((name) => na
 const code = await Promise.all(written.map((name) => readFile(join('dist', name), 'utf8')));
 await writeFile('dist/build-id', hashOf([version, ...code].join()).slice(0, 12));
 
-await writeFile('dist/study.schema.json', JSON.stringify(studyJsonSchema(await builtInScenarios())));
+await writeFile('dist/study.schema.json', JSON.stringify(studyJsonSchema(await builtInScenarios(), PLANNER_SECTIONS)));
 
 await writeDeclarations(['index', ...BUILT_IN_SCENARIOS.map((name) => `scenarios/${name}/toolkit`)]);
 await chmod('dist/croupier.js', 0o755);

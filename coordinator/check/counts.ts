@@ -1,4 +1,5 @@
 /** How many replications each point starts with, as the planners would have it, and why that is more than usual. */
+
 import { purposeOf } from '../../analysis/results/doubts.ts';
 import { affordableNeed, greatest, type Need } from '../../analysis/results/needs.ts';
 import { needBeforeStopping, sizeFor } from '../../analysis/results/stopping.ts';
@@ -9,9 +10,10 @@ import { confirmationSize, raceSizes } from '../planners/optimize/sizes.ts';
 import { withPartners } from '../planners/partners.ts';
 import type { Rise } from '../planners/planner.ts';
 import { riseSentences } from '../planners/rises.ts';
+import { variedNames } from '../planners/sections.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import { manifestOf } from '../store/manifest.ts';
-import { pointName, variedNames } from '../study/grid.ts';
+import { pointName } from '../study/grid.ts';
 import type { ResolvedPoint } from '../study/point-resolver.ts';
 
 /** Those of the points that have run. The others count as drawing from no heavy tail. */

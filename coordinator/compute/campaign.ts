@@ -4,12 +4,13 @@ import { plannerOf } from '../planners/choose.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
 import type { Demand, Plan, Planner, PlanPoint, Rise } from '../planners/planner.ts';
 import { riseSentences } from '../planners/rises.ts';
+import { variedNames } from '../planners/sections.ts';
 import { requestId } from '../points/identity.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { circumstancesOf, type Manifest } from '../store/manifest.ts';
 import type { PointRecord, RefusalRecord } from '../store/records.ts';
-import { settingsAt, variedNames } from '../study/grid.ts';
+import { settingsAt } from '../study/grid.ts';
 import type { ResolvedPoint } from '../study/point-resolver.ts';
 import { pointInputsOf, pointRecord } from './point-records.ts';
 

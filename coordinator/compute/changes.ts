@@ -1,6 +1,7 @@
 import { quoted } from '../../support/plain-data.ts';
+import { variedNames } from '../planners/sections.ts';
 import type { Manifest } from '../store/manifest.ts';
-import { defaultsOf, sameValue, variedNames } from '../study/grid.ts';
+import { defaultsOf, sameValue } from '../study/grid.ts';
 
 /** What changed since the last study in a directory, of the things that make stored results no longer apply. */
 export function changesBetween(before: Manifest, after: Manifest): string[] {

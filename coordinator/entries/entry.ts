@@ -1,7 +1,7 @@
 import { InputError } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
-import type { NumberRule } from '../study/layout.ts';
 import { type Doubt, doubtMessage, pointDoubt } from './doubtful-numbers.ts';
+import { type NumberRule, obeys } from './schema.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
@@ -29,6 +29,11 @@ export class Entry {
   /** A scalar as the file has it, without quotes: '1.0' where `value` is 1. Undefined for anything that no file spells out. */
   get source(): string | undefined {
     return this.written?.sourceAt(this.path);
+  }
+
+  /** The value as text for a program, in which 1.0 and 007 stay as they were written. */
+  get text(): string {
+    return this.source ?? String(this.value);
   }
 
   /** 'study.yaml:4', or the option that gave the value. */
@@ -69,6 +74,11 @@ export class Entry {
       fields.set(name, field);
     }
     return fields;
+  }
+
+  /** The entries of a map whose keys are the user's to choose. */
+  freeFields(example = ''): Map<string, Entry> {
+    return this.fields(this.isMap ? Object.keys(this.value as object) : [], 'name', example);
   }
 
   /** A list's entries. A lone value is a list of one, and an empty section a list of none. */
@@ -114,12 +124,6 @@ export class Entry {
     const word = typeof this.value === 'string' ? this.value : this.expected(`one of: ${known.join(', ')}`);
     return (spelled(word, known) as Word) ?? this.fail(`unknown ${kind} ${quoted(word)}. ${suggestion(word, known)}`);
   }
-}
-
-export function obeys(value: number, rule: NumberRule): boolean {
-  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = rule;
-  const inBounds = value >= minimum && value <= maximum && value > exclusiveMinimum && value < exclusiveMaximum;
-  return inBounds && (rule.type === 'number' || Number.isInteger(value));
 }
 
 /** Inside braces, `load:0.5` and the end of `load: 0, 5` are both keys without a value. */

@@ -1,10 +1,136 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Scalar, visit } from 'yaml';
+/** Reads a study's YAML or JSON within limits, into an entry that knows the line and the spelling of every value. */
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { readText, sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
 import { type Doubt, doubtMessage, doubtsIn } from './doubtful-numbers.ts';
 import { Entry, type KeyPath, type Written } from './entry.ts';
-import { MOST_MEGABYTES, parseYaml } from './yaml-syntax.ts';
+
+const MOST_MEGABYTES = 8;
+const MOST_NESTING = 32;
+/** These bound the memory that parsing takes. */
+const MOST_TOKENS = 2_000_000;
+/** The library searches all of them for each alias. */
+const MOST_ANCHORS_AND_ALIASES = 10_000;
+const TOO_DEEP = `the study is nested more than ${MOST_NESTING} deep, the limit.`;
+
+type Fail = (offset: number | undefined, message: string) => never;
+
+/** Checks the limits while it parses. `parseDocument` would run out of memory before anything could check them. */
+function* tokensOf(text: string, onNewLine: (offset: number) => void, fail: Fail): Generator<CST.Token> {
+  const parser = new Parser(onNewLine);
+  onNewLine(0);
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error') return;
+    }
+    // The stack also holds the document, and a scalar that is being read.
+    if (parser.stack.length > MOST_NESTING + 2) fail(parser.offset, TOO_DEEP);
+    // Each escape in a quoted text can be an error of its own, so it counts as a token.
+    count += lexeme.startsWith('"') ? lexeme.split('\\').length : 1;
+    if (count > MOST_TOKENS) {
+      fail(
+        parser.offset,
+        `the study has more than ${MOST_TOKENS} YAML tokens, the limit. Give ranges or a sweep in place of long lists.`,
+      );
+    }
+  }
+  yield* parser.end();
+}
+
+/** A value with its aliases written out. */
+interface Extent {
+  characters: number;
+  depth: number;
+}
+
+/**
+ * Holds a document to its limits with the aliases written out. The library's `maxAliasCount` counts uses and not size, so
+ * it would pass 5,000 aliases of a megabyte of text, and refuse a few hundred aliases of small maps that are nested.
+ */
+function checkExtent(document: Document, fail: Fail): void {
+  /** An anchor has no extent until its value ends. */
+  const anchors = new Map<string, Extent | undefined>();
+  let names = 0;
+  function extentOf(node: unknown): Extent {
+    if (!isNode(node)) return { characters: 0, depth: 0 };
+    const refuse = (message: string): never => fail(node.range?.[0], message);
+    if ((isAlias(node) || node.anchor) && ++names > MOST_ANCHORS_AND_ALIASES)
+      refuse(`there are more than ${MOST_ANCHORS_AND_ALIASES} anchors and aliases, the limit. Write the values out.`);
+    if (isAlias(node)) {
+      const name = node.source.slice(0, 80);
+      if (!anchors.has(node.source))
+        refuse(`the alias *${name} has no anchor &${name} above it. Add one, or use quotes.`);
+      return anchors.get(node.source) ?? refuse(`*${name} stands inside the value that it names. Write the value out.`);
+    }
+    if (node.anchor) anchors.set(node.anchor, undefined);
+    const extent = { characters: 1 + (isScalar(node) ? (node.source?.length ?? 0) : 0), depth: isScalar(node) ? 0 : 1 };
+    for (const part of partsOf(node)) {
+      const { characters, depth } = extentOf(part);
+      extent.characters += characters;
+      extent.depth = Math.max(extent.depth, depth + 1);
+    }
+    if (extent.depth > MOST_NESTING) refuse(TOO_DEEP);
+    if (extent.characters > MOST_MEGABYTES * 1e6)
+      refuse(`with its aliases written out, this is more than ${MOST_MEGABYTES} MB, the limit. Use fewer of them.`);
+    if (node.anchor) anchors.set(node.anchor, extent);
+    return extent;
+  }
+  extentOf(document.contents);
+}
+
+const partsOf = (node: Node): unknown[] =>
+  isCollection(node) ? node.items.flatMap((item) => (isPair(item) ? [item.key, item.value] : [item])) : [];
+
+function adviceOn(code: string, message: string, text: string, language: string): string {
+  if (code === 'TAB_AS_INDENT') return 'a tab indents this line. Indent with spaces.';
+  const remedy = text.includes('\u00a0')
+    ? 'The file has no-break spaces: retype them as ordinary ones.'
+    : 'Check the brackets, quotes and indentation at and above this line.';
+  return `this is not valid ${language}: ${message.slice(0, 200)}. ${remedy}`;
+}
+
+/** The text's first document, and its second if it has one. */
+function compose(text: string, onNewLine: (offset: number) => void, fail: Fail): [Document.Parsed, Document.Parsed?] {
+  const composer = new Composer({ merge: true, uniqueKeys: false, resolveKnownTags: false });
+  // The composer keeps an Error for every problem. Without their stack traces, millions of them fit in memory.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    const [first, second] = composer.compose(tokensOf(text, onNewLine, fail), true, text.length);
+    return [first, second];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+function parseYaml(text: string, language: string, onNewLine: (offset: number) => void, fail: Fail): Document {
+  const [document, second] = compose(text, onNewLine, fail);
+  const problem = document.errors[0] ?? document.warnings[0];
+  if (problem !== undefined) fail(problem.pos[0], adviceOn(problem.code, problem.message, text, language));
+  if (second !== undefined) fail(second.range[0], 'a second document starts here. Keep one study in a file.');
+  checkExtent(document, fail);
+  return document;
+}
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
 
@@ -44,10 +170,8 @@ function writtenIn(document: Document, doubts: ReadonlyMap<number, Doubt[]>): Wr
 }
 
 /** Refuses what YAML would let through with a loss: a repeated key, or a number that a double cannot hold. */
-function refuseLosses(document: Document, placeAt: (offset?: number) => string): void {
-  const fail = (node: unknown, message: string): never => {
-    throw new InputError(`${placeAt(startOf(node))}: ${message}`);
-  };
+function refuseLosses(document: Document, placeAt: (offset?: number) => string, failAt: Fail): void {
+  const fail = (node: unknown, message: string): never => failAt(startOf(node), message);
   visit(document, {
     Pair(_, { key }) {
       if (!isScalar(key)) fail(key, 'a key must be a plain name, as in "load: 0.5".');
@@ -88,26 +212,22 @@ async function textOf(path: string): Promise<string> {
 export async function readYamlFile(path: string): Promise<Entry> {
   const lineCounter = new LineCounter();
   const placeAt = (offset = 0): string => `${shownPath(path)}:${lineCounter.linePos(offset).line}`;
+  const fail: Fail = (offset, message) => {
+    throw new InputError(`${placeAt(offset)}: ${message}`);
+  };
   if (isScenarioFile(path)) {
     throw new InputError(
       `${shownPath(path)} is a scenario, not a study. "croupier init ${shownPath(path)} > study.yaml" writes a study of it.`,
     );
   }
   const text = (await textOf(path)).replace(/\r\n?/g, '\n');
-  const document = parseYaml(
-    text,
-    /\.json$/i.test(path) ? 'JSON' : 'YAML',
-    lineCounter.addNewLine,
-    (offset, message) => {
-      throw new InputError(`${placeAt(offset)}: ${message}`);
-    },
-  );
+  const document = parseYaml(text, /\.json$/i.test(path) ? 'JSON' : 'YAML', lineCounter.addNewLine, fail);
   const doubts = doubtsIn(document, text);
   for (const [offset, found] of doubts) {
     const doubt = found.find(({ always }) => always);
-    if (doubt !== undefined) throw new InputError(`${placeAt(offset)}: ${doubtMessage(doubt, doubt.readings)}`);
+    if (doubt !== undefined) fail(offset, doubtMessage(doubt, doubt.readings));
   }
-  refuseLosses(document, placeAt);
+  refuseLosses(document, placeAt, fail);
   try {
     // The aliases are within their limits by now.
     const value = document.toJS({ maxAliasCount: -1 });

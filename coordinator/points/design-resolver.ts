@@ -1,8 +1,8 @@
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import { type Choice, choiceAt, countOfDesigns, everyChoice, type Refusal } from '../planners/optimize/designs.ts';
+import type { Optimize } from '../planners/optimize/section.ts';
 import type { ResolvedPoint } from '../study/point-resolver.ts';
-import type { Optimize } from '../study/study.ts';
 
 const MOST_TRIES = 1000;
 

@@ -1,6 +1,8 @@
 /** From a study file to its points. Whatever is wrong with one is found here, before any work. */
+
 import { preparingSeconds } from '../../support/timeouts.ts';
 import { valuesAt } from '../planners/optimize/designs.ts';
+import { PLANNER_SECTIONS, type StoredStudy } from '../planners/sections.ts';
 import { axisNames, givenAt, settingsAt } from '../study/grid.ts';
 import type { ResolvedPoint } from '../study/point-resolver.ts';
 import { type CheckedStudy, readStudy, type StudyOverrides, type StudySource } from '../study/read-study.ts';
@@ -8,7 +10,7 @@ import { DesignResolver } from './design-resolver.ts';
 import { pointCompactor } from './resolved-point.ts';
 import { mapWatchfully } from './watchful.ts';
 
-export interface LoadedStudy extends Omit<CheckedStudy, 'positions' | 'resolve' | 'fail'> {
+export interface LoadedStudy extends Omit<CheckedStudy<StoredStudy>, 'positions' | 'resolve' | 'fail'> {
   /** With `optimize`, each has some design filled in. */
   readonly points: readonly ResolvedPoint[];
   readonly designs?: DesignResolver;
@@ -22,7 +24,7 @@ export async function loadStudy(
   overrides: StudyOverrides = {},
   signal?: AbortSignal,
 ): Promise<LoadedStudy> {
-  const { positions, resolve, fail, ...loaded } = await readStudy(file, overrides);
+  const { positions, resolve, fail, ...loaded } = await readStudy(file, overrides, PLANNER_SECTIONS);
   const { study } = loaded;
   const limitSeconds = study.timeout === undefined ? CHECKING_SECONDS : preparingSeconds(study.timeout);
   const onLimit = (position: number): never => {

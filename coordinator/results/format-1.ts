@@ -3,6 +3,7 @@
  * a point's count from its rows, and a search's finalists from the designs that have rows of a confirmation.
  * The numbers here are those of format 1, and must not follow the planners.
  */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Columns, columnsOf, IN_MEMORY, valuesOf } from '../../analysis/results/columns.ts';
@@ -18,13 +19,14 @@ import { finalistsOf } from '../planners/optimize/confirm.ts';
 import { type Choice, countOfDesigns, everyChoice, type Refusal } from '../planners/optimize/designs.ts';
 import type { Design, Measurement } from '../planners/optimize/laboratory.ts';
 import { isSmooth, Scorer } from '../planners/optimize/score.ts';
+import type { Optimize } from '../planners/optimize/section.ts';
 import type { Decisions, SearchDecision } from '../store/decisions.ts';
 import type { IndexedPoint } from '../store/log-index.ts';
 import type { Span } from '../store/range-set.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { withColumns } from '../store/scratch.ts';
 import { axisNames, sameValue } from '../study/grid.ts';
-import type { Optimize, Values } from '../study/study.ts';
+import type { Values } from '../study/study.ts';
 import { searchDecision } from './decide.ts';
 import type { StoredPoints } from './stored-points.ts';
 

@@ -5,13 +5,13 @@ import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { basisOf } from '../planners/choose.ts';
 import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
+import { type StoredStudy, searchedNames } from '../planners/sections.ts';
 import { pointWarnings } from '../points/warnings.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { findingFor } from '../store/non-determinism.ts';
 import { readPoint } from '../store/read-sample.ts';
-import { axisNames, defaultsOf, searchedNames } from '../study/grid.ts';
-import type { Study } from '../study/study.ts';
+import { axisNames, defaultsOf } from '../study/grid.ts';
 import { baselinesOf, type Place } from './baselines.ts';
 import type { Selection } from './selection.ts';
 
@@ -25,7 +25,7 @@ const NO_AXES: readonly number[] = [];
 
 /** The parameters that vary, and where each point stands on them. Those that a search chooses always count. */
 function placesOf(
-  study: Study,
+  study: StoredStudy,
   points: readonly IndexedPoint[],
   { givenOf }: Selection,
   log: LogIndex,

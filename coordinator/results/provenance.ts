@@ -4,10 +4,11 @@ import { distinctKeys, groupBy } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { abridged, counted, listed } from '../../support/wording.ts';
+import { variedNames } from '../planners/sections.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { readPoint } from '../store/read-sample.ts';
-import { defaultsOf, variedNames } from '../study/grid.ts';
+import { defaultsOf } from '../study/grid.ts';
 import type { Values } from '../study/study.ts';
 
 const MAX_VALUE_LENGTH = 1000;

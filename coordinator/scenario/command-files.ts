@@ -1,16 +1,193 @@
-/** The files that travel with an external command. */
-import { lstatSync, readFileSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+/**
+ * The files of an external command, which fall into three kinds:
+ * - Copied files travel to the workers, and their contents go into the key (`CommandFiles`).
+ * - Unlisted files lie beside those. Only their names travel, so that a read of one is noticed (`StudyFolder`).
+ * - Installed files, such as interpreters, must already be on each worker, and are known by a digest (`findInstalled`).
+ */
+import {
+  existsSync,
+  fstatSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { escapePath, glob } from 'tinyglobby';
 import { reasonOf } from '../../support/errors.ts';
 import { pathFrom } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
+import { looksLikeRun } from '../../support/run-directory.ts';
 import { wholeNumber } from '../../support/wording.ts';
-import { statsOf } from '../../workers/models/command/installed.ts';
-import type { CopiedFile } from '../../workers/models/command/specification.ts';
+import {
+  digestOf,
+  headOf,
+  interpreterLine,
+  isExecutable,
+  locate,
+  PLATFORM,
+  placeOfFile,
+  stampOf,
+  statsOf,
+} from '../../workers/models/command/installed.ts';
+import type { CopiedFile, InstalledFile, Specification, Unlisted } from '../../workers/models/command/specification.ts';
 import type { Entry } from '../entries/entry.ts';
-import type { StudyFolder } from './command-folder.ts';
-import { asWritten } from './command-settings.ts';
+
+/** Absolute paths that change from run to run although the model does not. */
+export interface Outputs {
+  /** The study's own file. */
+  readonly file?: string;
+  /** The run directory. */
+  readonly out?: string;
+}
+
+/** Each unlisted name costs a look after every replication, so larger folders are watched as a whole. */
+const MOST_OPENED = { inAFolder: 100, inAll: 300 };
+const MOST_UNLISTED = 20_000;
+/** Tools keep these for themselves, and a model's results do not depend on them. */
+const IGNORED = new Set(['.git', '__pycache__']);
+
+export const isExclusion = ({ value }: Entry): boolean => typeof value === 'string' && value.startsWith('!');
+
+const isWithin = (path: string, folder: string): boolean => (path + sep).startsWith(join(folder, sep));
+const idOf = (stats: Stats | undefined): string | undefined => stats && `${stats.dev} ${stats.ino}`;
+
+function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    // The command could not list it by hand either.
+    return [];
+  }
+}
+
+export class StudyFolder {
+  readonly path: string;
+  private readonly excluded: ReadonlySet<string>;
+  private readonly out?: string;
+  private readonly studyFile?: Stats;
+  /** The files that this process's output is redirected to. */
+  private readonly streams = [1, 2].map((descriptor) => idOf(fstatSync(descriptor)));
+  private readonly runs = new Map<string, boolean>();
+
+  private constructor(path: string, excluded: ReadonlySet<string>, { file, out }: Outputs) {
+    this.path = path;
+    this.excluded = excluded;
+    this.out = out && existsSync(out) ? realpathSync(out) : undefined;
+    this.studyFile = file === undefined ? undefined : statsOf(file);
+  }
+
+  /** Each of the `exclusions` is "!" and then a file, a folder or a glob. */
+  static async open(path: string, exclusions: readonly Entry[], outputs: Outputs): Promise<StudyFolder> {
+    const patterns = exclusions.map(({ value }) => String(value).slice(1));
+    const options = { cwd: path, dot: true, onlyFiles: false, expandDirectories: false, absolute: true };
+    const matches = [...patterns, ...(await glob(patterns, options))];
+    return new StudyFolder(path, new Set(matches.map((each) => pathFrom(path, each))), outputs);
+  }
+
+  /** Whether `test` holds for a path or a folder around it, short of those around the study's folder. */
+  private along(path: string, test: (path: string) => boolean): boolean {
+    if (path !== this.path && isWithin(this.path, path)) return false;
+    return test(path) || (dirname(path) !== path && this.along(dirname(path), test));
+  }
+
+  isExcluded(path: string): boolean {
+    return this.along(path, (each) => this.excluded.has(each));
+  }
+
+  isInOwnRun(path: string): boolean {
+    return (
+      this.out !== undefined && !isWithin(realpathSync(this.path), this.out) && isWithin(realpathSync(path), this.out)
+    );
+  }
+
+  private isRunDirectory(folder: string): boolean {
+    const known = this.runs.get(folder);
+    if (known !== undefined) return known;
+    const found =
+      statsOf(folder)?.isDirectory() === true && (realpathSync(folder) === this.out || looksLikeRun(folder));
+    this.runs.set(folder, found);
+    return found;
+  }
+
+  isOutputStream(path: string): boolean {
+    return this.streams.includes(idOf(statsOf(path)));
+  }
+
+  /** Whether only its owner may read a file, although others may read the study. */
+  isPrivate(path: string): boolean {
+    const isShared = (stats: Stats | undefined): boolean => ((stats?.mode ?? 0) & 0o044) > 0;
+    return isShared(this.studyFile) && !isShared(statsOf(path));
+  }
+
+  /** Whether a file that a folder or a glob matches is to be taken. */
+  mayBeInput(path: string): boolean {
+    return (
+      !this.isExcluded(path) &&
+      !this.along(dirname(path), (folder) => this.isRunDirectory(folder)) &&
+      !this.isOutputStream(path) &&
+      idOf(statsOf(path)) !== idOf(this.studyFile)
+    );
+  }
+
+  /** What else lies in the study's folder, and beside each of the `files` outside it. */
+  unlistedBeside(files: readonly CopiedFile[], origin: Entry): Unlisted[] {
+    const copied = new Set(files.map(({ path }) => resolve(this.path, path)));
+    const folders = new Set([this.path]);
+    for (const path of copied) {
+      folders.add(dirname(path));
+      if (isWithin(path, this.path)) for (let up = dirname(path); up !== this.path; up = dirname(up)) folders.add(up);
+    }
+    // The copy has these as folders already.
+    const isMade = (path: string): boolean => [...folders].some((folder) => isWithin(folder, path));
+    const unlisted: Unlisted[] = [];
+    let room = MOST_OPENED.inAll;
+    for (const folder of folders) {
+      for (const path of this.entriesOf(folder).filter((each) => !copied.has(each))) {
+        const isFolder = statsOf(path)?.isDirectory();
+        if (isFolder && isMade(path)) continue;
+        const found = this.treeAt(path, isFolder ? Math.min(room, MOST_OPENED.inAFolder) : 1);
+        unlisted.push(...(found ?? [{ path: relative(this.path, path), kind: 'unopened' as const }]));
+        if (isFolder) room -= found?.length ?? 0;
+      }
+    }
+    if (unlisted.length > MOST_UNLISTED) {
+      origin.fail(
+        `${wholeNumber(unlisted.length)} other files lie beside the command's, and the limit is ${wholeNumber(MOST_UNLISTED)}. Move them into a folder, or leave them out, as with files: ["!*.log"].`,
+      );
+    }
+    return unlisted;
+  }
+
+  private entriesOf(folder: string): string[] {
+    return listFolder(folder)
+      .map((name) => join(folder, name))
+      .filter((path) => !IGNORED.has(basename(path)) && !this.excluded.has(path) && !this.isRunDirectory(path));
+  }
+
+  /** A path and all that is under it, or undefined if that is more than `most` names. */
+  private treeAt(path: string, most: number): Unlisted[] | undefined {
+    const stats = statsOf(path);
+    if (stats === undefined) return [];
+    if (most < 1) return undefined;
+    const name = relative(this.path, path);
+    if (!stats.isDirectory()) return [{ path: name, kind: isExecutable(stats) ? 'executable' : 'file' }];
+    const { length } = listFolder(path);
+    if (length > MOST_UNLISTED) return undefined;
+    const entries = this.entriesOf(path);
+    // A folder of nothing but runs is left out with them.
+    if (entries.length === 0 && length > 0) return [];
+    const tree: Unlisted[] = [{ path: name, kind: 'folder' }];
+    for (const entry of entries) {
+      const branch = this.treeAt(entry, most - tree.length);
+      if (branch === undefined) return undefined;
+      tree.push(...branch);
+    }
+    return tree;
+  }
+}
 
 const MOST_FILES = 10_000;
 export const MOST_MEGABYTES = 100;
@@ -29,7 +206,7 @@ function kindOf(path: string): 'file' | 'folder' | undefined {
 }
 
 /** All that may name a file or a program in a word: `--in=a`, `-Ia`, `a:b`, `@a`, or a line for a shell but for its `> output`. */
-export function namesIn(word: string): string[] {
+function namesIn(word: string): string[] {
   const parts = word.replace(/>\s*\S+/g, '').split(/[\s=:,;@<|&()'"]+/);
   const names = [word, word.slice(word.indexOf('=') + 1), ...parts.map((part) => part.replace(/^-\w(?=\/)/, ''))];
   return names.filter((name) => name !== '').map((name) => (name.startsWith('~/') ? pathFrom('/', name) : name));
@@ -51,7 +228,7 @@ export class CommandFiles {
     const adopted: string[] = [];
     for (const [at, entry] of words.entries()) {
       adopted.push(await this.adoptWord(entry, at === 0));
-      const parts = at === 0 ? [] : namesIn(asWritten(entry)).filter((name) => !isAbsolute(name));
+      const parts = at === 0 ? [] : namesIn(entry.text).filter((name) => !isAbsolute(name));
       for (const path of parts.map((name) => resolve(this.folder, name)))
         if (kindOf(path) === 'file' && this.study.mayBeInput(path)) await this.addNamed(entry, path);
     }
@@ -67,7 +244,7 @@ export class CommandFiles {
   }
 
   private async adoptWord(entry: Entry, isProgram: boolean): Promise<string> {
-    const word = asWritten(entry);
+    const word = entry.text;
     const [, option = '', typed] = /^(-[\w-]+=)?(.*)$/s.exec(word) as RegExpExecArray;
     const path = pathFrom(this.folder, typed);
     const inFolder = relative(this.folder, path) || '.';
@@ -122,4 +299,64 @@ export class CommandFiles {
       }
     });
   }
+}
+
+const INTERPRETER =
+  /^(python|pypy|node|deno|bun|tsx|npx|uv|poetry|conda|ruby|perl|php|lua|luajit|R|Rscript|julia|java|dotnet|mono|octave|matlab|(ba|da|z)?sh|mpirun|mpiexec)[\d.]*$/;
+const SCRIPT = /\.(py|[cm]?[jt]s|rb|pl|php|lua|r|jl|jar|m|sh|tcl|awk)$/i;
+/** The system's own tools, such as nice and timeout, differ between distributions. */
+const SYSTEM_FOLDER = /^(\/usr)?\/s?bin\//;
+/** The first bytes of an ELF file, and of a Mach-O file for one processor or for several. */
+const COMPILED = ['\x7fELF', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe'];
+
+const interpretersIn = (head: string): string[] =>
+  Buffer.from(interpreterLine(head).slice(2), 'latin1').toString().split(/\s+/).filter(Boolean);
+
+interface Installed {
+  readonly files: InstalledFile[];
+  /** Their contents, with no trace of where they were found. */
+  readonly identity: string[];
+}
+
+export async function findInstalled(
+  { words, files: copied, env, versionCheck }: Pick<Specification, 'words' | 'files' | 'env' | 'versionCheck'>,
+  folder: StudyFolder,
+  origin: Entry,
+): Promise<Installed> {
+  const named = new Set(words.flatMap(namesIn));
+  const scripts = copied.filter(({ executable }) => executable);
+  const interpreters = new Set(scripts.flatMap(({ base64 }) => interpretersIn(atob(base64.slice(0, 1024)))));
+  if (words.slice(1).some((word) => SCRIPT.test(word)) && !SCRIPT.test(words[0])) interpreters.add(words[0]);
+
+  /** Workers may have their own build of an interpreter, and of a program that is compiled for another processor. */
+  function sameOn(name: string, path: string, head: string): string {
+    const isTool = INTERPRETER.test(basename(name)) || SYSTEM_FOLDER.test(realpathSync(path));
+    if (interpreters.has(name) || (isTool && isExecutable(statsOf(path)))) return 'nowhere';
+    if (!COMPILED.some((start) => head.startsWith(start))) return 'everywhere';
+    return versionCheck ? 'nowhere' : PLATFORM;
+  }
+
+  const installed: Installed = { files: [], identity: [] };
+  // The loop also visits the interpreters that it adds.
+  const names = new Set([...named, ...interpreters]);
+  for (const name of names) {
+    const path = locate(name, env?.PATH);
+    if (path === undefined || folder.isOutputStream(path) || (folder.isExcluded(path) && name !== words[0])) continue;
+    try {
+      const stamp = stampOf(path);
+      const head = headOf(path);
+      const digest = await digestOf(path);
+      installed.files.push({ name, digest, stamp, place: placeOfFile(path), sameOn: sameOn(name, path, head) });
+      installed.identity.push(interpreterLine(head), digest);
+      for (const interpreter of interpretersIn(head)) {
+        names.add(interpreter);
+        interpreters.add(interpreter);
+      }
+    } catch (error) {
+      origin.fail(
+        `cannot read ${path}, which the command names: ${reasonOf(error)}. If no result depends on it, add "!${path}" to files.`,
+      );
+    }
+  }
+  return installed;
 }

@@ -7,16 +7,17 @@ import { hashOf } from '../../support/content.ts';
 import { placeOf } from '../../workers/models/command/request.ts';
 import { type CopiedFile, INPUTS_FOLDER } from '../../workers/models/command/specification.ts';
 import type { Entry } from '../entries/entry.ts';
+import { mapOf } from '../entries/schema.ts';
 import { asNumber, spelled } from '../entries/spelling.ts';
-import type { PathReader } from '../study/input-files.ts';
-import { TYPED_PARAMETER } from '../study/layout.ts';
 import { MOST_MEGABYTES } from './command-files.ts';
-import { asWritten, freeFields } from './command-settings.ts';
+import type { PathReader } from './parameters.ts';
 
-/** Where a study and the command line give parameters their values. */
+/** The maps in which a study and the command line give parameters their values. */
 export interface GivenValues {
-  readonly sections?: ReadonlyMap<string, Entry>;
-  readonly set?: Entry;
+  /** Those that give each parameter one value. */
+  readonly valueMaps: readonly Entry[];
+  /** Those that give it a list or a range. */
+  readonly axisMaps: readonly Entry[];
 }
 
 export interface CommandParameters {
@@ -29,32 +30,46 @@ export interface CommandParameters {
   readonly remarks: string[];
 }
 
+const TYPED_PARAMETER = {
+  type: { description: 'The kind of value.', enum: ['integer', 'number', 'text', 'boolean', 'file'] },
+  default: { description: 'Without one, the study must give a value.' },
+} as const;
+
 const TYPES = TYPED_PARAMETER.type.enum;
 
-const fieldsOf = (entry: Entry | undefined): [string, Entry][] => (entry?.isMap ? [...freeFields(entry, '')] : []);
+/** For editors. A map that does not look like a declaration is a parameter's default. */
+export const PARAMETER_SCHEMA = {
+  if: {
+    type: 'object',
+    required: ['type', 'default'],
+    anyOf: [{ maxProperties: 2 }, { properties: { type: TYPED_PARAMETER.type } }],
+  },
+  // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
+  then: mapOf(TYPED_PARAMETER),
+};
+
+const fieldsOf = (entry: Entry): [string, Entry][] => (entry.isMap ? [...entry.freeFields()] : []);
 
 /** The entries of a map whose keys spell `name`. The study's readers judge the map later. */
-const under = (entry: Entry | undefined, name: string, names: readonly string[] = [name]): Entry[] =>
+const under = (entry: Entry, name: string, names: readonly string[] = [name]): Entry[] =>
   fieldsOf(entry).flatMap(([key, field]) => (spelled(key, names) === name ? [field] : []));
 
 /** Each value that is written for a parameter, the ends and steps of ranges included, and each range that has no step. */
 function usesOf(
   name: string,
   names: readonly string[],
-  { sections, set }: GivenValues,
+  { valueMaps, axisMaps }: GivenValues,
 ): Record<'values' | 'spans', Entry[]> {
-  const section = (key: string): Entry | undefined => sections?.get(key);
-  const inMaps = (maps: (Entry | undefined)[]): Entry[] => maps.flatMap((map) => under(map, name, names));
-  const axes = inMaps([section('sweep'), ...under(section('optimize'), 'over'), ...under(section('sample'), 'ranges')]);
+  const axes = axisMaps.flatMap((map) => under(map, name, names));
   const values = [
-    ...inMaps([set, section('params'), ...(section('points')?.items() ?? [])]),
+    ...valueMaps.flatMap((map) => under(map, name, names)),
     ...axes.flatMap((axis) => (axis.isMap ? ['from', 'to', 'step'].flatMap((key) => under(axis, key)) : axis.items())),
   ];
   return { values, spans: axes.filter((axis) => axis.isMap && under(axis, 'step').length === 0) };
 }
 
 const isWhole = ({ value }: Entry): boolean => Number.isSafeInteger(asNumber(value));
-const hasPoint = (entry: Entry): boolean => asWritten(entry).includes('.');
+const hasPoint = (entry: Entry): boolean => entry.text.includes('.');
 
 /** The places of the numbers within a value that pass `test`. */
 function placesIn(entry: Entry, keys: readonly string[], test: (number: Entry) => boolean): string[] {
@@ -94,7 +109,7 @@ function fileSchema(folder: string): z.ZodType {
 function typedSchema(type: Exclude<(typeof TYPES)[number], 'file'>, given: Entry | undefined): z.ZodType {
   const schema: z.ZodType = { integer: z.int(), number: z.number(), text: z.string(), boolean: z.boolean() }[type];
   if (given === undefined) return schema;
-  const text = typeof given.value === 'object' ? given.value : asWritten(given);
+  const text = typeof given.value === 'object' ? given.value : given.text;
   const value = type === 'text' ? text : asNumber(given.value);
   const wanted = { integer: 'a whole number', number: 'a number', text: 'text', boolean: 'true or false' }[type];
   return schema.safeParse(value).success ? schema.default(value) : given.expected(wanted);
@@ -116,7 +131,7 @@ export function readCommandParameters(
   folder: string,
   given: GivenValues,
 ): CommandParameters {
-  const fields = section ? freeFields(section, '{ load: 0.8 }') : new Map<string, Entry>();
+  const fields = section ? section.freeFields('{ load: 0.8 }') : new Map<string, Entry>();
   const reals: string[] = [];
   const fileDefaults = new Map<string, Entry>();
   const remarks: string[] = [];

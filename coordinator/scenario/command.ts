@@ -9,17 +9,33 @@ import { quoted } from '../../support/plain-data.ts';
 import { COMMAND_MARK, type Setting, type Specification } from '../../workers/models/command/specification.ts';
 import { Workplace } from '../../workers/models/command/workplace.ts';
 import type { Entry } from '../entries/entry.ts';
-import { confirmationOf } from '../planners/optimize/confirm.ts';
-import { COMMAND } from '../study/layout.ts';
-import type { Optimize, Study } from '../study/study.ts';
-import { CommandFiles } from './command-files.ts';
-import { isExclusion, type Outputs, StudyFolder } from './command-folder.ts';
-import { findInstalled } from './command-installed.ts';
-import { type GivenValues, readCommandParameters } from './command-parameters.ts';
-import { asWritten, freeFields, readEnvironment, withinSeeds } from './command-settings.ts';
+import { mapOf, orEmpty, whole } from '../entries/schema.ts';
+import { CommandFiles, findInstalled, isExclusion, type Outputs, StudyFolder } from './command-files.ts';
+import { type GivenValues, PARAMETER_SCHEMA, readCommandParameters } from './command-parameters.ts';
 import { described, type LoadedScenario, metricSchema } from './loaded.ts';
 
-const KEYS = Object.keys(COMMAND);
+const KEYS = {
+  command: { description: 'The program and its arguments, as a list.' },
+  metrics: { description: 'The metrics that it gives. The first is the headline.' },
+  params: {
+    description: 'Its parameters, each with a default or as { type, default }.',
+    ...orEmpty({ type: 'object', additionalProperties: PARAMETER_SCHEMA }),
+  },
+  files: { description: 'The files that it needs, which travel to the workers. "!name" leaves one out.' },
+  env: {
+    description: 'Environment variables to set for it.',
+    ...orEmpty({
+      type: 'object',
+      additionalProperties: { anyOf: ['string', 'number', 'boolean'].map((type) => ({ type })) },
+    }),
+  },
+  maxSeed: whole('The largest seed that it takes. Seeds then start from 1.', 2, Number.MAX_SAFE_INTEGER),
+  version: { description: 'Stored results are used again while this stays the same.' },
+  deterministic: { description: 'False for a model that cannot repeat.', type: 'boolean' },
+  name: { description: 'For messages and the report.' },
+} as const;
+
+export const COMMAND_SCHEMA = mapOf(KEYS, ['command', 'metrics']);
 
 /** The study that a command is part of. */
 export type StudyContext = Outputs & GivenValues;
@@ -28,8 +44,8 @@ export interface LoadedCommand extends LoadedScenario {
   /** The default of each file parameter that has one. */
   readonly fileDefaults: ReadonlyMap<string, Entry>;
   readonly remarks: readonly string[];
-  /** The study's replications, held to the number of seeds that the command takes. */
-  withinSeeds(replications: Study['replications'], search?: Omit<Optimize, 'starts'>): Study['replications'];
+  /** Where the study limits the command's seeds, if it does. */
+  readonly maxSeed?: Entry;
 }
 
 const flag = (entry: Entry): boolean =>
@@ -56,9 +72,20 @@ function metricOf(entry: Entry): Metric {
 
 function metricsOf(entry: Entry): Metrics {
   const metrics = entry.isMap
-    ? [...freeFields(entry, '')].map(([name, field]) => [name, metricOf(field)])
+    ? [...entry.freeFields()].map(([name, field]) => [name, metricOf(field)])
     : entry.items().map((item) => [typeof item.value === 'string' ? item.value : item.expected('a name'), {}]);
   return metrics.length > 0 ? Object.fromEntries(metrics) : entry.expected('a map such as { wait: { better: lower } }');
+}
+
+/** In the order of their names, so that the order in the study does not count. */
+function readEnvironment(entry: Entry | undefined): Record<string, string> {
+  const variables = [...(entry ? entry.freeFields('{ OMP_NUM_THREADS: "1" }') : [])].map(([name, field]) => {
+    if (!/^[^=\s\0]+$/.test(name))
+      field.fail(`${quoted(name)} is no name for a variable. Write NAME: value, with a colon and a space.`);
+    if (typeof field.value === 'object' || field.text.includes('\0')) field.expected('text. Put it in quotes');
+    return [name, field.text];
+  });
+  return Object.fromEntries(variables.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function versionText(entry: Entry): string {
@@ -81,8 +108,8 @@ async function printedVersion(entry: Entry, words: readonly string[], setting: S
   }
 }
 
-export async function loadCommand(entry: Entry, path: string, study: StudyContext = {}): Promise<LoadedCommand> {
-  const fields = entry.fields(KEYS, 'key of a command', '');
+export async function loadCommand(entry: Entry, path: string, study: StudyContext): Promise<LoadedCommand> {
+  const fields = entry.fields(Object.keys(KEYS), 'key of a command', '');
   const required = (key: string, example: string): Entry =>
     fields.get(key) ?? entry.fail(`an external command needs ${key}, such as "${key}: ${example}".`);
   const typed = wordsOf(required('command', '[python3, model.py]'));
@@ -90,13 +117,14 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
   const { schema, reals, fileDefaults, defaults, remarks } = readCommandParameters(fields.get('params'), path, study);
   const env = readEnvironment(fields.get('env'));
   const maxSeedEntry = fields.get('maxSeed');
-  const maxSeed = maxSeedEntry?.within(COMMAND.maxSeed);
+  const maxSeed = maxSeedEntry?.within(KEYS.maxSeed);
   const deterministicEntry = fields.get('deterministic');
   const deterministic = deterministicEntry && flag(deterministicEntry);
   const versionEntry = fields.get('version');
 
   const listed = fields.get('files')?.items() ?? [];
-  const folder = await StudyFolder.open(path, listed.filter(isExclusion), study);
+  const exclusions = listed.filter(isExclusion);
+  const folder = await StudyFolder.open(path, exclusions, study);
   const gathered = new CommandFiles(folder);
   const words = await gathered.adopt(typed);
   const versionWords = Array.isArray(versionEntry?.value) ? await gathered.adopt(wordsOf(versionEntry)) : undefined;
@@ -125,22 +153,24 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
     kind === 'proportion',
     optional === true,
   ]);
-  const exclusions = listed.filter(isExclusion).map(({ value }) => value);
-  const program = [typed.map(asWritten), files, exclusions, installed.identity, version, env];
+  const program = [
+    typed.map(({ text }) => text),
+    files,
+    exclusions.map(({ value }) => value),
+    installed.identity,
+    version,
+    env,
+  ];
   const script = words.findLast((word) => files.some(({ path }) => word.endsWith(path))) ?? words[0];
   const name = String(fields.get('name')?.value ?? parse(script).name);
-  const description = described({ name, params: schema, metrics, deterministic });
   return {
-    ...description,
+    ...described({ name, params: schema, metrics, deterministic }),
     bundle: contentOf(COMMAND_MARK + JSON.stringify(specification)),
     identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, demands])),
     remarks,
     builtIn: false,
     reusable: version !== undefined && deterministic !== false,
     fileDefaults,
-    withinSeeds: (replications, search) =>
-      maxSeedEntry
-        ? withinSeeds(maxSeedEntry, replications, search ? confirmationOf(search, description.metrics).count : 0)
-        : replications,
+    maxSeed: maxSeedEntry,
   };
 }

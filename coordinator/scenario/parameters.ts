@@ -1,6 +1,6 @@
 /** What the harness knows of a scenario's parameters, read from their schema. */
 import * as z from 'zod';
-import type { FileReader } from '../../scenarios/kernel/index.ts';
+import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
 import { readerOf, slotOf } from '../../workers/models/parameter-marks.ts';
 
 export interface Parameter {
@@ -19,6 +19,11 @@ export interface Parameter {
   readonly reader?: FileReader;
   /** For a parameter that chooses a policy, the kind that it takes. */
   readonly policyKind?: string;
+}
+
+/** The harness's own readers may also go by the file's path. */
+export interface PathReader extends Omit<FileReader, 'read'> {
+  read(file: InputFile, params: Record<string, unknown>, path: string): unknown;
 }
 
 export type Description = z.core.JSONSchema.JSONSchema;

@@ -32,10 +32,8 @@ const definitionSchema = z.strictObject({
 });
 
 /** The values that a map gives a parameter. Its other keys cannot be judged yet, as some may belong to a policy. */
-function valuesIn(map: Entry | undefined, parameter: string): Entry[] {
-  if (!map?.isMap) return [];
-  const keys = Object.keys(map.value as object);
-  const fields = [...map.fields(keys, 'parameter', '')];
+function valuesIn(map: Entry, parameter: string): Entry[] {
+  const fields = map.isMap ? [...map.freeFields()] : [];
   return fields.flatMap(([key, entry]) => (spelled(key, [parameter]) === undefined ? [] : entry.items()));
 }
 
@@ -59,7 +57,7 @@ function refuseClashes(policy: LoadedPolicy, slot: Parameter, { scenario, polici
 /** `set` holds the command line's values, whose paths start from the current folder. */
 export async function loadPolicies(
   scenario: LoadedScenario,
-  maps: readonly (Entry | undefined)[],
+  maps: readonly Entry[],
   set: Entry,
   folder: string,
 ): Promise<LoadedPolicy[]> {

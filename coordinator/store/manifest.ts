@@ -6,12 +6,12 @@ import * as z from 'zod';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 import { MANIFEST_FILE } from '../../support/run-directory.ts';
 import { hashSchema } from '../../workers/shard.ts';
+import { storedStudySchema } from '../planners/sections.ts';
 import type { Circumstances } from '../points/identity.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import { metricSchema } from '../scenario/loaded.ts';
 import { takesWholeNumbers } from '../scenario/parameters.ts';
 import { bundlesOf } from '../scenario/policies.ts';
-import { studySchema } from '../study/study.ts';
 import { decisionsSchema } from './decisions.ts';
 import { replaceFile } from './replace-file.ts';
 
@@ -19,7 +19,7 @@ const FORMAT_VERSION = 2;
 
 const manifestSchema = z.object({
   formatVersion: z.int().min(1).max(FORMAT_VERSION),
-  study: studySchema,
+  study: storedStudySchema,
   scenario: z.object({
     name: z.string(),
     code: hashSchema,

@@ -1,6 +1,30 @@
-/** From a study's grid to its points, with no scenario code. */
+/** A study's grid of parameter values, and how its points follow from it. No scenario code is involved. */
+
+import * as z from 'zod';
+import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
-import type { Grid, Study, Values } from './study.ts';
+
+const valuesSchema = z.record(z.string(), z.unknown());
+
+/** Parameter values by name. They are plain data, and a file parameter's value is the file's label. */
+export type Values = z.infer<typeof valuesSchema>;
+
+export const axesSchema = z.array(z.object({ name: z.string(), values: z.array(z.unknown()) }));
+
+export const gridSchema = z.object({
+  params: valuesSchema,
+  sweep: axesSchema,
+  /** Holds one empty row if the study has no `points`. */
+  points: z.array(valuesSchema),
+  exclude: z.array(z.record(z.string(), z.array(z.unknown()))),
+  /** The parameters that were sampled. Their values are in `points`, crossed with the study's own rows. */
+  sample: z.object({ method: z.enum(['lhs', 'sobol']), names: z.array(z.string()) }).optional(),
+});
+
+export type Grid = z.infer<typeof gridSchema>;
+
+/** A parameter and the values that it takes. */
+export type Axis = Grid['sweep'][number];
 
 export const sameValue = (a: unknown, b: unknown): boolean =>
   a === b || (typeof a === 'object' && canonicalJson(a) === canonicalJson(b));
@@ -9,12 +33,6 @@ export const sameValue = (a: unknown, b: unknown): boolean =>
 export function axisNames({ sweep, points }: Grid): string[] {
   return [...new Set([...sweep.map(({ name }) => name), ...points.flatMap(Object.keys)])];
 }
-
-/** The parameters that `optimize` chooses. */
-export const searchedNames = ({ optimize }: Study): string[] => optimize?.over.map(({ name }) => name) ?? [];
-
-/** All that may differ between the points of a run. */
-export const variedNames = (study: Study): string[] => [...axisNames(study), ...searchedNames(study)];
 
 export function matches(rule: Grid['exclude'][number], given: Values, defaults: Values): boolean {
   return Object.entries(rule).every(([name, values]) =>
@@ -46,6 +64,14 @@ export function positionsOf(grid: Grid, defaults: Values): number[] {
   return Array.from({ length: sizeOf(grid) }, (_, position) => position).filter(
     (position) => !grid.exclude.some((rule) => matches(rule, givenAt(grid, position), defaults)),
   );
+}
+
+/** The values that a parameter takes at the study's points, in the order in which the study gives them. */
+export function levelsOf(name: string, grid: Grid, positions: readonly number[], defaults: Values): unknown[] {
+  const valueIn = (given: Values): unknown => given[name] ?? grid.params[name] ?? defaults[name] ?? null;
+  const declared = grid.sweep.find((axis) => axis.name === name)?.values ?? grid.points.map(valueIn);
+  const present = distinctKeys(everyPoint(grid, positions), (given) => canonicalJson(valueIn(given)));
+  return declared.filter((value) => present.delete(canonicalJson(value)));
 }
 
 export function defaultsOf(parameters: readonly { name: string; default?: unknown }[]): Values {

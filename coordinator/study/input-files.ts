@@ -1,13 +1,13 @@
 /** Reads the files that a study names, and gives each a label that stands for it in place of its path. */
 import { sep } from 'node:path';
 import type * as z from 'zod';
-import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
 import { groupBy } from '../../support/collections.ts';
 import { type Content, contentOf, hashOf } from '../../support/content.ts';
 import { canonicalJson, notPlain } from '../../support/plain-data.ts';
 import type { Entry } from '../entries/entry.ts';
 import { consult, namedFile } from '../input/consult.ts';
-import type { Values } from './study.ts';
+import type { PathReader } from '../scenario/parameters.ts';
+import type { Values } from './grid.ts';
 import type { ValueReader } from './value-reader.ts';
 
 export interface Reading {
@@ -42,11 +42,6 @@ function labelsOf(paths: readonly string[]): string[] {
     }
   }
   return labels;
-}
-
-/** The harness's own readers may also go by the file's path. */
-export interface PathReader extends Omit<FileReader, 'read'> {
-  read(file: InputFile, params: Values, path: string): unknown;
 }
 
 async function readOnce(
@@ -120,8 +115,4 @@ export async function readInputs(
 export function labelled(inputs: Inputs, name: string, value: unknown): unknown {
   const files = inputs.get(name);
   return files === undefined || value === null ? value : (files.get(value as string)?.label ?? hashOf(String(value)));
-}
-
-export function allLabelled(inputs: Inputs, values: Values): Values {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, labelled(inputs, name, value)]));
 }

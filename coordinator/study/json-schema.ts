@@ -1,72 +1,42 @@
-/** The JSON Schema (draft 7) that editors check a study against. It knows the spellings that the docs use. */
+/** The JSON Schema (draft 7) that editors check a study against. It knows only the spellings that the docs use. */
 import * as z from 'zod';
+import { listOf, mapOf, ref, type Schema } from '../entries/schema.ts';
+import { COMMAND_SCHEMA } from '../scenario/command.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
-import {
-  COMMAND,
-  COMPARE,
-  CONSTRAINT,
-  OPTIMIZE,
-  PRECISION,
-  RANGE,
-  ROBUSTNESS,
-  SAMPLE,
-  SAMPLED_RANGE,
-  STUDY,
-  TYPED_PARAMETER,
-} from './layout.ts';
-
-type Schema = Readonly<Record<string, unknown>>;
+import { RANGE } from './range.ts';
+import type { ParameterMaps, Section } from './section.ts';
+import { SECTIONS } from './study.ts';
 
 const OWN_FILE = { type: 'string', pattern: '\\.[cm]?[jt]s$' };
 
-const ref = (name: string): Schema => ({ $ref: `#/definitions/${name}` });
-const listOf = (items: Schema): Schema => ({ type: 'array', items });
-const oneOrMore = (items: Schema): Schema => ({ anyOf: [items, listOf(items)] });
-const mapOf = (names: readonly string[], schemaOf: (name: string) => Schema): Schema =>
-  Object.fromEntries(names.map((name) => [name, schemaOf(name)]));
-
-/** A map with these keys alone. `more` adds to the rule of a key. */
-function closed(
-  keys: Readonly<Record<string, Schema>>,
-  more: Record<string, Schema> = {},
-  required: string[] = [],
-): Schema {
-  const properties = mapOf(Object.keys(keys), (key) => ({ ...keys[key], ...more[key] }));
-  return { type: 'object', properties, additionalProperties: false, required };
+/** The rule for each section, but for those that have none. */
+function bySection(sections: readonly Section[], ruleFor: (section: Section) => Schema | undefined): Schema {
+  return Object.fromEntries(sections.map((section) => [section.key, ruleFor(section)]).filter(([, rule]) => rule));
 }
 
-/** A section with nothing but comments in it is null. */
-const section = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
-
-/** The places where a study gives values to parameters, with the schema that `at` makes for each. */
-function valueMaps(at: (shape: 'one' | 'axis' | 'any' | 'sampled') => Schema): Schema {
-  return {
-    params: at('one'),
-    sweep: at('axis'),
-    points: { items: at('one') },
-    exclude: { items: at('any') },
-    sample: { properties: { ranges: at('sampled') } },
-    optimize: { properties: { over: at('axis') } },
-  };
+/** The rule for a section whose maps of parameters must each obey `map`. */
+function aroundMaps({ list, under }: ParameterMaps, map: Schema): Schema {
+  if (under !== undefined) return { properties: { [under.key]: map } };
+  return list ? { items: map } : map;
 }
 
-/** A user's policy may bring parameters that the scenario does not know. */
-function namesOwnPolicy(parameter: string): Schema[] {
+/** Conditions of which one holds if a study gives a parameter the path of a user's policy. */
+function namesOwnPolicy(sections: readonly Section[], parameter: string): Schema[] {
   const having = (key: string, schema: Schema): Schema => ({
     type: 'object',
     required: [key],
     properties: { [key]: schema },
   });
   const map = having(parameter, { anyOf: [OWN_FILE, { type: 'array', contains: OWN_FILE }] });
-  return [
-    having('params', map),
-    having('sweep', map),
-    having('points', { type: 'array', contains: map }),
-    having('optimize', having('over', map)),
-  ];
+  return sections.flatMap(({ key, parameterMaps: maps }) => {
+    if (maps?.form !== 'value' && maps?.form !== 'axis') return [];
+    if (maps.under !== undefined) return [having(key, having(maps.under.key, map))];
+    return [having(key, maps.list ? { type: 'array', contains: map } : map)];
+  });
 }
 
-function valuesOf({ definition, parameters }: LoadedScenario): Record<string, Schema> {
+/** A definition for one value of each parameter, named like 'locality.load'. */
+function parameterDefinitions({ definition, parameters }: LoadedScenario): Record<string, Schema> {
   const { properties = {} } = z.toJSONSchema(definition.params, {
     io: 'input',
     target: 'draft-7',
@@ -79,116 +49,58 @@ function valuesOf({ definition, parameters }: LoadedScenario): Record<string, Sc
   return Object.fromEntries(entries);
 }
 
-function rulesFor({ definition: { name: scenario }, parameters, metrics }: LoadedScenario): Schema {
-  const names = parameters.map(({ name }) => name);
-  const metric = { enum: metrics.map(({ name }) => name) };
-  const values = valueMaps((shape) => {
-    const entries = parameters.map(({ name, description, unit }) => {
-      const one = ref(`${scenario}.${name}`);
-      const forms = { one: [one], any: [one, listOf(one)], axis: [one, listOf(one), ref('range')], sampled: [{}] };
-      return [name, { description: `${description ?? name}${unit ? ` (${unit})` : ''}`, anyOf: forms[shape] }];
-    });
-    return { properties: Object.fromEntries(entries) };
+function parameterMap({ definition, parameters }: LoadedScenario, form: ParameterMaps['form']): Schema {
+  const entries = parameters.map(({ name, description, unit }) => {
+    const one = ref(`${definition.name}.${name}`);
+    const forms = { value: [one], match: [one, listOf(one)], axis: [one, listOf(one), ref('range')], sampled: [{}] };
+    return [name, { description: `${description ?? name}${unit ? ` (${unit})` : ''}`, anyOf: forms[form] }];
   });
-  const known = { enum: names };
+  return { properties: Object.fromEntries(entries) };
+}
+
+/** What holds for the studies of one built-in scenario. */
+function scenarioRules(sections: readonly Section[], scenario: LoadedScenario): Schema {
+  const parameters = scenario.parameters.map(({ name }) => name);
+  const metrics = scenario.metrics.map(({ name }) => name);
+  const values = bySection(
+    sections,
+    ({ parameterMaps: maps }) => maps && aroundMaps(maps, parameterMap(scenario, maps.form)),
+  );
+  const names = bySection(sections, ({ parameterMaps: maps, schemaForParameters }) =>
+    maps ? aroundMaps(maps, { propertyNames: { enum: parameters } }) : schemaForParameters?.(parameters),
+  );
+  const ownPolicy = scenario.parameters.flatMap(({ name, policyKind }) =>
+    policyKind ? namesOwnPolicy(sections, name) : [],
+  );
   return {
     allOf: [
       { properties: values },
-      {
-        properties: {
-          replications: { properties: { metrics: oneOrMore(metric) } },
-          optimize: {
-            properties: {
-              minimize: metric,
-              maximize: metric,
-              subjectTo: { propertyNames: metric, properties: mapOf(metric.enum, () => ref('constraint')) },
-            },
-          },
-        },
-      },
-      {
-        if: {
-          anyOf: [
-            false,
-            ...parameters.filter(({ policyKind }) => policyKind).flatMap(({ name }) => namesOwnPolicy(name)),
-          ],
-        },
-        else: {
-          properties: {
-            ...valueMaps(() => ({ propertyNames: known })),
-            compare: { properties: { by: known } },
-            robustness: { properties: { along: known } },
-          },
-        },
-      },
+      { properties: bySection(sections, ({ schemaForMetrics }) => schemaForMetrics?.(metrics)) },
+      // A user's policy may bring parameters that the scenario does not know.
+      { if: { anyOf: [false, ...ownPolicy] }, else: { properties: names } },
     ],
   };
 }
 
-function commandSchema(): Schema {
-  // Any other map is a parameter's default.
-  const parameter = {
-    if: {
-      type: 'object',
-      required: ['type', 'default'],
-      anyOf: [{ maxProperties: 2 }, { properties: { type: TYPED_PARAMETER.type } }],
-    },
-    // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
-    then: closed(TYPED_PARAMETER),
+export function studyJsonSchema(builtIn: readonly LoadedScenario[], planners: readonly Section[]): Schema {
+  const sections: readonly Section[] = [...SECTIONS, ...planners];
+  const scenario = {
+    description: 'A built-in scenario, the path of your own, or an external command.',
+    anyOf: [{ enum: builtIn.map(({ definition }) => definition.name) }, OWN_FILE, COMMAND_SCHEMA],
   };
-  const variable = { anyOf: ['string', 'number', 'boolean'].map((type) => ({ type })) };
-  const more = {
-    params: section({ type: 'object', additionalProperties: parameter }),
-    env: section({ type: 'object', additionalProperties: variable }),
-  };
-  return closed(COMMAND, more, ['command', 'metrics']);
-}
-
-export function studyJsonSchema(builtIn: readonly LoadedScenario[]): Schema {
-  const map = section({ type: 'object' });
-  const rows = section(listOf({ type: 'object' }));
-  const study = closed(
-    {
-      ...STUDY,
-      replications: { description: STUDY.replications.description, anyOf: [STUDY.replications, closed(PRECISION)] },
-    },
-    {
-      scenario: {
-        anyOf: [{ enum: builtIn.map(({ definition }) => definition.name) }, OWN_FILE, commandSchema()],
-      },
-      params: map,
-      sweep: map,
-      points: rows,
-      exclude: rows,
-      sample: section(
-        closed(
-          SAMPLE,
-          { ranges: { type: 'object', additionalProperties: closed(SAMPLED_RANGE, {}, ['from', 'to']) } },
-          ['count', 'ranges'],
-        ),
-      ),
-      compare: section(closed(COMPARE)),
-      robustness: section(closed(ROBUSTNESS, {}, ['along'])),
-      optimize: section(
-        closed(OPTIMIZE, { over: { type: 'object' }, subjectTo: { ...map, additionalProperties: ref('constraint') } }, [
-          'over',
-        ]),
-      ),
-    },
-    ['scenario'],
-  );
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Croupier study',
-    ...study,
-    allOf: builtIn.map((scenario) => ({
-      if: { required: ['scenario'], properties: { scenario: { const: scenario.definition.name } } },
+    ...mapOf({ scenario, ...bySection(sections, ({ schema }) => schema) }, ['scenario']),
+    allOf: builtIn.map((each) => ({
+      if: { required: ['scenario'], properties: { scenario: { const: each.definition.name } } },
       // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
-      then: rulesFor(scenario),
+      then: scenarioRules(sections, each),
     })),
     definitions: Object.assign(
-      { range: closed(RANGE, {}, ['from', 'to']), constraint: closed(CONSTRAINT) },
-      ...builtIn.map(valuesOf),
+      { range: mapOf(RANGE, ['from', 'to']) },
+      ...sections.map(({ definitions }) => definitions),
+      ...builtIn.map(parameterDefinitions),
     ),
   };
 }

@@ -10,9 +10,8 @@ import type { Entry } from '../entries/entry.ts';
 import { suggestion, typingAdvice } from '../entries/spelling.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { contextsOf, type LoadedPolicy } from '../scenario/policies.ts';
-import { sameValue, settingsAt } from './grid.ts';
-import { allLabelled, type Inputs } from './input-files.ts';
-import type { Values } from './study.ts';
+import { sameValue, settingsAt, type Values } from './grid.ts';
+import type { Inputs } from './input-files.ts';
 import type { ValueReader } from './value-reader.ts';
 
 /** A point that the scenario has accepted. */
@@ -72,19 +71,17 @@ export class PointResolver {
 
   resolve(given: Values): ResolvedPoint {
     const { policies, axes, inputs: files } = this.setting;
-    // The values as the reader took them, with paths for files.
-    const raw = { ...given };
-    for (const [name, paths] of this.paths) if (paths.has(given[name])) raw[name] = paths.get(given[name]);
     const inputs: Record<string, string> = {};
     const supplied: Values = {};
     for (const [name, byPath] of files) {
-      const input = byPath.get(raw[name] as string)?.readingAt(raw);
+      const withPaths = this.withPaths(given);
+      const input = byPath.get(withPaths[name] as string)?.readingAt(withPaths);
       if (input === undefined) continue;
       inputs[name] = input.data.hash;
       Object.assign(supplied, input.defaults);
     }
     const chosen = policies.filter(({ parameter, definition }) => given[parameter] === definition.name);
-    const values = this.parse(raw, { ...supplied, ...given }, chosen);
+    const values = this.parse(given, { ...supplied, ...given }, chosen);
     // Another policy's parameters do not touch a point's results. Where they vary, they still tell it from its neighbours.
     const idle = [...this.policyParameters].filter((name) => !Object.hasOwn(values, name));
     for (const name of idle) delete inputs[name];
@@ -94,14 +91,14 @@ export class PointResolver {
       const culprit = notPlain(value);
       if (culprit !== undefined) {
         this.refuse(
-          raw,
+          given,
           [name],
           `${name} comes out as ${culprit}, but a parameter must be plain data that JSON can hold. Use a finite number, text or a list.`,
         );
       }
       if (files.has(name) && value !== undefined && inputs[name] === undefined) {
         this.refuse(
-          raw,
+          given,
           [name],
           `the file ${name} has a default, but only a study can name a file. Set it under params.`,
         );
@@ -110,16 +107,28 @@ export class PointResolver {
     }
     const id = pointId({ ...values, ...picked(given, (name) => idle.includes(name) && axes.includes(name)) });
     if (this.seen.has(id))
-      this.refuse(raw, axes, 'two points come out the same once defaults are filled in. Keep one.');
+      this.refuse(given, axes, 'two points come out the same once defaults are filled in. Keep one.');
     this.seen.add(id);
-    return { id, given, params, inputs, ...this.judge(raw, { params, inputs }) };
+    return { id, given, params, inputs, ...this.judge(given, { params, inputs }) };
+  }
+
+  /** The values as the study's reader took them, with a file's path in place of its label. */
+  private withPaths(given: Values): Values {
+    const values = { ...given };
+    for (const [name, paths] of this.paths) if (paths.has(given[name])) values[name] = paths.get(given[name]);
+    return values;
+  }
+
+  /** Where the study gives a point its value of a parameter. */
+  private originOf(given: Values, name: string): Entry | undefined {
+    return this.setting.reader.originOf(name, this.withPaths(given)[name]);
   }
 
   /** The scenario's schema takes its own parameters, and each chosen policy's takes that policy's. */
-  private parse(raw: Values, offered: Values, chosen: readonly LoadedPolicy[]): Values {
+  private parse(given: Values, offered: Values, chosen: readonly LoadedPolicy[]): Values {
     const by = (schema: z.ZodObject, input: Values): Values => {
-      const parsed = this.guarded(raw, 'params', () => schema.safeParse(input));
-      return parsed.success ? parsed.data : this.refuseIssue(raw, parsed.error.issues[0]);
+      const parsed = this.guarded(given, 'params', () => schema.safeParse(input));
+      return parsed.success ? parsed.data : this.refuseIssue(given, parsed.error.issues[0]);
     };
     const { params } = this.setting.scenario.definition;
     if (this.setting.policies.length === 0) return by(params, offered);
@@ -135,7 +144,7 @@ export class PointResolver {
       if (clash !== undefined) {
         const both = `${quoted(values[clash])} for one and ${quoted(parsed[clash])} for the other`;
         this.refuse(
-          raw,
+          given,
           [parameter],
           `two policies here have a parameter ${clash}, which is ${both}. Rename one, or set it under params.`,
         );
@@ -145,7 +154,7 @@ export class PointResolver {
     return values;
   }
 
-  private judge(raw: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
+  private judge(given: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
     const { scenario, contents } = this.setting;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];
@@ -155,7 +164,7 @@ export class PointResolver {
       const unknown = names.find((name) => !Object.hasOwn(scenario.definition.metrics, name));
       if (unknown !== undefined) throw new Error(`${caller} names ${quoted(unknown)}, which is no metric`);
     };
-    const unstable = this.guarded(raw, 'check', () => {
+    const unstable = this.guarded(given, 'check', () => {
       scenario.definition.check?.({
         params: context.params,
         shared: context.shared,
@@ -173,7 +182,7 @@ export class PointResolver {
           if (perReplication > 0 && perReplication < COMMON_DISTURBANCE)
             disturbances.push({ name, perReplication, metrics });
         },
-        refuse: (message, ...names) => this.refuse(raw, names, message),
+        refuse: (message, ...names) => this.refuse(given, names, message),
       });
       return Boolean(scenario.definition.instability?.when?.(context.params));
     });
@@ -185,30 +194,30 @@ export class PointResolver {
     };
   }
 
-  private guarded<Result>(raw: Values, part: string, scenarioCode: () => Result): Result {
+  private guarded<Result>(given: Values, part: string, scenarioCode: () => Result): Result {
     try {
       return scenarioCode();
     } catch (error) {
       if (error instanceof InputError) throw error;
-      return this.refuse(raw, [], `the scenario's ${part} failed: ${failureLine(error)}`);
+      return this.refuse(given, [], `the scenario's ${part} failed: ${failureLine(error)}`);
     }
   }
 
-  private refuse(raw: Values, culprits: readonly string[], message: string): never {
-    const { reader, inputs, axes, fallback } = this.setting;
-    const origin = culprits.map((name) => reader.originOf(name, raw[name])).find((entry) => entry !== undefined);
-    const point = settingsAt(allLabelled(inputs, raw), axes);
+  private refuse(given: Values, culprits: readonly string[], message: string): never {
+    const { axes, fallback } = this.setting;
+    const origin = culprits.map((name) => this.originOf(given, name)).find((entry) => entry !== undefined);
+    const point = settingsAt(given, axes);
     return (origin ?? fallback).fail(point.length === 0 ? message : `${message}\n  (at the point ${point.join(', ')})`);
   }
 
-  private refuseIssue(raw: Values, issue: z.core.$ZodIssue): never {
+  private refuseIssue(given: Values, issue: z.core.$ZodIssue): never {
     const { reader, axes, fallback } = this.setting;
     const parameter = reader.parameters.get(String(issue.path[0]));
-    if (parameter === undefined) return this.refuse(raw, axes, issue.message);
+    if (parameter === undefined) return this.refuse(given, axes, issue.message);
     const { name, accepts, words, types, required, unit } = parameter;
-    const origin = reader.originOf(name, raw[name]);
+    const origin = this.originOf(given, name);
     if (origin === undefined) {
-      if (!required) return this.refuse(raw, axes, `${name}: ${issue.message}`);
+      if (!required) return this.refuse(given, axes, `${name}: ${issue.message}`);
       return fallback.fail(`the parameter ${name} has no default. Set it under params, to ${accepts}.`);
     }
     const { value } = origin;
@@ -222,7 +231,7 @@ export class PointResolver {
       !types.some((type) => ['string', 'array', 'object', 'any'].includes(type));
     if (!described || issue.code === 'not_multiple_of') {
       return this.refuse(
-        raw,
+        given,
         [name],
         `${name} is ${quoted(value)}, which the scenario refuses. ${issue.path.join('.')}: ${issue.message}.`,
       );

@@ -2,7 +2,16 @@
 
 import { exp, ln } from '../../scenarios/kernel/math.ts';
 import type { Entry } from '../entries/entry.ts';
-import { RANGE } from './layout.ts';
+import { number, whole } from '../entries/schema.ts';
+import { type Parameter, takesWholeNumbers } from '../scenario/parameters.ts';
+
+export const RANGE = {
+  from: number('The first value.'),
+  to: number('The last value.'),
+  step: number('The distance between values.'),
+  count: whole('The number of values, in place of step.', 2, Number.MAX_SAFE_INTEGER),
+  scale: { description: 'How the values are spaced.', enum: ['linear', 'log'], default: 'linear' },
+} as const;
 
 /** Counted first and listed later, so that a vast sweep is refused before it is expanded. */
 export interface Range {
@@ -46,21 +55,21 @@ function stepped(from: number, to: number, stepEntry: Entry): Range {
   };
 }
 
-function spaced(from: number, to: number, count: number, logarithmic: boolean, whole: boolean): Range {
+function spaced(from: number, to: number, count: number, logarithmic: boolean, integer: boolean): Range {
   const between = (share: number): number =>
     logarithmic ? exp(ln(from) + share * (ln(to) - ln(from))) : from + share * (to - from);
   const valueAt = (index: number): number => {
     if (index === 0 || index === count - 1) return index === 0 ? from : to;
     const value = between(index / (count - 1));
-    if (whole) return Math.round(value) + 0;
+    if (integer) return Math.round(value) + 0;
     // Rounding leaves dust where a range crosses zero.
     return !logarithmic && Math.abs(value) < 1e-14 * Math.abs(to - from) ? 0 : Number(value.toPrecision(DIGITS));
   };
   return { count, values: () => [...new Set(Array.from({ length: count }, (_, index) => valueAt(index)))] };
 }
 
-/** For a parameter that takes `whole` numbers, a counted range is rounded and its repeats are dropped. */
-export function rangeOf(entry: Entry, whole: boolean): Range {
+/** For a parameter that takes only whole numbers, a counted range is rounded and its repeats are dropped. */
+export function rangeOf(entry: Entry, integer: boolean): Range {
   const fields = entry.fields(Object.keys(RANGE), 'key of a range', EXAMPLE);
   const required = (key: string): Entry =>
     fields.get(key) ?? entry.fail(`the range has no "${key}". Write ${EXAMPLE}.`);
@@ -72,5 +81,25 @@ export function rangeOf(entry: Entry, whole: boolean): Range {
     entry.fail(`a range with a step takes neither a count nor a log scale. Write ${EXAMPLE}.`);
   }
   if (!fields.has('count') && !logarithmic) return stepped(from, to, required('step'));
-  return spaced(from, to, required('count').within(RANGE.count), logarithmic, whole);
+  return spaced(from, to, required('count').within(RANGE.count), logarithmic, integer);
+}
+
+/** The values of an axis as the study gives them, before they are read as a parameter's. */
+export interface PendingAxis {
+  readonly name: string;
+  readonly entry: Entry;
+  readonly count: number;
+  items(): Entry[];
+}
+
+/** `entry` holds a range, a list or a single value. */
+export function pendingAxis(parameter: Parameter, entry: Entry, warn: (message: string) => void): PendingAxis {
+  const { name } = parameter;
+  if (!entry.isMap) {
+    const items = entry.items();
+    return { name, entry, count: items.length, items: () => items };
+  }
+  const range = rangeOf(entry, takesWholeNumbers(parameter));
+  if (range.warning) warn(range.warning);
+  return { name, entry, count: range.count, items: () => range.values().map((value) => entry.holding(value)) };
 }

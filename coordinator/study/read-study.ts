@@ -1,4 +1,4 @@
-/** From a study file to a checked study. Whatever is wrong with it is found here, before any work. */
+/** From a study file to a checked study. Whatever is wrong with the file is found here, before any work. */
 import { dirname, join, resolve } from 'node:path';
 import { distinctKeys } from '../../support/collections.ts';
 import { studyName } from '../../support/paths.ts';
@@ -8,17 +8,20 @@ import { readYamlFile } from '../entries/yaml-file.ts';
 import { loadScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { type LoadedPolicy, loadPolicies, withPolicies } from '../scenario/policies.ts';
-import { readCompare } from './compare-reader.ts';
-import { axisNames, defaultsOf, everyPoint, positionsOf } from './grid.ts';
-import { type GridSource, readGrid } from './grid-reader.ts';
-import { readInputs } from './input-files.ts';
-import { labelledAxes, withoutPaths } from './labels.ts';
-import { STUDY } from './layout.ts';
-import { optimizeFields, readOptimize } from './optimize-reader.ts';
+import { type Axis, axisNames, everyPoint, type Grid, positionsOf, type Values } from './grid.ts';
+import { readGrid } from './grid-sections.ts';
+import { type Inputs, labelled, readInputs } from './input-files.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
-import { readReplications } from './replications-reader.ts';
-import { readRobustness } from './robustness-reader.ts';
-import type { Study, Values } from './study.ts';
+import {
+  type GridContext,
+  type ParameterMaps,
+  type PlannerSection,
+  type PlannerTerms,
+  parameterMapsIn,
+  type Section,
+  type SectionContext,
+} from './section.ts';
+import { plannerAxes, SECTIONS, type Study, type StudyWith } from './study.ts';
 import { ValueReader } from './value-reader.ts';
 
 /** What the command line may put in place of the file's own values. Numbers may come as text. */
@@ -35,8 +38,8 @@ export interface StudyOverrides {
 export type StudySource = string | Readonly<Record<string, unknown>>;
 
 /** A study whose file has been checked. The scenario has not yet been asked about its points. */
-export interface CheckedStudy {
-  readonly study: Study;
+export interface CheckedStudy<Stored extends Study = Study> {
+  readonly study: Stored;
   readonly scenario: LoadedScenario;
   /** Those of a user's that some point has. */
   readonly policies: readonly LoadedPolicy[];
@@ -59,132 +62,169 @@ export interface CheckedStudy {
   fail(message: string): never;
 }
 
-const SECTIONS = Object.keys(STUDY);
+/** The sections that an option of the same name can take the place of. */
+const OPTIONS = ['seed', 'replications'] as const;
 
-/** A section of the study, or the option that takes its place. */
-const settingOf = (
-  name: 'seed' | 'replications',
-  sections: ReadonlyMap<string, Entry>,
-  overrides: StudyOverrides,
-): Entry | undefined =>
-  overrides[name] === undefined ? sections.get(name) : new Entry(overrides[name], [name], () => `--${name}`);
-
-function settingsOf(
-  sections: ReadonlyMap<string, Entry>,
-  overrides: StudyOverrides,
-): Pick<Study, 'seed' | 'confidence' | 'intervalMethod' | 'timeout'> {
-  const { seed, confidence, intervalMethod, timeout } = STUDY;
-  return {
-    seed: settingOf('seed', sections, overrides)?.within(seed) ?? seed.default,
-    confidence:
-      sections.get('confidence')?.within(confidence, 'a share from 0.5 to 0.999999, such as 0.95') ??
-      confidence.default,
-    intervalMethod:
-      sections.get('intervalMethod')?.choice(intervalMethod.enum, 'intervalMethod') ?? intervalMethod.default,
-    timeout: sections.get('timeout')?.within(timeout, 'a number of seconds above 0, such as 600'),
-  };
+function topLevel(root: Entry, sections: readonly Section[], overrides: StudyOverrides): Map<string, Entry> {
+  const keys = ['scenario', ...sections.map(({ key }) => key)];
+  const advice = (key: string): string => `${suggestion(key, keys)} A scenario's parameters go under params or sweep.`;
+  const entries = root.fields(keys, 'key', '"scenario: locality"', advice);
+  for (const key of OPTIONS)
+    if (overrides[key] !== undefined) entries.set(key, new Entry(overrides[key], [key], () => `--${key}`));
+  return entries;
 }
 
-/** The maps of a study that give parameters their values. */
-const mapsOfValues = (sections: ReadonlyMap<string, Entry>): (Entry | undefined)[] => [
-  sections.get('params'),
-  sections.get('sweep'),
-  ...(sections.get('points')?.items() ?? []),
-  optimizeFields(sections.get('optimize'))?.get('over'),
-];
+/** Only a study's own values are read as files, so the default of a command's file parameter goes under `params`. */
+function addFileDefaults(
+  grid: Grid,
+  defaults: ReadonlyMap<string, Entry>,
+  plannerMaps: readonly Entry[],
+  { reader, folder }: GridContext,
+): void {
+  for (const [name, entry] of defaults) {
+    const isSet =
+      Object.hasOwn(grid.params, name) ||
+      grid.sweep.some((axis) => axis.name === name) ||
+      grid.points.every((row) => Object.hasOwn(row, name)) ||
+      plannerMaps.some((map) => reader.fields(map, '').has(name));
+    if (!isSet) grid.params[name] = reader.take(name, entry, folder);
+  }
+}
 
-export async function readStudy(file: StudySource, overrides: StudyOverrides = {}): Promise<CheckedStudy> {
+/** The value of each section, by its key. */
+function readSections(planners: readonly PlannerSection[], context: Omit<SectionContext, 'planner'>): Values {
+  const values: Values = {};
+  let planner: PlannerTerms = {};
+  for (const section of planners) {
+    const value = section.read(context.entries.get(section.key), { ...context, planner: {} });
+    if (value === undefined || value === null) continue;
+    const [other] = Object.keys(values);
+    if (other !== undefined)
+      context.entries
+        .get(section.key)
+        ?.fail(`a study cannot have both ${other} and ${section.key}. Put one in a second study.`);
+    values[section.key] = value;
+    planner = section.terms?.(value, context.metrics) ?? {};
+  }
+  for (const { key, read } of SECTIONS) values[key] = read(context.entries.get(key), { ...context, planner });
+  return values;
+}
+
+/** Every point, with every combination of values on the `further` axes. */
+function* crossed(grid: Grid, positions: readonly number[], further: readonly Axis[]): Generator<Values> {
+  const choices = further.reduce<Values[]>(
+    (rows, { name, values }) => rows.flatMap((row) => values.map((value) => ({ ...row, [name]: value }))),
+    [{}],
+  );
+  for (const given of everyPoint(grid, positions)) for (const choice of choices) yield { ...given, ...choice };
+}
+
+/** The sections' values with each file's label in place of its path. */
+function withLabels(values: Values, sections: readonly Section[], inputs: Inputs): Values {
+  const result = { ...values };
+  for (const section of sections) {
+    const value = values[section.key];
+    if (value !== undefined && value !== null && section.withLabels)
+      result[section.key] = section.withLabels(value, (name, each) => labelled(inputs, name, each));
+  }
+  return result;
+}
+
+function fileHashes(inputs: Inputs, policies: readonly LoadedPolicy[]): Study['files'] {
+  const files: Study['files'] = {};
+  for (const [name, byPath] of inputs)
+    files[name] = Object.fromEntries([...byPath.values()].map(({ label, hash }) => [label, hash]));
+  for (const { parameter, definition, identity } of policies)
+    files[parameter] = { ...files[parameter], [definition.name]: identity };
+  return files;
+}
+
+/** `planners` are the sections that a study may have besides the standard ones. */
+export async function readStudy<Planners extends readonly PlannerSection[]>(
+  file: StudySource,
+  overrides: StudyOverrides,
+  planners: Planners,
+): Promise<CheckedStudy<StudyWith<Planners>>> {
   const path = resolve(typeof file === 'string' ? file : 'study');
   const folder = dirname(path);
+  const name = studyName(path);
   const root =
     typeof file === 'string' ? await readYamlFile(path) : new Entry(file, [], (keys) => ['study', ...keys].join('.'));
-  const sections = root.fields(
-    SECTIONS,
-    'key',
-    '"scenario: locality"',
-    (key) => `${suggestion(key, SECTIONS)} A scenario's parameters go under params or sweep.`,
-  );
+  const sections: readonly Section[] = [...SECTIONS, ...planners];
+  const entries = topLevel(root, sections, overrides);
+  const set = new Entry(overrides.set ?? {}, [], ([parameter]) => `--set ${parameter}`);
+  const maps = (...forms: ParameterMaps['form'][]): Entry[] => parameterMapsIn(entries, sections, ...forms);
+
+  // The scenario and the users' policies come first, since they decide which parameters there are.
   const scenarioEntry =
-    sections.get('scenario') ?? root.fail('the study names no scenario. Add a line such as "scenario: locality".');
-  const set = new Entry(overrides.set ?? {}, [], ([name]) => `--set ${name}`);
+    entries.get('scenario') ?? root.fail('the study names no scenario. Add a line such as "scenario: locality".');
   const command = scenarioEntry.isMap
     ? await (await import('../scenario/command.ts')).loadCommand(scenarioEntry, folder, {
         file: path,
-        out: resolve(overrides.out ?? join('runs', studyName(path))),
-        sections,
-        set,
+        out: resolve(overrides.out ?? join('runs', name)),
+        valueMaps: [set, ...maps('value')],
+        axisMaps: maps('axis', 'sampled'),
       })
     : undefined;
-  const bare = command ?? (await loadScenario(scenarioEntry, folder));
-  const named = await loadPolicies(bare, mapsOfValues(sections), set, folder);
-  const scenario = withPolicies(bare, named);
-  const settings = settingsOf(sections, overrides);
-  const replications = settingOf('replications', sections, overrides);
+  const bareScenario = command ?? (await loadScenario(scenarioEntry, folder));
+  const namedPolicies = await loadPolicies(bareScenario, maps('value', 'axis'), set, folder);
+  const scenario = withPolicies(bareScenario, namedPolicies);
 
+  // Then the grid, and the sections that depend on it.
   const remarks = [...(command?.remarks ?? [])];
-  const reader = new ValueReader(scenario.parameters, named);
-  const source: GridSource = {
-    sections,
+  const reader = new ValueReader(scenario.parameters, namedPolicies);
+  const context: GridContext = {
+    entries,
     folder,
     reader,
     overrides: reader.fields(set, 'load=0.9'),
     warn: (message) => remarks.push(message),
   };
-  const grid = readGrid(source);
-  // Only a study's values are read as files, so a file's default becomes one.
-  const searched = optimizeFields(sections.get('optimize'))?.get('over');
-  for (const [name, entry] of command?.fileDefaults ?? []) {
-    const isSet =
-      Object.hasOwn(grid.params, name) ||
-      grid.sweep.some((axis) => axis.name === name) ||
-      grid.points.every((row) => Object.hasOwn(row, name)) ||
-      (searched !== undefined && reader.fields(searched, '').has(name));
-    if (!isSet) grid.params[name] = reader.take(name, entry, folder);
-  }
-  const positions = positionsOf(grid, defaultsOf(scenario.parameters));
-  if (positions.length === 0) sections.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
-  const search = readOptimize(source, grid, positions.length, scenario.metrics, replications);
-  const over = search?.over ?? [];
-  const compare = search && !sections.has('compare') ? null : readCompare(source, grid, positions);
-  /** Every point, with every choice that `optimize` has for the parameters named. */
-  function* settingsWith(names: readonly string[]): Generator<Values> {
-    const choices = over
-      .filter(({ name }) => names.includes(name))
-      .reduce<Values[]>(
-        (rows, { name, values }) => rows.flatMap((row) => values.map((value) => ({ ...row, [name]: value }))),
-        [{}],
-      );
-    for (const given of everyPoint(grid, positions)) for (const choice of choices) yield { ...given, ...choice };
-  }
+  const grid = readGrid(context);
+  if (command) addFileDefaults(grid, command.fileDefaults, parameterMapsIn(entries, planners, 'axis'), context);
+  const positions = positionsOf(grid, reader.defaults);
+  if (positions.length === 0) entries.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
+  const values = readSections(planners, {
+    ...context,
+    metrics: scenario.metrics,
+    maxSeed: command?.maxSeed,
+    grid,
+    positions,
+  });
 
+  // Input files come last, since reading them may take long. Only those that some point can have are read.
+  const furtherAxes = plannerAxes(values, planners);
+  const settingsWith = (names: readonly string[]): Iterable<Values> =>
+    crossed(
+      grid,
+      positions,
+      furtherAxes.filter((axis) => names.includes(axis.name)),
+    );
   const inputWarnings: string[] = [];
   const inputs = await readInputs(settingsWith, reader, scenario.definition.params, (text) => inputWarnings.push(text));
-  const files = [...inputs.values()].flatMap((byPath) => [...byPath.values()]);
-  const data = files.flatMap(({ readings }) => readings.map((reading) => reading.data));
-  const policies = named.filter(({ parameter, definition }) =>
+  const policies = namedPolicies.filter(({ parameter, definition }) =>
     distinctKeys(settingsWith([parameter]), (given) => given[parameter]).has(definition.name),
   );
+  const files = [...inputs.values()].flatMap((byPath) => [...byPath.values()]);
+  const data = files.flatMap(({ readings }) => readings.map((reading) => reading.data));
   const bundles = [scenario, ...policies].map(({ bundle }) => bundle);
   const contents = new Map([...bundles, ...data].map(({ hash, text }) => [hash, text]));
+
+  const study = {
+    name,
+    ...withLabels(values, sections, inputs),
+    countIsDefault: !entries.has('replications') || undefined,
+    files: fileHashes(inputs, policies),
+  } as StudyWith<Planners>;
   const resolver = new PointResolver({
     scenario,
-    policies: named,
+    policies: namedPolicies,
     reader,
     inputs,
     contents,
-    axes: [...axisNames(grid), ...over.map(({ name }) => name)],
+    axes: [...axisNames(grid), ...furtherAxes.map((axis) => axis.name)],
     fallback: scenarioEntry,
   });
-  const count = search ? search.longestRace : readReplications(replications, scenario.metrics);
-  const study: Study = {
-    name: studyName(path),
-    ...settings,
-    replications: command?.withinSeeds(count, search) ?? count,
-    countIsDefault: replications === undefined || undefined,
-    robustness: readRobustness(source, grid, positions),
-    ...withoutPaths(grid, compare, inputs, policies),
-  };
-  if (search) study.optimize = { ...search, over: labelledAxes(inputs, over), starts: [] };
   return {
     study,
     scenario,

@@ -1,68 +1,63 @@
+/** The sections of a study, and the study as run.json stores it. */
 import * as z from 'zod';
 import { hashSchema } from '../../workers/shard.ts';
+import { compareSection } from './compare-section.ts';
+import type { Axis } from './grid.ts';
+import { excludeSection, paramsSection, pointsSection, sweepSection } from './grid-sections.ts';
+import { replicationsSection } from './replications-section.ts';
+import { robustnessSection } from './robustness-section.ts';
+import { sampleSection } from './sample-section.ts';
+import type { PlannerSection, Section } from './section.ts';
+import { confidenceSection, intervalMethodSection, seedSection, timeoutSection } from './setting-sections.ts';
 
-const valuesSchema = z.record(z.string(), z.unknown());
+export type { Grid, Values } from './grid.ts';
 
-/** Parameter values by name. They are plain data, and a file parameter's value is the file's label. */
-export type Values = z.infer<typeof valuesSchema>;
+/** In the order in which messages list them. `scenario` comes before these, and the planners' sections after. */
+export const SECTIONS = [
+  seedSection,
+  paramsSection,
+  sweepSection,
+  pointsSection,
+  excludeSection,
+  sampleSection,
+  replicationsSection,
+  confidenceSection,
+  intervalMethodSection,
+  timeoutSection,
+  compareSection,
+  robustnessSection,
+] as const;
 
-const axesSchema = z.array(z.object({ name: z.string(), values: z.array(z.unknown()) }));
+type Shape<Sections extends readonly Section[]> = { [Each in Sections[number] as Each['key']]: Each['stored'] };
 
-const gridSchema = z.object({
-  params: valuesSchema,
-  sweep: axesSchema,
-  /** Holds one empty row if the study has no `points`. */
-  points: z.array(valuesSchema),
-  exclude: z.array(z.record(z.string(), z.array(z.unknown()))),
-  /** The parameters that were sampled. Their values are in `points`, crossed with the study's own rows. */
-  sample: z.object({ method: z.enum(['lhs', 'sobol']), names: z.array(z.string()) }).optional(),
-});
+const shapeOf = <Sections extends readonly Section[]>(sections: Sections): Shape<Sections> =>
+  Object.fromEntries(sections.map(({ key, stored }) => [key, stored])) as Shape<Sections>;
 
-const precisionSchema = z.object({
-  precision: z.number(),
-  absolute: z.number(),
-  min: z.int().positive(),
-  max: z.int().positive(),
-  metrics: z.array(z.string()).readonly(),
-});
-
-const optimizeSchema = z.object({
-  direction: z.enum(['minimize', 'maximize']),
-  objective: z.string(),
-  constraints: z.array(
-    z.object({
-      metric: z.string(),
-      atMost: z.number().optional(),
-      atLeast: z.number().optional(),
-      probability: z.number().optional(),
-    }),
-  ),
-  over: axesSchema,
-  budget: z.int().positive(),
-  /** The most replications that a design is raced on. */
-  longestRace: z.int().positive(),
-  /** For each point of the study, a design that the scenario accepts, as an index into each axis of `over`. */
-  starts: z.array(z.array(z.int()).readonly()),
-});
-
-/** A study with its ranges written out, its defaults filled in and no paths left. `run.json` holds it. */
-export const studySchema = gridSchema.extend({
+const studySchema = z.object({
   name: z.string(),
-  seed: z.int(),
-  replications: z.union([z.int().positive(), precisionSchema]),
+  ...shapeOf(SECTIONS),
   /** True if the study leaves the count to Croupier. A point may then get more than `replications`. */
   countIsDefault: z.boolean().optional(),
-  optimize: optimizeSchema.optional(),
-  confidence: z.number(),
-  intervalMethod: z.enum(['auto', 't']),
-  /** In seconds, for one replication. */
-  timeout: z.number().positive().optional(),
-  compare: z.object({ by: z.string(), baseline: z.unknown() }).nullable(),
-  robustness: z.object({ along: z.string(), nominal: z.number(), tolerance: z.number() }).optional(),
   /** For each file parameter, the hash of what was read from the file with each label; likewise for users' policies. */
   files: z.record(z.string(), z.record(z.string(), hashSchema)),
 });
 
-export type Grid = z.infer<typeof gridSchema>;
-export type Optimize = z.infer<typeof optimizeSchema>;
+/** A study with its ranges written out, its defaults filled in and no paths left. */
 export type Study = z.infer<typeof studySchema>;
+
+/** A study together with the sections of these planners. */
+export type StudyWith<Planners extends readonly PlannerSection[]> = Study & z.infer<z.ZodObject<Shape<Planners>>>;
+
+export function studySchemaWith<Planners extends readonly PlannerSection[]>(
+  planners: Planners,
+): z.ZodType<StudyWith<Planners>> {
+  return studySchema.extend(shapeOf(planners)) as z.ZodType as z.ZodType<StudyWith<Planners>>;
+}
+
+/** The axes whose values the study's planner chooses among. */
+export function plannerAxes(study: Readonly<Record<string, unknown>>, planners: readonly PlannerSection[]): Axis[] {
+  return planners.flatMap((planner) => {
+    const value = study[planner.key];
+    return value === undefined || value === null ? [] : (planner.axes?.(value) ?? []);
+  });
+}

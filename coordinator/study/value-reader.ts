@@ -3,11 +3,12 @@ import * as z from 'zod';
 import { isScenarioFile, pathFrom } from '../../support/paths.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { doubtsIn } from '../entries/doubtful-numbers.ts';
-import { type Entry, obeys } from '../entries/entry.ts';
+import type { Entry } from '../entries/entry.ts';
+import { type NumberRule, obeys } from '../entries/schema.ts';
 import { asNumber, spelled } from '../entries/spelling.ts';
 import { alternativesOf, type Description, type Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
-import type { NumberRule } from './layout.ts';
+import { defaultsOf, type Values } from './grid.ts';
 
 const BOOLEANS = new Map([
   ['true', true],
@@ -48,6 +49,8 @@ function holds(description: Description, value: number): boolean {
 /** Reads the parameter values of one study, and remembers where each stood. A file's value is its absolute path, and a policy's its name. */
 export class ValueReader {
   readonly parameters: ReadonlyMap<string, Parameter>;
+  /** The default of each parameter. */
+  readonly defaults: Values;
   private readonly origins = new Map<string, Map<string, Entry>>();
   private readonly policies: readonly LoadedPolicy[];
   private readonly schema?: z.ZodObject;
@@ -57,6 +60,12 @@ export class ValueReader {
     this.schema = schema;
     this.policies = policies;
     this.parameters = new Map(parameters.map((parameter) => [parameter.name, parameter]));
+    this.defaults = defaultsOf(parameters);
+  }
+
+  /** `name` must be a known parameter, such as a key that `fields` gave. */
+  parameter(name: string): Parameter {
+    return this.parameters.get(name) as Parameter;
   }
 
   /** A map whose keys are parameters. */
@@ -73,7 +82,7 @@ export class ValueReader {
   private takesNumber(name: string, value: number): boolean {
     const field = this.schema?.shape[name];
     if (field !== undefined) return holds(z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' }), value);
-    const { types } = this.parameters.get(name) as Parameter;
+    const { types } = this.parameter(name);
     return types.some((type) => holds((type === 'any' ? {} : { type }) as Description, value));
   }
 
@@ -92,7 +101,7 @@ export class ValueReader {
 
   /** A value that refers to one given elsewhere, as in `exclude`. */
   mention(name: string, entry: Entry, folder: string): unknown {
-    const parameter = this.parameters.get(name) as Parameter;
+    const parameter = this.parameter(name);
     if (parameter.policyKind !== undefined && isScenarioFile(String(entry.value))) {
       const path = pathFrom(folder, String(entry.value));
       return this.policies.find((policy) => policy.path === path)?.definition.name ?? entry.value;

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sharesOf, valueAt } from '../../coordinator/study/sample-design.ts';
-import { sobolCoordinates } from '../../coordinator/study/sobol.ts';
+import { sharesOf, sobolCoordinates, valueAt } from '../../coordinator/study/sample-design.ts';
 import { countBy } from '../../support/collections.ts';
 import { series } from '../analysis/support.ts';
 import { model, sandbox } from '../support/croupier.ts';

@@ -2,11 +2,11 @@
 
 import type { Basis } from '../../../analysis/results/summary.ts';
 import { groupBy } from '../../../support/collections.ts';
-import type { Optimize } from '../../study/study.ts';
 import { confirmedScore } from './confirm.ts';
 import type { Choice } from './designs.ts';
 import type { Design, Measurement } from './laboratory.ts';
 import { byScore, type Scorer } from './score.ts';
+import type { Optimize } from './section.ts';
 
 /** A design, and what it gave on some replications. */
 interface Trial {

@@ -1,7 +1,7 @@
 /** The designs of an `optimize` block: one choice from each axis of `over`. */
-import type { Optimize, Values } from '../../study/study.ts';
+import type { Axis, Values } from '../../study/grid.ts';
 
-type Axes = Optimize['over'];
+type Axes = readonly Axis[];
 
 /** An index into each axis's values. */
 export type Choice = readonly number[];

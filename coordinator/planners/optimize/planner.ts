@@ -1,7 +1,6 @@
 import type { Basis } from '../../../analysis/results/summary.ts';
 import { seededStreams } from '../../../scenarios/kernel/index.ts';
 import type { Span } from '../../store/range-set.ts';
-import type { Optimize } from '../../study/study.ts';
 import type { Evidence, Plan, Planner, PlanPoint, Rise } from '../planner.ts';
 import { type Conclusion, conclude, unconfirmed } from './conclusion.ts';
 import { confirmationOf, finalistsOf } from './confirm.ts';
@@ -10,6 +9,7 @@ import { type Design, Laboratory, Pending } from './laboratory.ts';
 import { type RaceDoubts, race } from './race.ts';
 import { searchAtRandom } from './random-search.ts';
 import { Scorer, UNUSABLE } from './score.ts';
+import type { Optimize } from './section.ts';
 import { confirmationSize, raceSizes } from './sizes.ts';
 
 /** How far the search at one point of the study has come. */

@@ -1,14 +1,15 @@
 /** How many replications each stage of a search takes. */
+
 import { affordableNeed, MOST_RISE } from '../../../analysis/results/needs.ts';
 import type { Declared } from '../../../analysis/results/outline.ts';
 import type { Basis } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
-import type { Optimize } from '../../study/study.ts';
 import type { Rise } from '../planner.ts';
 import { confirmationOf, MOST_FINALISTS } from './confirm.ts';
 import { countOfDesigns } from './designs.ts';
 import { FIRST_LOOK, type Measurement } from './laboratory.ts';
 import { involves, isSmooth } from './score.ts';
+import type { Optimize } from './section.ts';
 
 /** Ten replications often hold no failure, and the design with no protection then wins. A precision starts here too. */
 const FLOOR = 300;

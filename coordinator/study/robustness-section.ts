@@ -1,24 +1,39 @@
+/** The section `robustness`: how far the metrics move from their nominal values along one swept parameter. */
+import * as z from 'zod';
 import { listed } from '../../support/wording.ts';
-import { levelsOf } from './compare-reader.ts';
-import { axisNames, defaultsOf } from './grid.ts';
-import type { GridSource } from './grid-reader.ts';
-import { ROBUSTNESS } from './layout.ts';
-import type { Grid, Study } from './study.ts';
+import type { Entry } from '../entries/entry.ts';
+import { mapOf, number, orEmpty } from '../entries/schema.ts';
+import { axisNames, levelsOf } from './grid.ts';
+import { defineSection, type SectionContext } from './section.ts';
 
 const EXAMPLE = '{ along: estimateError, nominal: 0, tolerance: 0.2 }';
-/** From here on, a percentage is the likelier meaning. */
+/** A tolerance this large was probably meant as a percentage. */
 const SUSPICIOUS_TOLERANCE = 5;
 
-/** Reads `robustness`. The nominal value is by default the parameter's own default. */
-export function readRobustness(source: GridSource, grid: Grid, positions: readonly number[]): Study['robustness'] {
-  const { sections, reader, overrides } = source;
-  const section = sections.get('robustness');
+const KEYS = {
+  along: { description: 'A parameter that is swept over numbers.' },
+  nominal: number("The value that the others are measured against. By default the parameter's own default."),
+  tolerance: { ...number('The relative worsening that is allowed.', { minimum: 0 }), default: 0.2 },
+} as const;
+
+const stored = z.object({ along: z.string(), nominal: z.number(), tolerance: z.number() }).optional();
+
+export const robustnessSection = defineSection({
+  key: 'robustness',
+  schema: { description: 'How far a parameter can be pushed.', ...orEmpty(mapOf(KEYS, ['along'])) },
+  schemaForParameters: (names) => ({ properties: { along: { enum: names } } }),
+  stored,
+  read: readRobustness,
+});
+
+function readRobustness(section: Entry | undefined, context: SectionContext): z.infer<typeof stored> {
+  const { reader, overrides, grid, positions, warn } = context;
   if (section === undefined || section.value === null) return undefined;
-  const fields = section.fields(Object.keys(ROBUSTNESS), 'key of robustness', EXAMPLE);
+  const fields = section.fields(Object.keys(KEYS), 'key of robustness', EXAMPLE);
   const alongEntry = fields.get('along') ?? section.fail(`robustness names no parameter. Write ${EXAMPLE}.`);
   const along = alongEntry.choice([...reader.parameters.keys()], 'parameter');
   if (overrides.has(along)) return undefined;
-  const defaults = defaultsOf([...reader.parameters.values()]);
+  const { defaults } = reader;
   const isCurve = (name: string): boolean => {
     const values = levelsOf(name, grid, positions, defaults);
     return (
@@ -42,11 +57,11 @@ export function readRobustness(source: GridSource, grid: Grid, positions: readon
   }
   const tolerance = fields
     .get('tolerance')
-    ?.within(ROBUSTNESS.tolerance, 'a relative change of 0 or more, such as 0.2 for 20%');
+    ?.within(KEYS.tolerance, 'a relative change of 0 or more, such as 0.2 for 20%');
   if (tolerance !== undefined && tolerance >= SUSPICIOUS_TOLERANCE) {
-    source.warn(
+    warn(
       `${fields.get('tolerance')?.place}: a tolerance of ${tolerance} allows a change of ${100 * tolerance}%. For ${tolerance}%, write ${tolerance / 100}.`,
     );
   }
-  return { along, nominal: nominal as number, tolerance: tolerance ?? ROBUSTNESS.tolerance.default };
+  return { along, nominal: nominal as number, tolerance: tolerance ?? KEYS.tolerance.default };
 }

@@ -1,0 +1,166 @@
+/**
+ * The sections `params`, `sweep`, `points` and `exclude`. Each is checked against the others, and against `sample` and
+ * `--set`, so `readGrid` reads them together and each section stores its part of the result.
+ */
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { wholeNumber } from '../../support/wording.ts';
+import type { Entry } from '../entries/entry.ts';
+import { listOf, orEmpty } from '../entries/schema.ts';
+import { everyPoint, type Grid, gridSchema, matches, sameValue, type Values } from './grid.ts';
+import { type PendingAxis, pendingAxis } from './range.ts';
+import { readSample } from './sample-section.ts';
+import { defineSection, type GridContext, labelledAxes, labelledValues } from './section.ts';
+
+const MOST_POINTS = 1_000_000;
+const MAP = orEmpty({ type: 'object' });
+const ROWS = orEmpty(listOf({ type: 'object' }));
+
+export const paramsSection = defineSection({
+  key: 'params',
+  schema: { description: "Fixed values. The rest take the scenario's defaults.", ...MAP },
+  parameterMaps: { form: 'value' },
+  stored: gridSchema.shape.params,
+  read: (_, { grid }) => grid.params,
+  withLabels: labelledValues,
+});
+
+export const sweepSection = defineSection({
+  key: 'sweep',
+  schema: { description: 'Values for each parameter. Every combination is a point.', ...MAP },
+  parameterMaps: { form: 'axis' },
+  stored: gridSchema.shape.sweep,
+  read: (_, { grid }) => grid.sweep,
+  withLabels: labelledAxes,
+});
+
+export const pointsSection = defineSection({
+  key: 'points',
+  schema: { description: 'Rows of values that move together, crossed with sweep.', ...ROWS },
+  parameterMaps: { form: 'value', list: true },
+  stored: gridSchema.shape.points,
+  read: (_, { grid }) => grid.points,
+  withLabels: (rows, label) => rows.map((row) => labelledValues(row, label)),
+});
+
+export const excludeSection = defineSection({
+  key: 'exclude',
+  schema: { description: 'Drops each point that has all the values of an entry.', ...ROWS },
+  parameterMaps: { form: 'match', list: true },
+  stored: gridSchema.shape.exclude,
+  read: (_, { grid }) => grid.exclude,
+  withLabels: (rules, label) =>
+    rules.map((rule) =>
+      Object.fromEntries(
+        Object.entries(rule).map(([name, values]) => [name, values.map((value) => label(name, value))]),
+      ),
+    ),
+});
+
+/** The parameters of a map, but for those that `--set` has taken over. */
+function ownFields({ reader, overrides }: GridContext, entry: Entry | undefined, example: string): [string, Entry][] {
+  return entry === undefined ? [] : [...reader.fields(entry, example)].filter(([name]) => !overrides.has(name));
+}
+
+function valuesOf({ reader }: GridContext, fields: Iterable<[string, Entry]>, folder: string): Values {
+  return Object.fromEntries([...fields].map(([name, entry]) => [name, reader.take(name, entry, folder)]));
+}
+
+function sweptAxis({ reader, warn }: GridContext, name: string, entry: Entry): PendingAxis {
+  const axis = pendingAxis(reader.parameter(name), entry, warn);
+  if (axis.count === 0) entry.fail(`the sweep of ${name} has no values. List some, or leave it out.`);
+  return axis;
+}
+
+function sweptValues({ reader, folder }: GridContext, { name, items }: PendingAxis): unknown[] {
+  const seen = new Set<string>();
+  return items().map((item) => {
+    const value = reader.take(name, item, folder);
+    const key = canonicalJson(value);
+    if (seen.has(key)) {
+      const advice = value === 0 ? ' If you mean a half, write 0.5 and not 0,5.' : '';
+      item.fail(`the sweep of ${name} has ${quoted(item.value)} twice. Keep one.${advice}`);
+    }
+    seen.add(key);
+    return value;
+  });
+}
+
+function pointRows(context: GridContext, axes: readonly PendingAxis[]): Values[] {
+  const rows = new Map<string, Values>();
+  for (const item of context.entries.get('points')?.items() ?? []) {
+    const fields = ownFields(context, item, '{ servers: 100, racks: 2 }');
+    for (const [name, entry] of fields) refuseIfSwept(name, entry, axes);
+    const row = valuesOf(context, fields, context.folder);
+    const key = canonicalJson(row);
+    // Rows that differed only in what `--set` has fixed become one.
+    if (rows.has(key) && fields.length === Object.keys(item.value ?? {}).length) {
+      item.fail(`points has ${quoted(item.value)} twice. Keep one.`);
+    }
+    rows.set(key, row);
+  }
+  return rows.size === 0 ? [{}] : [...rows.values()];
+}
+
+function refuseIfSwept(name: string, entry: Entry, axes: readonly PendingAxis[]): void {
+  const axis = axes.find((candidate) => candidate.name === name);
+  if (axis !== undefined) entry.fail(`${name} is set here and swept at ${axis.entry.place}. Keep one of the two.`);
+}
+
+function refuseIfVast(axes: readonly PendingAxis[], rows: number): void {
+  const count = axes.reduce((product, axis) => product * axis.count, rows);
+  if (count <= MOST_POINTS) return;
+  const largest = axes.reduce((most, axis) => (axis.count > most.count ? axis : most));
+  const shown = (size: number): string => (size < 1e15 ? wholeNumber(size) : 'over 10^15');
+  largest.entry.fail(
+    `the sweep has ${shown(count)} points, and the limit is ${wholeNumber(MOST_POINTS)}. ` +
+      `${largest.name} alone has ${shown(largest.count)} values: use a larger step or fewer axes.`,
+  );
+}
+
+function exclusions(context: GridContext, grid: Grid): Grid['exclude'] {
+  const { entries, reader, folder, overrides, warn } = context;
+  const anyPoint = (test: (given: Values) => boolean): boolean => {
+    for (const given of everyPoint(grid)) if (test(given)) return true;
+    return false;
+  };
+  return (entries.get('exclude')?.items() ?? []).flatMap((item) => {
+    const fields = [...reader.fields(item, '{ policy: priority, load: 0.95 }')];
+    const rule = Object.fromEntries(
+      fields.map(([name, entry]) => {
+        // A list means any of its values, unless the parameter itself takes a list and has this one.
+        const whole = Array.isArray(entry.value) && anyPoint((given) => sameValue(given[name], entry.value));
+        return [name, (whole ? [entry] : entry.items()).map((value) => reader.mention(name, value, folder))];
+      }),
+    );
+    if (fields.length === 0)
+      item.fail('this exclusion names no parameter. Write one such as { policy: priority }, or leave it out.');
+    if (anyPoint((given) => matches(rule, given, reader.defaults))) return [rule];
+    for (const [name, entry] of fields) {
+      const { words, types } = reader.parameter(name);
+      if (types.length === 0) for (const value of entry.items()) value.choice(words, name);
+    }
+    if (!fields.some(([name]) => overrides.has(name)))
+      warn(`${item.place}: the exclusion ${quoted(item.value)} matches no point.`);
+    return [];
+  });
+}
+
+export function readGrid(context: GridContext): Grid {
+  const { entries, folder, overrides } = context;
+  const fixed = ownFields(context, entries.get('params'), '{ load: 0.9 }');
+  const axes = ownFields(context, entries.get('sweep'), '{ load: [0.5, 0.9] }').map(([name, entry]) =>
+    sweptAxis(context, name, entry),
+  );
+  for (const [name, entry] of fixed) refuseIfSwept(name, entry, axes);
+  const rows = pointRows(context, axes);
+  const { points, sample } = readSample(context, rows) ?? { points: rows };
+  refuseIfVast(axes, points.length);
+  const grid: Grid = {
+    params: { ...valuesOf(context, fixed, folder), ...valuesOf(context, overrides, process.cwd()) },
+    sweep: axes.map((axis) => ({ name: axis.name, values: sweptValues(context, axis) })),
+    points,
+    exclude: [],
+    ...(sample && { sample }),
+  };
+  return { ...grid, exclude: exclusions(context, grid) };
+}
