@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
-import { replicationsNeeded } from '../../analysis/results/stopping.ts';
+import { judge } from '../../analysis/results/stopping.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 import { shownEstimate } from '../../support/wording.ts';
 import { drawnPage } from './report.ts';
@@ -46,7 +46,7 @@ function conclusions(seed, scale) {
     const [before, after] = sides.map(({ columns }) => columns.byMetric[0]);
     return [
       [true, false].map((paired) => verdictOf(evidenceOf(before, after, outline.metrics[0], paired, THRESHOLD), 3)),
-      replicationsNeeded(sides[0].columns, outline.points[0], { ...outline, precision }),
+      judge(sides[0].columns, outline.points[0], { ...outline, precision }).needed,
     ];
   });
   const nights = series(20, (run) => ({ run, n: 100, mean: stream.normal(run < 12 ? 3 : 4, 0.1) * scale, sd: scale }));
