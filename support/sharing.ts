@@ -42,8 +42,8 @@ export function valueWithoutPlaces(value: string): string {
 }
 
 /**
- * A failure or a halt without the program's log. That follows the first line, where a model of your own has its place
- * in the source. In older runs, the reason of a halt quotes it.
+ * A failure's message without the program's log, which follows its first line. If a source location follows instead,
+ * that is kept. Older runs quote the log within the first line.
  */
 export function withoutLog(message: string): string {
   const [first, ...rest] = message.split('\n');
@@ -52,7 +52,7 @@ export function withoutLog(message: string): string {
 }
 
 /** A short value counts only as a whole word. */
-const LEAST_INSIDE_A_WORD = 10;
+const MIN_LENGTH_INSIDE_A_WORD = 10;
 /** A long one counts from this much of it on, since a message may have been cut short. */
 const OPENING = 32;
 
@@ -63,14 +63,14 @@ function hide(text: string, [value, standIn]: readonly [string, string]): string
     shown += text.slice(end, at);
     for (end = at; end - at < value.length && text[end] === value[end - at]; ) end++;
     const inWord = /\w/.test(text.charAt(at - 1) + text.charAt(end));
-    shown += inWord && value.length < LEAST_INSIDE_A_WORD ? value : standIn;
+    shown += inWord && value.length < MIN_LENGTH_INSIDE_A_WORD ? value : standIn;
   }
   return shown + text.slice(end);
 }
 
 /** `hidden` maps each private value to what is shown in its place. */
 export function screenFor(hidden: ReadonlyMap<string, string>): Screen {
-  // A known folder gives way to a plain one, which then goes with the rest of its path, whatever characters it had.
+  // A known folder may have characters that PATH would stop at. A plain one is put in its place, so the whole path goes.
   const longestFirst = [...hidden]
     .map(([value, standIn]) => [value, value.startsWith('/') ? '/known/folder' : standIn] as const)
     .sort(([a], [b]) => b.length - a.length);

@@ -4,12 +4,10 @@ import { listed, percent, printable } from '../../support/wording.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { type MetricInfo, type Outline, worseSigns } from '../results/outline.ts';
 import { shownCell, withUnit } from '../results/point-names.ts';
-import { type Layout, layoutOf, levelsOf, type Mark, marksOf, select, withVariantsNamed } from './layout.ts';
+import { type Layout, layoutOf, levelsOf, type Mark, marksOf, selectPoints, withVariantsNamed } from './layout.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
 import {
   channel,
-  directed,
-  finished,
   type KeyLine,
   legendAbove,
   type MetricChart,
@@ -17,6 +15,8 @@ import {
   seriesChannel,
   symbolLayers,
   viewSize,
+  wholeChart,
+  withDirection,
 } from './spec.ts';
 import { COLOURS, DASHES, SHAPES } from './style.ts';
 
@@ -114,7 +114,7 @@ function rows({ outline, layout, metric, marks, valueScale, panelled }: Chart): 
 /** The key under the figure, so that the file can be read without the report. */
 function key({ outline, layout, marks, valueScale }: Chart, lead: readonly string[], noMean: string): KeyLine[] {
   const any = (test: (mark: Mark) => boolean): boolean => marks.some(test);
-  const riders = layout.riders.map((axis) => outline.axes[axis].name);
+  const dependents = layout.dependents.map((axis) => outline.axes[axis].name);
   return [
     ...lead,
     any(({ mean, status }) => mean !== null && status !== 'ok') &&
@@ -124,11 +124,12 @@ function key({ outline, layout, marks, valueScale }: Chart, lead: readonly strin
       any(({ mean, status }) => mean === null && status !== 'unstable') &&
       `? above the data: ${noMean}.`,
     valueScale.perPanel && 'Each panel has its own scale.',
-    riders.length > 0 && printable(`Also changing from point to point: ${listed(riders)}.`),
+    dependents.length > 0 && printable(`Also changing from point to point: ${listed(dependents)}.`),
   ];
 }
 
-function drawn(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
+/** Curves or rows, with `lines` as the key. */
+function specOf(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
   const { layout, valueScale, panelled } = chart;
   const marks = chart.marks.map((mark) => ({
     ...mark,
@@ -136,14 +137,14 @@ function drawn(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
   }));
   const { values, ...view } = (layout.numeric ? curves : rows)({ ...chart, marks });
   const scale = valueScale.perPanel ? { [layout.numeric ? 'y' : 'x']: 'independent' } : {};
-  return finished(values, view, panelled ? distinct(marks.map((mark) => mark.panel)) : undefined, lines, scale);
+  return wholeChart(values, view, panelled ? distinct(marks.map((mark) => mark.panel)) : undefined, lines, scale);
 }
 
 const hasMeans = (marks: readonly Mark[]): boolean => marks.some(({ mean }) => mean !== null);
 
 /** The means of each metric. `outline` is the analysis's, with its variants named. */
 export function meansChart({ results }: Analysis, outline: Outline, layout: Layout): MetricChart {
-  const selection = select(outline, layout);
+  const selection = selectPoints(outline, layout);
   return (index) => {
     const metric = outline.metrics[index];
     const marks = marksOf(outline, layout, selection, (point) => results[point].estimates[index]);
@@ -151,7 +152,7 @@ export function meansChart({ results }: Analysis, outline: Outline, layout: Layo
     const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(marks) ?? metricScale(marks));
     const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
     const lead = `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
-    return drawn(chart, [...key(chart, [directed(lead, metric)], 'failed or not yet run'), selection.omission]);
+    return specOf(chart, [...key(chart, [withDirection(lead, metric)], 'failed or not yet run'), selection.omission]);
   };
 }
 
@@ -165,9 +166,9 @@ function changeCurves(
 ): TopLevelSpec {
   const { tolerance, nominal, axis } = outline.robustness as NonNullable<Outline['robustness']>;
   const limits = worseSigns(metric).map((sign) => sign * 100 * tolerance);
-  // The scale gives way only when the changes dwarf the tolerance, since small changes are of no interest beside it.
-  const dwarfed = marks.some(({ mean }) => Math.abs(mean ?? 0) > 1000 * tolerance);
-  const valueScale = dwarfed
+  // The scale stays linear unless a change is over ten times the tolerance, since changes far below it are of no interest.
+  const farBeyond = marks.some(({ mean }) => Math.abs(mean ?? 0) > 1000 * tolerance);
+  const valueScale = farBeyond
     ? metricScale([...marks, ...limits.map((mean) => ({ mean, low: null, high: null }))])
     : LINEAR;
   const change = { ...metric, label: `change in ${metric.label}`, unit: '%' };
@@ -176,9 +177,9 @@ function changeCurves(
     printable(
       `Change from ${outline.axes[axis].name} = ${nominal}, with paired ${percent(outline.confidence)} confidence bands.`,
     ),
-    directed(`Dotted: the tolerance of ${percent(tolerance)}.`, metric),
+    withDirection(`Dotted: the tolerance of ${percent(tolerance)}.`, metric),
   ];
-  return drawn(chart, [...key(chart, lead, 'failed, not yet run, or no nominal mean to divide by'), omission]);
+  return specOf(chart, [...key(chart, lead, 'failed, not yet run, or no nominal mean to divide by'), omission]);
 }
 
 /** The change from the nominal point in each metric. Undefined if the study does not measure robustness. */
@@ -186,7 +187,7 @@ export function changeChart(analysis: Analysis): MetricChart | undefined {
   if (analysis.outline.robustness === undefined) return undefined;
   const outline = withVariantsNamed(analysis.outline);
   const layout = layoutOf(outline, outline.robustness?.axis);
-  const selection = select(outline, layout);
+  const selection = selectPoints(outline, layout);
   return (metric) => {
     const marks = marksOf(outline, layout, selection, (index) => {
       const row = analysis.changesAt(index)[metric];

@@ -8,7 +8,7 @@ import type { Outline, Point } from '../results/outline.ts';
 import { placeOf, withUnit } from '../results/point-names.ts';
 import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
 import { LINEAR, metricScale } from './scales.ts';
-import { directed, finished, type Spec } from './spec.ts';
+import { type Spec, wholeChart, withDirection } from './spec.ts';
 import { labelOfAnySize, USUAL_LABEL } from './style.ts';
 
 const MAX_ALONG_SIDE = 40;
@@ -113,8 +113,8 @@ export function heatMapOf(
   };
   const any = (flag: string): boolean => cells.some((cell) => cell.flag === flag);
 
-  return finished(cells, view, grid.panels.length > 0 ? panels : undefined, [
-    directed('Means, with a cell for each swept value.', metric),
+  return wholeChart(cells, view, grid.panels.length > 0 ? panels : undefined, [
+    withDirection('Means, with a cell for each swept value.', metric),
     any('○') && 'White dots: unreliable, imprecise or unfinished.',
     any('×') && '×: unstable, so there is no mean.',
     any('?') && '?: failed or not yet run.',

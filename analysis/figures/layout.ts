@@ -54,7 +54,7 @@ export interface Layout {
   readonly series?: number;
   readonly panels: readonly number[];
   /** Axes that move together with the others, and so need no place of their own. */
-  readonly riders: readonly number[];
+  readonly dependents: readonly number[];
 }
 
 export function levelsOf({ points }: Outline, axis: number): Cell[] {
@@ -91,19 +91,19 @@ export function layoutOf(outline: Outline, wanted?: number): Layout {
     .sort((a, b) => comparedFirst(a, b) || Number(isNumeric(a)) - Number(isNumeric(b)));
 
   const placed = along === undefined ? [] : [along];
-  const riders: number[] = [];
+  const dependents: number[] = [];
   const panels: number[] = [];
   let series: number | undefined;
   for (const axis of candidates) {
     if (follows(axis, placed) && (axis !== compare?.axis || curve === undefined)) {
-      riders.push(axis);
+      dependents.push(axis);
       continue;
     }
     if (curve !== undefined && series === undefined && levels[axis].length <= MAX_SERIES) series = axis;
     else panels.push(axis);
     placed.push(axis);
   }
-  return { along, numeric: curve !== undefined, series, panels, riders };
+  return { along, numeric: curve !== undefined, series, panels, dependents };
 }
 
 export interface Mark {
@@ -132,7 +132,7 @@ export function evenlySpaced<Item>(items: readonly Item[], most: number): Set<It
 export const omissionOf = (shown: number, points: number): string | undefined =>
   shown < points ? `Shows ${wholeNumber(shown)} of ${counted(points, 'point')}, evenly spread.` : undefined;
 
-export function select(outline: Outline, { along, numeric, series, panels }: Layout): Selection {
+export function selectPoints(outline: Outline, { along, numeric, series, panels }: Layout): Selection {
   const { points } = outline;
   if (along === undefined) return { indexes: [...points.keys()] };
   const panelOf = (point: Point): string => placeOf(outline, point, panels);

@@ -15,8 +15,8 @@ export interface ScaleChoice {
   readonly perPanel?: boolean;
 }
 
-/** A linear scale gives way when the largest value is this many times the lower quartile. */
-const DWARFING = 4;
+/** A scale turns logarithmic when the largest value is this many times the lower quartile. */
+const WIDE_RANGE = 4;
 const MAX_TICKS = 9;
 const ROUNDING = 1e-11;
 
@@ -68,7 +68,7 @@ export function metricScale(marks: readonly Pick<Mark, 'mean' | 'low' | 'high'>[
   if (sizes.length < 2) return LINEAR;
   const typical = sizes.length < 5 ? min(sizes) : quantile(sizes, 0.25);
   // A scale through zero is harder to read, so it takes a wider range to earn one.
-  if (max(sizes) < (min(means) > 0 ? 1 : 3) * DWARFING * typical) return LINEAR;
+  if (max(sizes) < (min(means) > 0 ? 1 : 3) * WIDE_RANGE * typical) return LINEAR;
   const [least, most] = [min(spans.flat()), max(spans.flat())];
   if (min(means) > 0) {
     const [low, high] = [Math.max(least, min(means) / 3) / 1.15, most * 1.15];
@@ -91,7 +91,7 @@ export function scaleOfEachPanel(marks: readonly Mark[]): ScaleChoice | undefine
   const drawn = marks.filter(({ mean }) => mean !== null);
   const panels = [...groupBy(drawn, ({ panel }) => panel).values()];
   const sizes = panels.map((panel) => max(panel.map(({ mean }) => Math.abs(mean ?? 0))));
-  if (sizes.length < 2 || max(sizes) <= DWARFING * min(sizes)) return undefined;
+  if (sizes.length < 2 || max(sizes) <= WIDE_RANGE * min(sizes)) return undefined;
   if (panels.every((panel) => metricScale(panel).scale.type === undefined))
     return { ...LINEAR, axis: { ...LINEAR.axis, format: ',.12~r' }, perPanel: true };
   if (!drawn.every(({ mean, low }) => (low ?? mean ?? 0) > 0)) return undefined;
@@ -109,7 +109,7 @@ export function parameterScale(levels: readonly number[], integer: boolean): Sca
   const [low, high] = [min(levels), max(levels)];
   const median = quantile(levels, 0.5);
   const geometric = Math.sqrt(low) * Math.sqrt(high);
-  if (low > 0 && high >= 2 * DWARFING * low && median < (geometric + (low + high) / 2) / 2) {
+  if (low > 0 && high >= 2 * WIDE_RANGE * low && median < (geometric + (low + high) / 2) / 2) {
     return logarithmic(low / 1.08, high * 1.08, levels.length <= 7 ? [...levels] : logTicks(low, high));
   }
   return {

@@ -6,7 +6,7 @@ import type { Analysis } from '../results/analyse.ts';
 import { withUnit } from '../results/point-names.ts';
 import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';
-import { channel, directed, finished, type Spec, seriesChannel, symbolLayers, viewSize } from './spec.ts';
+import { channel, type Spec, seriesChannel, symbolLayers, viewSize, wholeChart, withDirection } from './spec.ts';
 import { COLOURS, SHAPES } from './style.ts';
 
 export function scatterOf(
@@ -57,8 +57,8 @@ export function scatterOf(
     ...mark,
     low: mark.low === null ? null : Math.max(mark.low, valueScale.floor),
   }));
-  return finished(values, { concat: axes.map(panelOf), columns: axes.length === 4 ? 2 : 3 }, undefined, [
-    directed("Each sampled point's mean and confidence interval.", metric),
+  return wholeChart(values, { concat: axes.map(panelOf), columns: axes.length === 4 ? 2 : 3 }, undefined, [
+    withDirection("Each sampled point's mean and confidence interval.", metric),
     sampled.length > 1 && 'Every panel has the same points. They scatter because the other parameters vary too.',
     marks.some(({ mean, status }) => mean !== null && status !== 'ok') &&
       'Hollow symbols: unreliable, imprecise or unfinished.',

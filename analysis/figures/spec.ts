@@ -71,13 +71,13 @@ export function symbolLayers(encoding: Spec, showTrusted: boolean, size = 45): S
 }
 
 /** A sentence of the key, and then which way is better. */
-export function directed(sentence: string, metric: MetricInfo): string {
+export function withDirection(sentence: string, metric: MetricInfo): string {
   const direction = directionOf(metric);
   return direction ? `${sentence} ${capitalised(direction)}.` : sentence;
 }
 
 /** A whole chart: `view` once, or once for each of `panels`, with a key under it. */
-export function finished(
+export function wholeChart(
   values: unknown,
   view: Spec,
   panels: readonly string[] | undefined,

@@ -50,7 +50,7 @@ function figureHtml({ description }: Figure, svg: string | undefined): Html {
   }
   const width = Number(/ width="([\d.]+)"/.exec(svg)?.[1]);
   const minWidth = width > FITTING_PIXELS ? Math.round(MIN_SCALE * width) : 0;
-  return html`<figure class="scroll" tabindex="0" role="img" aria-label="${description}" style="--least: ${minWidth}px">${new Html(svg)}</figure>`;
+  return html`<figure class="scroll" tabindex="0" role="img" aria-label="${description}" style="--min-width: ${minWidth}px">${new Html(svg)}</figure>`;
 }
 
 /** From this many columns on, a table is set smaller so that its last one, the status, stays in view. */

@@ -23,7 +23,7 @@ summary { cursor: pointer; }
   linear-gradient(to right, #0003, #0000) left / 0.75rem 100% no-repeat,
   linear-gradient(to left, #0003, #0000) right / 0.75rem 100% no-repeat; }
 figure.scroll { margin: 1rem 0; }
-figure svg { display: block; max-width: 100%; min-width: var(--least); height: auto; }
+figure svg { display: block; max-width: 100%; min-width: var(--min-width); height: auto; }
 figure svg > rect { fill: none; }
 table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.2rem 0.5rem; text-align: left; border-bottom: 1px solid #e6e6e6; }

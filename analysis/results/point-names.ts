@@ -4,7 +4,7 @@ import { valueWithoutPlaces } from '../../support/sharing.ts';
 import { abridged, capitalised } from '../../support/wording.ts';
 import type { Axis, Cell, MetricInfo, Outline, Point } from './outline.ts';
 
-const LONGEST_CELL = 200;
+const MAX_CELL_LENGTH = 200;
 
 /** A value without the folders of its paths. If that or its length takes anything away, a hash keeps it distinct. */
 export function sharedText(text: string, most = Infinity): string {
@@ -13,7 +13,7 @@ export function sharedText(text: string, most = Infinity): string {
 }
 
 export function shownCell(cell: Cell): string {
-  if (typeof cell === 'string') return sharedText(cell, LONGEST_CELL);
+  if (typeof cell === 'string') return sharedText(cell, MAX_CELL_LENGTH);
   return cell === null ? 'unset' : String(cell);
 }
 

@@ -21,7 +21,7 @@ test('the longest numeric axis runs along, policies are lines, and further axes 
     numeric: true,
     series: 1,
     panels: [0],
-    riders: [],
+    dependents: [],
   });
 });
 
@@ -37,7 +37,7 @@ test('values that move together share one axis', () => {
       ),
       0,
     ),
-  ).toEqual({ along: 1, numeric: true, series: 0, panels: [], riders: [2] });
+  ).toEqual({ along: 1, numeric: true, series: 0, panels: [], dependents: [2] });
 });
 
 test('with no numeric axis, each policy is a row', () => {

@@ -2,7 +2,14 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES } from '../../../analysis/figures/layout.ts';
 import { metricScale, parameterScale, type ScaleChoice } from '../../../analysis/figures/scales.ts';
-import { channel, finished, legendAbove, type Spec, seriesChannel, viewSize } from '../../../analysis/figures/spec.ts';
+import {
+  channel,
+  legendAbove,
+  type Spec,
+  seriesChannel,
+  viewSize,
+  wholeChart,
+} from '../../../analysis/figures/spec.ts';
 import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
 import type { Constraint, Optimization, Outline, Search, TriedDesign } from '../../../analysis/results/outline.ts';
 import { placeOf, shownCell, withUnit } from '../../../analysis/results/point-names.ts';
@@ -152,7 +159,7 @@ export function designsChart(outline: Outline, optimization: Optimization): TopL
   const tried = optimization.searches.flatMap((search) => search.tried);
   const undrawn = tried.filter((design) => !isDrawable(design)).length;
   const values = numeric ? marks : marks.map((mark) => ({ ...mark, x: printable(shownCell(mark.x as string)) }));
-  return finished(values, view, panelled ? [...distinctKeys(marks, ({ panel }) => panel)] : undefined, [
+  return wholeChart(values, view, panelled ? [...distinctKeys(marks, ({ panel }) => panel)] : undefined, [
     'The designs as the search saw them, on few replications. The tables have the confirmed numbers.',
     searches.every(({ feasible }) => feasible)
       ? 'Ring: the chosen design.'
