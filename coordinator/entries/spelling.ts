@@ -1,5 +1,6 @@
 /** Words and numbers as people type them. */
 import { closest, distance } from 'fastest-levenshtein';
+import { toNumber } from '../../scenarios/kernel/to-number.ts';
 import { readingsOf } from './doubtful-numbers.ts';
 
 const bare = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
@@ -27,8 +28,8 @@ export function suggestion(word: string, known: readonly string[]): string {
 
 /** Reads a quoted number, and 1_000, which YAML 1.2 takes for text. Anything else comes back as it is. */
 export function asNumber(value: unknown): unknown {
-  const numeral = /^\s*[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
-  return typeof value === 'string' && numeral.test(value) ? Number(value.replaceAll('_', '')) : value;
+  if (typeof value !== 'string') return value;
+  return toNumber(value.replace(/^\s*[-+]?\d+(_\d+)+/, (digits) => digits.replaceAll('_', ''))) ?? value;
 }
 
 /** Advice for text that was meant as a value or a list, but cannot be read as just one. */

@@ -1,12 +1,12 @@
 /** A user's file, as a scenario's reader sees it. */
 import { createReadStream } from 'node:fs';
 import type { InputFile } from '../../scenarios/kernel/index.ts';
-import { piecesOf, visitLines } from './decoding.ts';
-import { fitted } from './json-shape.ts';
-import { checkLimits, parseJson } from './json-text.ts';
-import { visitTable } from './table.ts';
+import { checkLimits, parseJson, visitJsonObjects } from './json.ts';
+import { applySchema } from './json-schema.ts';
+import { findMissingColumns, visitHeaderless, visitTable } from './table.ts';
+import { readPieces, visitLines } from './text.ts';
 
-const LONGEST_TEXT = 200_000_000;
+const MAX_TEXT_LENGTH = 200_000_000;
 
 /** A message may quote a name of any length. Its start says where, and its end what to do. */
 const shortened = (message: string): string =>
@@ -26,10 +26,12 @@ export function openInput(path: string, size: number, listener: Listener): Input
   async function text(): Promise<string> {
     const pieces: string[] = [];
     let length = 0;
-    for await (const piece of piecesOf(path, refuse, () => refuse('the gzip data is cut off. Copy the file again.'))) {
+    for await (const piece of readPieces(path, refuse, () =>
+      refuse('the gzip data is cut off. Copy the file again.'),
+    )) {
       length += piece.length;
-      if (length > LONGEST_TEXT)
-        refuse(`the file has more than ${LONGEST_TEXT} characters, the limit. Use a part of it.`);
+      if (length > MAX_TEXT_LENGTH)
+        refuse(`the file has more than ${MAX_TEXT_LENGTH} characters, the limit. Use a part of it.`);
       pieces.push(piece);
     }
     return pieces.join('');
@@ -40,13 +42,16 @@ export function openInput(path: string, size: number, listener: Listener): Input
     refuse,
     size,
     stream: () => createReadStream(path),
-    pieces: () => piecesOf(path, refuse, noteCutOff),
+    pieces: () => readPieces(path, refuse, noteCutOff),
     text,
     // What is left of a line where gzip is cut off could pass for a whole one.
     lines: (visit) =>
       visitLines(file.pieces(), refuse, (text, line, ended) => (ended || !cutOff) && visit(text, line, ended)),
     table: (layout, visit) => visitTable(file, layout, visit),
-    json: async (schema) => fitted(parseJson(await text(), refuse), schema, refuse),
+    missingColumns: (layout) => findMissingColumns(file, layout),
+    rows: (columns, visit) => visitHeaderless(file, columns, visit),
+    json: async (schema) => applySchema(parseJson(await text(), refuse), schema, refuse),
+    jsonObjects: (visitor) => visitJsonObjects(file, visitor),
     checkJson: (text, line) => checkLimits(text, refuse, line),
   };
   return file;

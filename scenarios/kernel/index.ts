@@ -4,7 +4,15 @@ export { EventHeap } from './event-heap.ts';
 export { EventQueue, type Scheduled } from './event-queue.ts';
 export { Fifo } from './fifo.ts';
 export { type FileReader, file } from './file-parameter.ts';
-export type { InputFile, JsonDocument, JsonPath, TableLayout, TableRow } from './input-file.ts';
+export type {
+  HeaderlessRow,
+  InputFile,
+  JsonDocument,
+  JsonPath,
+  JsonVisitor,
+  TableLayout,
+  TableRow,
+} from './input-file.ts';
 export { cos, exp, expm1, gammaFunction, ln, lnGamma, log1p, pow, sin } from './math.ts';
 export {
   type ChosenPolicy,
@@ -34,5 +42,6 @@ export type { Stream } from './stream.ts';
 export { type StreamFamily, type StreamSource, seededStreams } from './stream-source.ts';
 export { Tally } from './tally.ts';
 export { type Clock, TimeAverage } from './time-average.ts';
+export { toNumber } from './to-number.ts';
 export type { TraceDetails, Tracer } from './tracer.ts';
 export { Weights } from './weights.ts';

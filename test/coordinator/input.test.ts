@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from '../../scenarios/kernel/index.ts';
@@ -33,11 +33,16 @@ describe('lines', () => {
         const { data, warnings } = await readContents(linesOf, packed.subarray(0, size));
         expect(data.length).toBeGreaterThan((LONG.length * size) / packed.length / 2);
         expect(data.map(([text]) => text)).toEqual(LONG.slice(0, data.length));
+        const unpacked = gunzipSync(packed.subarray(0, size), { finishFlush: constants.Z_SYNC_FLUSH });
+        expect(data).toHaveLength(String(unpacked).split('\n').length - 1);
         expect(warnings).toEqual([expect.stringMatching(/cut off/)]);
       }),
       { seed: 1, numRuns: 8 },
     );
   });
+
+  it('do not end at U+2028', async () =>
+    expect((await readContents(linesOf, 'a\u2028b\n')).data).toEqual([['a\u2028b', 1, true]]));
 
   it('of joined gzip files are those of both', async () => {
     const { data, warnings } = await readContents(linesOf, Buffer.concat([gzipSync('a\n'), gzipSync('b\n')]));
@@ -47,8 +52,8 @@ describe('lines', () => {
   it.each([
     ['damaged gzip', gzipSync(LONG.join('\n')).fill(0xff, 10, 40), /damaged/],
     ['zstd', Buffer.from('28b52ffd0458', 'hex'), /zstd -dc/],
-    ['lz4', Buffer.from('04224d186440', 'hex'), /lz4 -dc/],
-    ['a workbook', Buffer.from('504b03041400', 'hex'), /save the sheet as CSV/],
+    ['lz4', Buffer.from('04224d186440a7', 'hex'), /lz4 -dc/],
+    ['a workbook', Buffer.from('504b03041400060008000000210062ee9d68', 'hex'), /save the sheet as CSV/],
     ['UTF-16', Buffer.from('\uFEFFa,b', 'utf16le'), /Save it as UTF-8/],
   ])('are refused in %s', (_, bytes, message) => expect(readContents(linesOf, bytes)).rejects.toThrow(message));
 });
@@ -59,6 +64,52 @@ describe('a table', () => {
     expect(data).toEqual([
       ['a\nb', 1.5],
       ['c', 2],
+    ]);
+  });
+
+  it.each([
+    ['blanks around quotes', ' "a, ""b""" , "1,5" ', 'a, "b"'],
+    ['text after quotes', '"Big, old" job,"1,5"', '"Big, old" job'],
+    ['a quote inside a cell', '19" rack,"1,5"', '19" rack'],
+    ['a blank before a quote that reaches over a line end', ' "a, ""b"" c\nd",1.5', 'a, "b" c\nd'],
+  ])('takes %s', async (_, row, name) =>
+    expect((await readContents(tableOf({}), `name,mb\n${row}\n`)).data).toEqual([[name, 1.5]]),
+  );
+
+  it('reads grouped digits as a count, and gives all the cells of a row', async () => {
+    const read = async (file) => {
+      const rows = [];
+      await file.table({ columns: ['n'] }, (row) => rows.push([row.count('n'), row.cells[0]]));
+      return rows;
+    };
+    expect((await readContents(read, 'x;n\na;1,234\nb;1.234\nc;1 234 567')).data).toEqual([
+      [1234, 'a'],
+      [1234, 'b'],
+      [1234567, 'c'],
+    ]);
+  });
+
+  it.each([
+    ['Sizes\nMB|Name\n', []],
+    ['Sizes\nname;size\n', ['mb']],
+    ['', ['name', 'mb']],
+  ])('%j lacks the columns %j', async (text, missing) =>
+    expect((await readContents((file) => file.missingColumns({ columns: ['name', 'mb'] }), text)).data).toEqual(
+      missing,
+    ),
+  );
+
+  it('with no header has each line split by its own delimiter', async () => {
+    const read = async (file) => {
+      const rows = [];
+      await file.rows(3, ({ cells, numbers }) => rows.push([cells[0], ...numbers.slice(1)]));
+      return rows;
+    };
+    expect((await readContents(read, 'a,b\t1,5\t1,234\t9\n"c;d",2,3\n  e  "4" 1.234 9\nf;x;5')).data).toEqual([
+      ['a,b', 1.5, null],
+      ['c;d', 2, 3],
+      ['e', 4, 1.234],
+      ['f', null, 5],
     ]);
   });
 
@@ -89,8 +140,63 @@ describe('JSON', () => {
     ['[\n{}]', /coreCount is missing/, 2],
     ['[\n\n{"coreCont": 1}]', /unknown key "coreCont". Did you mean "coreCount"/, 3],
     ['[{"coreCount": 1, "disk": "tape"}]', /"tape", but it must be one of: ssd, hdd/, 1],
+    ['[{"coreCount": 1},\r\n\r\n{"coreCount": 1,}]', /JSON is malformed/, 3],
+    ['[{"coreCount": 1},\n// none\n{}]', /JSON is malformed/, 2],
+    ['[{"coreCount": 1},\n{"coreCount"\n\n', /JSON is malformed/, 2],
+    ['[]\n[]', /JSON is malformed/, 2],
+    ['[{"disk": "ssd"},\n{"disk": "ssd",\n"disk": "hdd"}]', /"disk" is given twice/, 3],
     ['{}', /the file is \{\}, but it must be a list/, undefined],
   ])('is refused as %j', (text, message, line) => expect(read(text)).rejects.toMatchObject(refusal(message, line)));
+
+  it('with very many faults is refused for the first', () =>
+    expect(read(`[{"coreCount": 1},\n${'{"coreCount": 0},'.repeat(10_001)}{}]`)).rejects.toMatchObject(
+      refusal(/^\[1\]\.coreCount is 0, but it must be a whole number of at least 1/, 2),
+    ));
+
+  it.each([
+    ['[', ']', 1],
+    ['{"]}": ', '}', 1],
+    ['[0,{"a":', '}]', 2],
+  ])('in a log may nest %s to 64 levels, and no deeper', async (opening, closing, levels) => {
+    const check = (text) => readContents((file) => file.checkJson(text, 7) ?? 'accepted', '');
+    const deepest = `${opening.repeat(64 / levels)}0${closing.repeat(64 / levels)}`;
+    expect((await check(deepest)).data).toBe('accepted');
+    await expect(check(`{"a":${deepest}}`)).rejects.toMatchObject(refusal(/64 levels/, 7));
+  });
+});
+
+describe('a stream of JSON objects', () => {
+  const read = (text) =>
+    readContents(async (file) => {
+      const seen = [];
+      const cutOff = await file.jsonObjects({
+        wants: (key) => ({ id: 'value', tasks: 'items' })[key],
+        take: (_, value, line) => seen.push([value, line]) && value !== 'last',
+        end: () => {},
+      });
+      return { seen, cutOff };
+    }, text);
+
+  it('gives the wanted values with their lines, and the line of an object that is cut off', async () =>
+    expect((await read('{"id": 1, "x": {"id": 2},\n"tasks": [{"a": 3},\n[4]]}\n{"tasks": [{"a')).data).toEqual({
+      seen: [
+        [1, 1],
+        [{ a: 3 }, 2],
+        [[4], 3],
+      ],
+      cutOff: 4,
+    }));
+
+  it('is read no further than the visitor wants', async () =>
+    expect((await read('{"id": "last"} {"id": 2} ?')).data).toEqual({ seen: [['last', 1]] }));
+
+  it.each([
+    ['{}\n7 {}', /"7" stands where a JSON object should begin/],
+    ['{}\n{"id": 1 2}', /malformed: Unexpected NUMBER \(2\)\. Copy/],
+    ['{}\n{"id": }', /malformed: "id" has no value/],
+    ['{}\n{"tasks": [{"a": x}]}', /malformed: Unexpected "x"\. Copy/],
+    ['{}\n{"id": 1]', /a list ends here that never began/],
+  ])('is refused as %j', (text, message) => expect(read(text)).rejects.toMatchObject(refusal(message, 2)));
 });
 
 describe('through the command', () => {

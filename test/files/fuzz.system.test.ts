@@ -4,7 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { cellsOf } from '../../coordinator/input/cells.ts';
+import { splitRow } from '../../coordinator/input/csv.ts';
 import { outcomeOf, READERS } from './readers.ts';
 
 const RUNS = {
@@ -110,7 +110,7 @@ it('a row is split as csv-parse splits it', () => {
   fc.assert(
     fc.property(fc.array(cell, { minLength: 2 }), oneOf([...',;\t|']), fc.boolean(), (cells, delimiter, quoted) => {
       const text = stringify([cells], { delimiter, quoted, eof: false });
-      expect(cellsOf(text, delimiter)).toEqual(parse(text, { delimiter })[0]);
+      expect(splitRow(text, delimiter)).toEqual(parse(text, { delimiter })[0]);
     }),
     { seed: 1, numRuns: 1000 },
   );

@@ -7,8 +7,7 @@ import { readNodeTypes } from '../../scenarios/engines/cluster/catalogue.ts';
 import { readTraceFile } from '../../scenarios/hybrid-network/readers/index.ts';
 import { readModel } from '../../scenarios/inter-dc/model-file.ts';
 import { readProfile as readDemand } from '../../scenarios/inter-dc/profile-file.ts';
-import { headerOf } from '../../scenarios/inter-dc/records/header.ts';
-import { FlowFile } from '../../scenarios/inter-dc/records/nfdump.ts';
+import { detectKind, FlowFile } from '../../scenarios/inter-dc/records/nfdump.ts';
 import { PrefixTable } from '../../scenarios/inter-dc/records/prefix-table.ts';
 import { readApriori } from '../../scenarios/mapreduce/apriori/profile.ts';
 import { readSwim } from '../../scenarios/mapreduce/workloads/swim.ts';
@@ -43,14 +42,14 @@ const demand = input((file) => readDemand(file, { profileColumn: 'total' }));
 const gbps = (slot) => 40 + ((slot * 37) % 101) / 4;
 
 const flows = input(async (file) => {
-  const header = await headerOf(file);
+  await detectKind(file);
   const found = [];
-  await new FlowFile({ ...file, path: 'flows' }, header.firstColumn).read((flow) => found.push(flow));
+  await new FlowFile({ ...file, path: 'flows' }).read((flow) => found.push(flow));
   return found;
 });
 
 const prefixes = input(async (file) => {
-  await headerOf(file);
+  await detectKind(file);
   const table = new PrefixTable();
   await table.read(file);
   const addresses = [

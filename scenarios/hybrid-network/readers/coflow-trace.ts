@@ -1,7 +1,6 @@
 /** The format of Coflow-Benchmark (Chowdhury et al. 2014). */
-import { toNumber } from '../../common/typed-text.ts';
 import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, toNumber } from '../../kernel/index.ts';
 import { LIMITS } from '../limits.ts';
 
 export interface Coflow {

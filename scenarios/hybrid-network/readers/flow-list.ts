@@ -1,4 +1,4 @@
-import { namesTotal } from '../../common/typed-text.ts';
+import { namesTotal } from '../../common/totals.ts';
 import { quote } from '../../common/wording.ts';
 import type { InputFile, TableRow } from '../../kernel/index.ts';
 import { LIMITS } from '../limits.ts';

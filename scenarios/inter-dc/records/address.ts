@@ -1,9 +1,12 @@
+import ipaddr from 'ipaddr.js';
+
 /** An IP address in 16-bit groups: two for IPv4, eight for IPv6. */
 export type Address = readonly number[];
 
 const DOT = 46;
 const ZERO = 48;
 
+/** ipaddr.js takes five times as long, twice in each record, and it reads 010 as octal and a lone 80 as an address. */
 function parseIpv4(text: string): Address | undefined {
   let [value, octet, digits, dots] = [0, 0, 0, 0];
   for (let at = 0; at < text.length; at++) {
@@ -21,25 +24,23 @@ function parseIpv4(text: string): Address | undefined {
   return dots === 3 && digits > 0 ? [value >>> 8, 256 * (value & 255) + octet] : undefined;
 }
 
-function groupsOf(text: string, mayEndInIpv4: boolean): number[] {
-  if (text === '') return [];
-  return text.split(':').flatMap((group, at, all) => {
-    if (/^[\da-f]{1,4}$/i.test(group)) return Number.parseInt(group, 16);
-    return (mayEndInIpv4 && at === all.length - 1 && parseIpv4(group)) || Number.NaN;
-  });
+function parseIpv6(text: string): Address | undefined {
+  // A dotted ending goes through the stricter parser above. The library would also take a zone, such as %eth0.
+  const ending = text.slice(text.lastIndexOf(':') + 1);
+  const groups = parseIpv4(ending)?.map((group) => group.toString(16));
+  const hex = groups === undefined ? text : text.slice(0, -ending.length) + groups.join(':');
+  if (!/^[\da-f:]{2,39}$/i.test(hex)) return undefined;
+  try {
+    const address = ipaddr.IPv6.parse(hex);
+    return address.isIPv4MappedAddress() ? address.parts.slice(6) : address.parts;
+  } catch {
+    return undefined;
+  }
 }
 
 /** An IPv4 address that is written as IPv6 (::ffff:a.b.c.d) comes out as IPv4. */
-export function parseAddress(text: string): Address | undefined {
-  if (!text.includes(':')) return parseIpv4(text);
-  const halves = text.split('::');
-  const [head, tail = []] = halves.map((half, at) => groupsOf(half, at === halves.length - 1));
-  const zeros = 8 - head.length - tail.length;
-  if (halves.length > 2 || (halves.length === 2 ? zeros < 1 : zeros !== 0)) return undefined;
-  const groups = [...head, ...new Array<number>(zeros).fill(0), ...tail];
-  if (groups.some(Number.isNaN)) return undefined;
-  return groups[5] === 0xffff && groups.findIndex(Boolean) === 5 ? groups.slice(6) : groups;
-}
+export const parseAddress = (text: string): Address | undefined =>
+  text.includes(':') ? parseIpv6(text) : parseIpv4(text);
 
 const FIRST_IPV6_BLOCK = 0x100_0000;
 

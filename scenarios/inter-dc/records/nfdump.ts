@@ -1,7 +1,6 @@
 /** Reads nfdump's CSV as a stream. No message quotes a cell, since any cell of a broken row may hold an address. */
 import type { InputFile, TableRow } from '../../kernel/index.ts';
 import { type Address, parseAddress } from './address.ts';
-import { FLOW_COLUMNS, OPTIONAL_FLOW_COLUMNS } from './header.ts';
 import { parseTime, spreadsheetDamage } from './times.ts';
 
 export interface Flow {
@@ -28,10 +27,42 @@ const MALFORMED_NAMED = 5;
 const HOPELESS = 10_000;
 const TOO_WIDE = 'it has more cells than the header, or is cut off';
 
-type Required = keyof typeof FLOW_COLUMNS;
-type Optional = keyof typeof OPTIONAL_FLOW_COLUMNS;
-type Column = Required | Optional | 'first cell';
+/** The names in nfdump from 1.7.5, with those up to 1.7.4. */
+const ALIASES = {
+  firstSeen: ['ts'],
+  srcAddr: ['sa'],
+  dstAddr: ['da'],
+  srcPort: ['sp'],
+  dstPort: ['dp'],
+  proto: ['pr'],
+  bytes: ['ibyt', 'inBytes'],
+  lastSeen: ['te'],
+  duration: ['td'],
+  outBytes: ['obyt'],
+};
+
+type Column = keyof typeof ALIASES;
 type Row = TableRow<Column>;
+
+const REQUIRED: readonly Column[] = ['firstSeen', 'srcAddr', 'dstAddr', 'srcPort', 'dstPort', 'proto', 'bytes'];
+/** One of the first two must be there. */
+const OPTIONAL: readonly Column[] = ['lastSeen', 'duration', 'outBytes'];
+
+/** Tells flow records from a table of prefixes. The table reader's refusal would quote a line, which may hold addresses. */
+export async function detectKind(file: InputFile): Promise<'flows' | 'prefixes'> {
+  const missing = await file.missingColumns<Column>({
+    columns: [...REQUIRED, 'duration'],
+    aliases: { ...ALIASES, duration: [...ALIASES.duration, 'lastSeen', ...ALIASES.lastSeen] },
+  });
+  if (missing.length === 0) return 'flows';
+  if ((await file.missingColumns({ columns: ['prefix', 'site'] })).length === 0) return 'prefixes';
+  const names = missing.map((column) => `${column} (or ${ALIASES[column][0]})`);
+  const found =
+    missing.length > 4
+      ? 'no header of flow records or of a prefix,site table is in the first 100 lines'
+      : `the header has no column named ${names.join(', and none named ')}`;
+  return file.refuse(`${found}. Export the records with: TZ=UTC nfdump -R FOLDER -o csv > FILE (and without -q).`);
+}
 
 class RowReader {
   /** Why the present row would be refused. It stands in for the table reader's message, which quotes the row. */
@@ -86,11 +117,9 @@ class RowReader {
     return this.skip(row, `its ${column} is no IP address`);
   }
 
-  /** Whole numbers may have their digits grouped: a count has no decimals that 1,234 could stand for. */
   private count(row: Row, column: Column): number {
-    const text = row.text(column);
-    if (/^\d+$/.test(text)) return Number(text);
-    return /^[1-9]\d{0,2}[.,]\d{3}$/.test(text) ? Number(text.replace(/[.,]/, '')) : this.number(row, column);
+    this.fault = `its ${column} is missing or no plain number`;
+    return row.count(column);
   }
 
   private number(row: Row, column: Column): number {
@@ -120,13 +149,11 @@ class RowReader {
 export class FlowFile {
   readonly path: string;
   private readonly file: InputFile;
-  private readonly firstColumn: string;
   private told = false;
 
-  constructor(file: InputFile & { readonly path: string }, firstColumn: string) {
+  constructor(file: InputFile & { readonly path: string }) {
     this.path = file.path;
     this.file = file;
-    this.firstColumn = firstColumn;
   }
 
   async read(visit: (flow: Flow) => void): Promise<void> {
@@ -141,13 +168,9 @@ export class FlowFile {
       );
     await this.file.table<Column>(
       {
-        columns: Object.keys(FLOW_COLUMNS) as Required[],
-        optional: [...(Object.keys(OPTIONAL_FLOW_COLUMNS) as Optional[]), 'first cell'],
-        aliases: {
-          ...FLOW_COLUMNS,
-          ...OPTIONAL_FLOW_COLUMNS,
-          'first cell': this.firstColumn ? [this.firstColumn] : [],
-        },
+        columns: REQUIRED,
+        optional: OPTIONAL,
+        aliases: ALIASES,
         onBadRow(_, line) {
           if (summaryLine > 0) return;
           if (++malformed <= MALFORMED_NAMED) named.push({ line, fault: reader.fault });
@@ -157,7 +180,7 @@ export class FlowFile {
       },
       (row) => {
         if (summaryLine > 0) goesOn = parseAddress(row.text('srcAddr')) !== undefined;
-        else if (/^(summary|no match)/i.test(row.text('first cell'))) summaryLine = row.line;
+        else if (/^\s*(summary|no match)/i.test(row.cells[0])) summaryLine = row.line;
         else {
           visit(reader.flowOf(row));
           reader.fault = TOO_WIDE;

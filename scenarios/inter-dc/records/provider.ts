@@ -11,9 +11,8 @@ import {
   siteNames,
 } from '../model.ts';
 import { blockOf, CLIENT, type Owners } from './address.ts';
-import { headerOf } from './header.ts';
 import { inferOwners } from './inference.ts';
-import { FlowFile } from './nfdump.ts';
+import { detectKind, FlowFile } from './nfdump.ts';
 import type { Options } from './options.ts';
 import { PrefixTable } from './prefix-table.ts';
 import { inferenceText } from './report.ts';
@@ -68,8 +67,7 @@ export async function providerOf(context: FitContext<Options>): Promise<Provider
   const files: FlowFile[] = [];
   const table = new PrefixTable();
   for (const file of context.files) {
-    const header = await headerOf(file);
-    if (header.holds === 'flows') files.push(new FlowFile(file, header.firstColumn));
+    if ((await detectKind(file)) === 'flows') files.push(new FlowFile(file));
     else await table.read(file);
   }
   if (files.length === 0) refuse("--from names only a table of prefixes. Add nfdump's CSV of at least one site.");

@@ -1,43 +1,33 @@
+import { namesTotal } from '../../common/totals.ts';
 import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import type { HeaderlessRow, InputFile } from '../../kernel/index.ts';
 import type { JobSize } from './job-shape.ts';
 
 export const MOST_JOBS = 1_000_000;
 
 const COLUMNS = ['submit second', 'gap', 'input bytes', 'shuffle bytes', 'output bytes'];
-export const NUMBER = /^(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
-/** Before exactly three digits, a comma could be a thousands separator. */
-const DECIMAL_COMMA = /^(\d+),(\d{1,2}|\d{4,})$/;
-const TITLE_LINES = 100;
-const LARGEST = 1e18;
+const MAX_TITLE_LINES = 100;
+const MAX_VALUE = 1e18;
 
 /** For each job: the second at which it is submitted, and its input, shuffle and output bytes. */
 export type SwimRows = readonly (readonly number[])[];
 
-/** The format has tabs. A spreadsheet or an editor may have put semicolons, commas or spaces in their place. */
-export function cellsOf(text: string, most = 6): string[] {
-  const delimiter = ['\t', ';', ','].find((mark) => text.includes(mark));
-  const cells = delimiter === undefined ? text.trim().split(/ +/, most) : text.split(delimiter, most);
-  return cells.map((cell) =>
-    cell
-      .trim()
-      .replace(/^"(.*)"$/, '$1')
-      .replace(DECIMAL_COMMA, '$1.$2'),
-  );
-}
-
-/** A header is no title: it might name the columns in another order. */
-const isTitle = (cells: readonly string[]): boolean =>
-  cells.filter((cell) => cell !== '').length <= COLUMNS.length && cells.filter((cell) => NUMBER.test(cell)).length < 2;
+/** A job has no negative numbers. A leading zero shows that commas have split a number, as in 1,000. */
+export const plainNumbers = ({ cells, numbers }: Pick<HeaderlessRow, 'cells' | 'numbers'>): (number | undefined)[] =>
+  numbers.map((number, at) => (/^(-|0\d)/.test(cells[at]) ? undefined : number));
 
 export async function readSwim(input: InputFile): Promise<SwimRows> {
   const rows: number[][] = [];
-  await input.lines((text, line) => {
-    const cells = cellsOf(text);
-    if (cells.every((cell) => cell === '') || (cells[0].startsWith('#') && !NUMBER.test(cells[1] ?? ''))) return;
-    if (rows.length === 0 && line <= TITLE_LINES && isTitle(cells)) return;
-    if (/^(grand )?(totals?|sum):?$/i.test(cells[0]))
-      input.refuse(`the row ${quote(cells[0])} is no job. Remove it`, line);
+  await input.rows(1 + COLUMNS.length, (row) => {
+    const { cells, text, line } = row;
+    const numbers = plainNumbers(row);
+    const filled = cells.filter((cell) => cell !== '').length;
+    const numeric = numbers.filter((number) => number !== undefined).length;
+    const isComment = cells[0].startsWith('#') && numbers[1] === undefined;
+    // A header is no title: it might name the columns in another order.
+    const isTitle = rows.length === 0 && line <= MAX_TITLE_LINES && filled <= COLUMNS.length && numeric < 2;
+    if (filled === 0 || isComment || isTitle) return;
+    if (namesTotal(cells[0])) input.refuse(`the row ${quote(cells[0])} is no job. Remove it`, line);
     if (cells.length <= COLUMNS.length) {
       input.refuse(
         `the row ${quote(text)} has ${cells.length} of the 6 columns of a SWIM workload: name, ${COLUMNS.join(', ')}`,
@@ -46,10 +36,10 @@ export async function readSwim(input: InputFile): Promise<SwimRows> {
     }
     const [submit, , ...bytes] = COLUMNS.map((column, at) => {
       const cell = cells[at + 1];
-      const value = NUMBER.test(cell) ? Number(cell) : Infinity;
+      const value = numbers[at + 1] ?? Infinity;
       const whole = column.endsWith('bytes');
-      if (value <= LARGEST && (!whole || Number.isInteger(value))) return value;
-      const hint = cells.some((each) => NUMBER.test(each)) ? '' : '. A SWIM workload has no header';
+      if (value <= MAX_VALUE && (!whole || Number.isInteger(value))) return value;
+      const hint = numeric > 0 ? '' : '. A SWIM workload has no header';
       return input.refuse(
         `${column} is ${quote(cell)}, but must be a plain ${whole ? 'whole ' : ''}number from 0 to 1e18${hint}`,
         line,

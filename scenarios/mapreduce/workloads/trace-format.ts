@@ -1,6 +1,6 @@
 /** Tells SWIM jobs from transactions. Jobs whose names are blank or numbers are, like transactions, only rows of numbers. */
-import type { InputFile } from '../../kernel/index.ts';
-import { cellsOf, NUMBER } from './swim.ts';
+import { type InputFile, toNumber } from '../../kernel/index.ts';
+import { plainNumbers } from './swim.ts';
 
 const ROWS_TO_READ = 1000;
 const SWIM_COLUMNS = 6;
@@ -22,13 +22,17 @@ interface Row {
 
 async function firstRows(input: InputFile): Promise<Row[]> {
   const rows: Row[] = [];
-  await input.lines((text) => {
-    // Transactions may mix tabs and spaces. A tab at the start of a line follows a blank name.
-    const words = cellsOf(
-      /[^\d\s]/.test(text) ? text : text.trimEnd().replace(/^ +/, '').replace(/\s+/g, '\t'),
-      SWIM_COLUMNS + 1,
-    );
-    const cells = words.map((word) => (NUMBER.test(word) ? Number(word) : Number.NaN));
+  await input.rows(SWIM_COLUMNS + 1, (row) => {
+    // Transactions may mix tabs and spaces, so a line of digits is split at both. A leading tab follows a blank name.
+    const hasText = /[^\d\s]/.test(row.text);
+    const words = hasText
+      ? row.cells
+      : row.text
+          .trimEnd()
+          .replace(/^ +/, '')
+          .split(/\s+/, SWIM_COLUMNS + 1);
+    const numbers = plainNumbers(hasText ? row : { cells: words, numbers: words.map(toNumber) });
+    const cells = numbers.map((number) => number ?? Number.NaN);
     const named = words[0] !== '' && Number.isNaN(cells[0]);
     // Titles, comments and empty lines tell nothing.
     if (cells.filter(Number.isFinite).length > (named ? 1 : 0)) rows.push({ named, cells });

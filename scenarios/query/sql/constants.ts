@@ -1,4 +1,5 @@
 /** Works out arithmetic on constants, so that `DATE '1994-01-01' + INTERVAL '1' YEAR` can bound a range. */
+import { toNumber } from '../../kernel/index.ts';
 import { addMonths, parseDate } from '../dates.ts';
 import { fail, shortened } from '../errors.ts';
 import type { Call, Constant, Syntax } from './syntax.ts';
@@ -20,7 +21,7 @@ export function valueAs(type: 'date' | 'number', constant: Constant): number | u
   if (constant.type === type) return constant.value;
   if (constant.type !== 'string') return undefined;
   if (type === 'date') return parseDate(constant.value);
-  return /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i.test(constant.value) ? Number(constant.value) : undefined;
+  return toNumber(constant.value);
 }
 
 const daysOf = (constant: Constant): number =>

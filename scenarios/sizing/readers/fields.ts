@@ -1,17 +1,14 @@
 /** Takes values out of the records of a log. Those are too many, and too large, to put through a schema. */
 import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, toNumber } from '../../kernel/index.ts';
 
 /** Far above any count of bytes or nanoseconds, and far below where sums would overflow. */
-const LARGEST = 1e20;
+const MAX_NUMBER = 1e20;
 
 const shown = (value: unknown): string => (value === undefined ? 'missing' : quote(value));
 
 export const sameKey = (one: string, other: string): boolean =>
   one.length === other.length && one.toLowerCase() === other.toLowerCase();
-
-const unquoted = (value: unknown): unknown =>
-  typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 
 /** A JSON object that begins on `line`. */
 export class Fields {
@@ -41,13 +38,13 @@ export class Fields {
   }
 
   numbers(key: string): number[] {
-    const items = this.list(key).map(unquoted);
-    return items.every((item) => typeof item === 'number') ? items : this.refuse(key, 'a list of numbers');
+    const items = this.list(key).map(toNumber);
+    return items.every((item) => item !== undefined) ? items : this.refuse(key, 'a list of numbers');
   }
 
   number(key: string): number {
-    const value = unquoted(this.value(key));
-    return typeof value === 'number' && Math.abs(value) < LARGEST ? value : this.refuse(key, 'a number');
+    const value = toNumber(this.value(key));
+    return value !== undefined && Math.abs(value) < MAX_NUMBER ? value : this.refuse(key, 'a number');
   }
 
   /** The start and the end of a task. */
@@ -86,15 +83,5 @@ export class Fields {
   private list(key: string): unknown[] {
     const value = this.value(key) ?? [];
     return Array.isArray(value) ? value : this.refuse(key, 'a list');
-  }
-}
-
-export function parsed(text: string, file: InputFile, line: number): unknown {
-  file.checkJson(text, line);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const reason = (error as Error).message.replace(/\s+/g, ' ');
-    return file.refuse(`the JSON that begins here is malformed: ${reason}. Copy the log again.`, line);
   }
 }

@@ -1,16 +1,14 @@
-/** Finds one job in a trace of Hadoop's Rumen. Other jobs' tasks are not parsed, and the reading ends after the job. */
-import type { InputFile } from '../../kernel/index.ts';
+/** Finds one job in a trace of Hadoop's Rumen. Other jobs' tasks are skipped, and the reading ends after the job. */
+import type { InputFile, JsonVisitor } from '../../kernel/index.ts';
 import type { Profile } from '../profile.ts';
 import { listed } from '../wording.ts';
-import { Fields, parsed, sameKey } from './fields.ts';
-import { type SequenceVisitor, visitSequence } from './json-sequence.ts';
+import { Fields, sameKey } from './fields.ts';
 import { RumenJob } from './rumen-job.ts';
 
 const KEYS = ['jobID', 'outcome', 'jobProperties', 'mapTasks', 'reduceTasks'];
 const known = (key: string): string => KEYS.find((each) => sameKey(each, key)) ?? key;
 
-class JobSearch implements SequenceVisitor {
-  finished = false;
+class JobSearch implements JsonVisitor {
   found?: Profile;
   /** The ids of the other jobs that succeeded. */
   readonly others: string[] = [];
@@ -32,33 +30,29 @@ class JobSearch implements SequenceVisitor {
     return key === 'mapTasks' || key === 'reduceTasks' ? 'items' : undefined;
   }
 
-  take(written: string, json: string, line: number): void {
+  take(written: string, value: unknown, line: number): boolean {
     const key = known(written);
     const { job, file } = this;
-    const value = parsed(json, file, line);
     const text = (): string => new Fields({ [key]: value ?? 'null' }, key, file, line).text(key);
     if (key === 'outcome') job.outcome = text().toUpperCase();
     else if (key === 'jobProperties') job.properties = new Fields(value ?? {}, key, file, line);
     else if (key !== 'jobID') job.addTask(new Fields(value, 'a task', file, line), key === 'mapTasks');
-    else {
-      job.id = text();
-      if (this.found === undefined) return;
-      file.warn(
-        `the trace has several jobs, and ${this.found.jobId} is the first that succeeded. jobId chooses another`,
-      );
-      this.finished = true;
-    }
+    else job.id = text();
+    if (key !== 'jobID' || this.found === undefined) return true;
+    file.warn(`the trace has several jobs, and ${this.found.jobId} is the first that succeeded. jobId chooses another`);
+    return false;
   }
 
-  end(line: number): void {
+  end(line: number): boolean {
     const { id, outcome } = this.job;
     if (outcome === 'SUCCESS' && this.mayBeTheJob() && (this.jobId === '' || id === this.jobId)) {
       this.found = this.job.profile(line);
-      this.finished = this.jobId !== '';
     } else if (id === this.jobId) {
       this.file.refuse(`the job ${id} has the outcome ${outcome ?? 'NULL'}. Choose one that succeeded.`, line);
     } else if (outcome === 'SUCCESS' && id !== undefined) this.others.push(id);
     this.job = new RumenJob(this.file);
+    // With no jobId, the reading goes on until it shows whether there is another job.
+    return this.found === undefined || this.jobId === '';
   }
 
   private mayBeTheJob(): boolean {
@@ -69,7 +63,7 @@ class JobSearch implements SequenceVisitor {
 /** With an empty `jobId`, the first job that succeeded. */
 export async function readRumenTrace(file: InputFile, jobId: string): Promise<Profile> {
   const search = new JobSearch(file, jobId);
-  const cutOffJob = await visitSequence(file, search);
+  const cutOffJob = await file.jsonObjects(search);
   if (search.found !== undefined) return search.found;
   const wanted = jobId === '' ? 'job that succeeded' : `job ${JSON.stringify(jobId)}`;
   const offer = search.others.length > 0 ? ` These succeeded: ${listed(search.others)}.` : '';

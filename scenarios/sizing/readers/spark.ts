@@ -5,7 +5,7 @@ import { counted } from '../../common/wording.ts';
 import type { InputFile } from '../../kernel/index.ts';
 import { HADOOP_DEFAULTS, MOST_STAGES, MOST_TASKS, type Profile } from '../profile.ts';
 import { percent, stagesNamed } from '../wording.ts';
-import { Fields, parsed } from './fields.ts';
+import { Fields } from './fields.ts';
 import { type CompletedStage, parentsOf } from './spark-edges.ts';
 import { Executors } from './spark-executors.ts';
 import { StageTotals, timesOf } from './stage-totals.ts';
@@ -17,6 +17,16 @@ const TASKS_PER_ATTEMPT = 0x1_0000_0000;
 const STEADY_SHARE = 0.8;
 
 export const JOIN_THE_PARTS = 'If the log is rolled over several files, unpack them and join them in order with cat.';
+
+function parseEvent(text: string, file: InputFile, line: number): unknown {
+  file.checkJson(text, line);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const reason = (error as Error).message.replace(/\s+/g, ' ');
+    return file.refuse(`the JSON that begins here is malformed: ${reason}. Copy the log again.`, line);
+  }
+}
 
 class SparkStage extends StageTotals {
   /** The most that any attempt was to run, once one has ended. */
@@ -44,7 +54,7 @@ class SparkLog {
   }
 
   take(text: string, line: number): void {
-    const event = (): Fields => new Fields(parsed(text, this.file, line), 'the event', this.file, line);
+    const event = (): Fields => new Fields(parseEvent(text, this.file, line), 'the event', this.file, line);
     const name = EVENT.exec(text)?.[1];
     if (name?.toLowerCase().startsWith('sparklistener') && !name.startsWith('SparkListener'))
       this.file.refuse("the event's name is in other letter case than Spark's. Use the log as it was written.", line);

@@ -1,6 +1,5 @@
-import { toNumber } from '../../common/typed-text.ts';
 import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, toNumber } from '../../kernel/index.ts';
 import { groupEdges, topologicalOrder } from '../adjacency.ts';
 import type { Workflow } from '../workflow.ts';
 import { checkEdgeCount, checkTaskCount, LIMITS } from './limits.ts';

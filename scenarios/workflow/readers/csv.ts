@@ -1,4 +1,4 @@
-import { namesTotal } from '../../common/typed-text.ts';
+import { namesTotal } from '../../common/totals.ts';
 import { quote } from '../../common/wording.ts';
 import type { InputFile } from '../../kernel/index.ts';
 import type { Workflow } from '../workflow.ts';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { visitJsonObjects } from '../../../coordinator/input/json.ts';
 import { sum } from '../../../scenarios/common/sum.ts';
-import { visitSequence } from '../../../scenarios/sizing/readers/json-sequence.ts';
 import { parentsOf } from '../../../scenarios/sizing/readers/spark-edges.ts';
 import { readTraining } from '../../../scenarios/sizing/readers/training.ts';
 import { readContents } from '../../support/simulate.ts';
@@ -218,7 +218,7 @@ describe('a Rumen trace', () => {
       const file = { pieces: () => traceOf(...all).match(new RegExp(`.{1,${size}}`, 'gs')) ?? [] };
       const seen = [];
       const wants = (key) => ({ whole: 'value', list: 'items' })[key];
-      await visitSequence(file, { wants, take: (_, json) => seen.push(JSON.parse(json)), end: () => seen.push('end') });
+      await visitJsonObjects(file, { wants, take: (_, value) => seen.push(value), end: () => seen.push('end') });
       expect(JSON.stringify(seen)).toBe(JSON.stringify(all.flatMap(({ whole, list }) => [whole, ...list, 'end'])));
     });
     await fc.assert(property, { seed: 1, numRuns: 50 });

@@ -1,10 +1,5 @@
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-
-/** Unlike `Number`, it takes neither '' for 0 nor '0x10' for 16. */
-function toNumber(text: string): number | undefined {
-  const number = DECIMAL.test(text) ? Number(text) : Number.NaN;
-  return Number.isFinite(number) ? number : undefined;
-}
+/** Numbers in tables, as people type them and spreadsheets save them: 12.5, 12,5, 1,234.5 or 1 234,5. */
+import { toNumber } from '../../scenarios/kernel/to-number.ts';
 
 export type DecimalMark = '.' | ',';
 
@@ -15,10 +10,10 @@ const GROUPED_WITH_DECIMAL_POINT = /^[+-]?[1-9]\d{0,2}([,\s'’])\d{3}(\1\d{3})*
 const GROUPED_WITH_DECIMAL_COMMA = /^[+-]?[1-9]\d{0,2}([.\s'’])\d{3}(\1\d{3})*(,\d*)?$/;
 
 /** Room for every digit of any double. Far longer cells would overflow the stack of the patterns above. */
-const LONGEST_NUMBER = 2000;
+const MAX_NUMBER_LENGTH = 2000;
 
 function readWith(mark: DecimalMark, text: string): number | undefined {
-  if (text.length > LONGEST_NUMBER) return undefined;
+  if (text.length > MAX_NUMBER_LENGTH) return undefined;
   const grouped = (mark === '.' ? GROUPED_WITH_DECIMAL_POINT : GROUPED_WITH_DECIMAL_COMMA).exec(text);
   const plain = grouped === null ? text : text.replaceAll(grouped[1], '');
   if (mark === '.') return toNumber(plain);
@@ -28,7 +23,19 @@ function readWith(mark: DecimalMark, text: string): number | undefined {
 export const hasDecimalComma = (cell: string): boolean =>
   cell.includes(',') && readWith('.', cell.trim()) === undefined && readWith(',', cell.trim()) !== undefined;
 
-/** A column of numbers as people type them and spreadsheets save them: 12.5, 12,5, 1,234.5 or 1 234,5. */
+/** Reads the cells that are plain if they are known to be whole numbers: 1234, and also 1,234 and 1.234. */
+export function readCount(cell: string): number | undefined {
+  if (/^\d+$/.test(cell)) return Number(cell);
+  return TWO_READINGS.test(cell) ? Number(cell.replace(/[.,]/, '')) : undefined;
+}
+
+/** Reads a cell with no column to go by. It may have a decimal comma, unless that could be a thousands separator. */
+export function readUngrouped(cell: string): number | undefined {
+  if (!cell.includes(',')) return toNumber(cell);
+  return /^\d+,(\d{1,2}|\d{4,})$/.test(cell) ? toNumber(cell.replace(',', '.')) : undefined;
+}
+
+/** A column of numbers, whose other cells settle what 1,234 and 1.234 mean. */
 export class NumberColumn {
   private readonly mark: DecimalMark | undefined;
 

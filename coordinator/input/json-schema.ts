@@ -1,0 +1,141 @@
+/** Checks parsed JSON against a Zod schema, after mending what a person's typing changes: letter case and quotes. */
+import * as z from 'zod';
+import type { InputFile, JsonDocument, JsonPath } from '../../scenarios/kernel/index.ts';
+import { quoted } from '../../support/plain-data.ts';
+import { asNumber, spelled, suggestion } from '../entries/spelling.ts';
+import { alternativesOf, type Description, phraseOf } from '../scenario/parameters.ts';
+
+/** Zod lists every issue of a document, and millions would not fit in memory. So it never sees one with more than this. */
+const MAX_ISSUES = 10_000;
+
+const placeOf = (path: JsonPath): string =>
+  path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 100)}`))
+    .join('')
+    .replace(/^\./, '') || 'the file';
+
+const memberOf = (
+  { properties = {}, additionalProperties, items }: Description,
+  step: string | number,
+): Description => {
+  const member =
+    typeof step === 'number' ? items : Object.hasOwn(properties, step) ? properties[step] : additionalProperties;
+  return typeof member === 'object' && !Array.isArray(member) ? member : {};
+};
+
+/** The alternative of `description` that has one of these JSON types. */
+const ofType = (description: Description, ...types: string[]): Description | undefined =>
+  alternativesOf(description).find(({ type }) => types.includes(type as string));
+
+/** What the user reads of Zod's issue with `value`, which lies at `path` and should be as `wanted` describes. */
+function explain({ code, message }: z.core.$ZodIssue, value: unknown, path: JsonPath, wanted: Description): string {
+  const found = `${placeOf(path)} is ${value === undefined ? 'missing' : quoted(value)}`;
+  const isDescribed =
+    code === 'invalid_type' || code === 'invalid_value' || (code !== 'custom' && typeof value === 'number');
+  if (!isDescribed) return `${found}. ${message.replace(/\.$/, '')}.`;
+  return `${found}, but it must be ${alternativesOf(wanted).map(phraseOf).join(', or ')}.`;
+}
+
+function normaliseText(value: string, description: Description): unknown {
+  const text = ofType(description, 'string');
+  if (text !== undefined) {
+    const words = (text.enum ?? [text.const]).filter((word) => typeof word === 'string');
+    return spelled(value, words) ?? value;
+  }
+  if (ofType(description, 'boolean') && /^(true|false)$/i.test(value)) return /^t/i.test(value);
+  return ofType(description, 'number', 'integer') ? asNumber(value) : value;
+}
+
+/** Walks a document beside its JSON Schema, and spells keys, fixed words and numbers as the schema does. */
+class Normaliser {
+  readonly root: Description;
+  /** The Zod schema that each part of `root` came from, by the part's `sourceIndex`. */
+  private readonly sources: z.core.$ZodType[] = [];
+  private readonly refuse: (message: string, path: JsonPath) => never;
+  private readonly path: (string | number)[] = [];
+  private issues = 0;
+  private firstIssue?: [string, JsonPath];
+
+  constructor(schema: z.ZodType, refuse: (message: string, path: JsonPath) => never) {
+    this.refuse = refuse;
+    this.root = z.toJSONSchema(schema, {
+      io: 'input',
+      unrepresentable: 'any',
+      override: ({ zodSchema, jsonSchema }) => {
+        jsonSchema.sourceIndex = this.sources.push(zodSchema) - 1;
+      },
+    });
+  }
+
+  /** Lists are changed in place. */
+  normalise(given: unknown, description: Description): unknown {
+    if (typeof given === 'object' && given !== null) {
+      const container = ofType(description, Array.isArray(given) ? 'array' : 'object');
+      if (container !== undefined && !Array.isArray(given)) return this.record(given, container);
+      if (container !== undefined && Array.isArray(given) && given.length > 0) return this.list(given, container);
+    }
+    const value = typeof given === 'string' ? normaliseText(given, description) : given;
+    this.countIssue(value, description);
+    return value;
+  }
+
+  /** `value` has no members to walk through. */
+  private countIssue(value: unknown, description: Description): void {
+    const schema = this.sources[description.sourceIndex as number];
+    const issue = schema && z.safeParse(schema, value).error?.issues[0];
+    if (issue === undefined) return;
+    this.firstIssue ??= [explain(issue, value, this.path, description), [...this.path]];
+    if (++this.issues > MAX_ISSUES) this.refuse(...this.firstIssue);
+  }
+
+  private member(value: unknown, container: Description, step: string | number): unknown {
+    this.path.push(step);
+    const normal = this.normalise(value, memberOf(container, step));
+    this.path.pop();
+    return normal;
+  }
+
+  private list(items: unknown[], container: Description): unknown[] {
+    const { path } = this;
+    const { maxItems = Infinity } = container;
+    if (items.length > maxItems)
+      this.refuse(`${placeOf(path)} has ${items.length} items, and the limit is ${maxItems}. Use fewer.`, path);
+    for (let index = 0; index < items.length; index++) items[index] = this.member(items[index], container, index);
+    return items;
+  }
+
+  private record(value: object, container: Description): object {
+    const { path, refuse } = this;
+    const known = Object.keys(container.properties ?? {});
+    const members = new Map<string, unknown>();
+    for (const [key, member] of Object.entries(value)) {
+      const name = spelled(key, known) ?? key;
+      if (container.additionalProperties === false && !known.includes(name))
+        refuse(`${placeOf(path)} has the unknown key ${quoted(key)}. ${suggestion(key, known)}`, [...path, key]);
+      if (members.has(name)) refuse(`${placeOf(path)} gives ${name} twice. Keep one.`, path);
+      members.set(name, this.member(member, container, name));
+    }
+    for (const name of container.required ?? []) if (!members.has(name)) this.member(undefined, container, name);
+    return Object.fromEntries(members);
+  }
+}
+
+export function applySchema<Schema extends z.ZodType>(
+  { data, lineOf }: JsonDocument<unknown>,
+  schema: Schema,
+  refuse: InputFile['refuse'],
+): JsonDocument<z.output<Schema>> {
+  const refuseAt = (message: string, path: JsonPath): never => refuse(message, lineOf(path));
+  const normaliser = new Normaliser(schema, refuseAt);
+  const normal = normaliser.normalise(data, normaliser.root);
+  const parsed = schema.safeParse(normal);
+  if (parsed.success) return { data: parsed.data, lineOf };
+  const [issue] = parsed.error.issues;
+  const path = issue.path as JsonPath;
+  let [value, wanted] = [normal, normaliser.root];
+  for (const step of path) {
+    value = (value as Record<string, unknown> | undefined)?.[step];
+    wanted = memberOf(ofType(wanted, 'object', 'array') ?? {}, step);
+  }
+  return refuseAt(explain(issue, value, path, wanted), path);
+}
