@@ -1,6 +1,6 @@
 export type { GateResult, GateRow } from './analysis/gate/row.ts';
-export type { Cell } from './analysis/results/outline.ts';
 export type { BestRow, ComparisonRow, ReplicationRow, RobustnessRow, SummaryRow } from './analysis/results/rows.ts';
+export type { Cell } from './analysis/results/study-description.ts';
 export type { Column, Table, TableName } from './analysis/results/tables.ts';
 export { type CompareOptions, compareRuns } from './coordinator/compare-runs.ts';
 export { type Replay, type ReplayOptions, replay } from './coordinator/replay.ts';

@@ -1,5 +1,5 @@
 /** The models whose intervals `coverage.ts` checks. */
-import type { Disturbance, MetricInfo } from '../analysis/results/outline.ts';
+import type { Disturbance, MetricInfo } from '../analysis/results/study-description.ts';
 import { meanOf } from '../analysis/statistics/moments.ts';
 import { seriesOf } from '../analysis/statistics/series.ts';
 import { loadStudy } from '../coordinator/points/load.ts';

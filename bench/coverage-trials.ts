@@ -1,7 +1,7 @@
 /** How often a study is `ok` with an interval that misses, through the real planners and the real statuses. */
 import { columnsOf, IN_MEMORY } from '../analysis/results/columns.ts';
-import type { Declared, Sample } from '../analysis/results/outline.ts';
-import { type Basis, type Estimate, summarise } from '../analysis/results/summary.ts';
+import type { Declared, Sample } from '../analysis/results/study-description.ts';
+import { type Estimate, type EstimatorSettings, summarise } from '../analysis/results/summary.ts';
 import { Entry } from '../coordinator/entries/entry.ts';
 import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
 import type { Needs } from '../coordinator/planners/partners.ts';
@@ -11,7 +11,7 @@ import { defaultReplications, readReplications } from '../coordinator/study/repl
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
 /** One point of a model whose true means are known. */
-export interface Subject extends Pick<Basis, 'metrics' | 'drift'> {
+export interface Subject extends Pick<EstimatorSettings, 'metrics' | 'drift'> {
   readonly declared: Declared;
   readonly tailWeight: number;
   /** One for each metric. */
@@ -66,7 +66,12 @@ function evidenceOf(subject: Subject, random: Stream): Evidence {
 
 const alone = (needs: Needs): Needs => needs;
 
-function plannerOf(point: PlanPoint, setting: Setting, evidence: Evidence, basis: Basis): Planner<PlanPoint> {
+function plannerOf(
+  point: PlanPoint,
+  setting: Setting,
+  evidence: Evidence,
+  basis: EstimatorSettings,
+): Planner<PlanPoint> {
   const { precision, metrics } = basis;
   if (precision !== undefined) return precisionPlanner([point], evidence, { ...basis, precision }, alone);
   if (typeof setting === 'number') return fixedPlanner([point], setting);
@@ -83,7 +88,7 @@ export function coverageOf(subject: Subject, setting: Setting, studies: number):
   const { metrics, drift, declared, means } = subject;
   const precision =
     typeof setting === 'object' ? readReplications(new Entry(setting, [], () => 'coverage'), metrics) : undefined;
-  const basis: Basis = {
+  const basis: EstimatorSettings = {
     confidence: 0.95,
     intervalMethod: 'auto',
     metrics,

@@ -1,10 +1,10 @@
 /** Runs made of seeded numbers, put through the real gate and the real history. */
 
+import type { ComparedRun } from '../analysis/gate/compared-run.ts';
 import { runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
 import { historyOf } from '../analysis/history/history.ts';
 import type { Columns } from '../analysis/results/columns.ts';
-import type { Subject } from '../analysis/results/subject.ts';
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
 const METRICS = 100;
@@ -12,7 +12,7 @@ const METRICS = 100;
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, at) => at);
 
 /** A run of one point, in which lower is better for every metric. */
-export function runOf(values: readonly Float64Array[], seed: number, night = 0): Subject {
+export function runOf(values: readonly Float64Array[], seed: number, night = 0): ComparedRun {
   const n = values[0].length;
   const columns: Columns = {
     rows: n,
@@ -22,7 +22,7 @@ export function runOf(values: readonly Float64Array[], seed: number, night = 0):
   return {
     directory: `night-${night}`,
     origin: { at: new Date(night * 86_400_000).toISOString() },
-    outline: {
+    study: {
       name: 'trial',
       confidence: 0.95,
       intervalMethod: 'auto',
@@ -158,8 +158,8 @@ export function gateOutcomes(trials: number): Outcome[] {
       const random = seededStreams(1)(trial)(name, n);
       const old = upTo(metrics).map(() => Float64Array.from({ length: n }, () => noisy(random)));
       const fresh = old.map((values, metric) => values.map((value) => candidate(value, random, metric)));
-      const bout = { study: 'trial', baseline: runOf(old, 1), candidate: runOf(fresh, freshSeeds ? 2 : 1) };
-      return COUNTERS[counted](runGate([bout], { thresholdOf: () => ({ relative: threshold, absolute: 0 }) }));
+      const runPair = { study: 'trial', baseline: runOf(old, 1), candidate: runOf(fresh, freshSeeds ? 2 : 1) };
+      return COUNTERS[counted](runGate([runPair], { thresholdOf: () => ({ relative: threshold, absolute: 0 }) }));
     });
     return outcomeOf(`${name} (n = ${n}, threshold ${threshold})`, counted, hits, each);
   });

@@ -56,10 +56,10 @@ async function exportTable(directory: string, { table, format, output }: ExportO
   const file = printed ? undefined : outputFile(output, '--output', [...TABLE_NAMES, 'json', 'parquet']);
   const run = await openRun(directory);
   // The replications need no analysis, and a warning is no reason to make one.
-  const complete = table === 'replications' ? run.allSucceeded && !run.outline.mismatch : run.complete;
+  const complete = table === 'replications' ? run.allSucceeded && !run.study.mismatch : run.complete;
   if (!complete)
     say('Warning: replications of this run are missing or have failed. The summary gives the status of each point.');
-  if (!tableApplies(table, run.outline)) say(`Warning: ${WHY_EMPTY[table]}`);
+  if (!tableApplies(table, run.study)) say(`Warning: ${WHY_EMPTY[table]}`);
   const pieces = await encode(run.table(table), chosen);
   await (file === undefined ? printPieces(pieces) : writeOutput(file, pieces));
 }

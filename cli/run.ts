@@ -40,7 +40,7 @@ async function run(studies: string[], options: RunOptions, command: Command): Pr
     };
     const runs = studies.length === 1 ? [await runStudy(studies[0], setting)] : runSuite(studies, setting);
     for await (const finished of runs) {
-      if (studies.length > 1) print(`\n${finished.outline.name}`);
+      if (studies.length > 1) print(`\n${finished.study.name}`);
       printResults(finished, options.report);
       if (!finished.complete) process.exitCode ??= EXIT.incomplete;
       display.stop();

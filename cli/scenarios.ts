@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { MetricInfo } from '../analysis/results/outline.ts';
 import { directionOf } from '../analysis/results/point-names.ts';
+import type { MetricInfo } from '../analysis/results/study-description.ts';
 import type { LoadedScenario } from '../coordinator/scenario/loaded.ts';
 import type { Parameter } from '../coordinator/scenario/parameters.ts';
 import { example } from './options.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { type Bout, haveCommonGround, runGate } from '../analysis/gate/gate.ts';
+import { haveCommonGround, type RunPair, runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
 import { InputError } from '../support/errors.ts';
+import { comparedRunOf } from './results/compared-run.ts';
 import { openRun, type Run } from './results/run.ts';
-import { subjectOf } from './results/subjects.ts';
 import { type ThresholdOptions, thresholdsFor } from './results/thresholds.ts';
 import { requireRunsIn } from './store/find-runs.ts';
 
@@ -26,7 +26,7 @@ async function openSuite(folder: string): Promise<Map<string, Run>> {
 
 /** Gives a lone run the name that its folder would have in a suite. */
 const byStudyName = (suite: Map<string, Run>): Map<string, Run> =>
-  new Map([...suite].map(([name, run]) => [name || run.outline.name, run]));
+  new Map([...suite].map(([name, run]) => [name || run.study.name, run]));
 
 /** The regression gate. Each side is a run or a folder of runs. */
 export async function compareRuns(
@@ -38,19 +38,19 @@ export async function compareRuns(
   const lone = opened.every((suite) => suite.has(''));
   // "run *.yaml" writes a lone run while one study matches, and a folder of runs from the night that two do.
   const suites = lone ? opened : opened.map(byStudyName);
-  const bouts = [...new Set(suites.flatMap((suite) => [...suite.keys()]))].map((name): Bout => {
-    const [old, fresh] = suites.map((suite) => suite.get(name)).map((run) => run && subjectOf(run));
-    return { study: name || (fresh?.outline.name as string), baseline: old, candidate: fresh };
+  const runPairs = [...new Set(suites.flatMap((suite) => [...suite.keys()]))].map((name): RunPair => {
+    const [old, fresh] = suites.map((suite) => suite.get(name)).map((run) => run && comparedRunOf(run));
+    return { study: name || (fresh?.study.name as string), baseline: old, candidate: fresh };
   });
-  if (!bouts.some(haveCommonGround)) {
+  if (!runPairs.some(haveCommonGround)) {
     throw new InputError(
       `${baseline} and ${candidate} have nothing in common: no ${lone ? '' : 'study with a '}point and a metric that both have. Give runs of the same study.`,
     );
   }
-  const subjects = bouts.flatMap((bout) => [bout.baseline ?? [], bout.candidate ?? []].flat());
+  const comparedRuns = runPairs.flatMap((runPair) => [runPair.baseline ?? [], runPair.candidate ?? []].flat());
   const timed = options.timing || options.timingThreshold !== undefined;
   const settings = {
-    thresholdOf: thresholdsFor(options, subjects),
+    thresholdOf: thresholdsFor(options, comparedRuns),
     timingThreshold: timed ? (options.timingThreshold ?? DEFAULT_TIMING_THRESHOLD) : undefined,
     allowInconclusive: options.allowInconclusive,
   };
@@ -60,5 +60,5 @@ export async function compareRuns(
       .filter((run) => !run.allTried || (side === 1 && run.awaitsSuccessor))
       .map(({ directory }) => directory),
   );
-  return runGate(bouts, settings, unfinished);
+  return runGate(runPairs, settings, unfinished);
 }

@@ -43,7 +43,7 @@ interface Source extends Pick<Shard, 'code' | 'policies'> {
 }
 
 function pointOf(run: Run, id: string | undefined): PointRecord {
-  const ids = run.outline.points.map((point) => point.id);
+  const ids = run.study.points.map((point) => point.id);
   const point = run.point(id?.trim().toLowerCase() ?? (ids.length === 1 ? ids[0] : ''));
   if (point !== undefined) return point;
   const problem = id === undefined ? `has ${counted(ids.length, 'point')}` : `has no point "${id}"`;
@@ -89,7 +89,7 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     );
   }
   const textOf = (hash: string): string => texts.get(hash) as string;
-  const title = `${run.outline.name}, point ${record.id}, replication ${replication}`;
+  const title = `${run.study.name}, point ${record.id}, replication ${replication}`;
   const trace = options.trace === undefined ? undefined : new ChromeTrace(options.trace, title);
   let result: SliceResult;
   try {

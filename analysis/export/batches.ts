@@ -1,4 +1,4 @@
-import type { Cell } from '../results/outline.ts';
+import type { Cell } from '../results/study-description.ts';
 
 /** A batch of rows ends once it holds this much text, since one long value is repeated in each row of its point. */
 export const MOST_CHARACTERS = 2 ** 24;

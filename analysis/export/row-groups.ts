@@ -1,4 +1,4 @@
-import type { Cell } from '../results/outline.ts';
+import type { Cell } from '../results/study-description.ts';
 import type { Column, Table } from '../results/tables.ts';
 import { charactersIn, MOST_CHARACTERS } from './batches.ts';
 

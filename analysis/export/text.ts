@@ -1,7 +1,7 @@
 /** Tables as CSV and JSON. JavaScript writes a number with the fewest digits that read back as the same double. */
 import { stringify } from 'csv-stringify/sync';
 import { printable } from '../../support/wording.ts';
-import type { Cell } from '../results/outline.ts';
+import type { Cell } from '../results/study-description.ts';
 import type { Table } from '../results/tables.ts';
 import { batches, charactersIn } from './batches.ts';
 import { seeminglyWhole, withPoint } from './whole-numbers.ts';

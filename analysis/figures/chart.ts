@@ -2,8 +2,8 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { listed, percent, printable } from '../../support/wording.ts';
 import type { Analysis } from '../results/analyse.ts';
-import { type MetricInfo, type Outline, worseSigns } from '../results/outline.ts';
 import { shownCell, withUnit } from '../results/point-names.ts';
+import { type MetricInfo, type StudyDescription, worseSigns } from '../results/study-description.ts';
 import { type Layout, layoutOf, levelsOf, type Mark, marksOf, selectPoints, withVariantsNamed } from './layout.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
 import {
@@ -25,7 +25,7 @@ const MAX_SYMBOLS = 30;
 const GAP_ROW_PIXELS = 11;
 
 interface Chart {
-  readonly outline: Outline;
+  readonly study: StudyDescription;
   readonly layout: Layout;
   readonly metric: MetricInfo;
   readonly marks: readonly Mark[];
@@ -37,13 +37,12 @@ interface Chart {
 
 const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
 
-function curves({ outline, layout, metric, marks, valueScale, panelled, limits }: Chart): Spec {
-  const along = outline.axes[layout.along as number];
+function curves({ study, layout, metric, marks, valueScale, panelled, limits }: Chart): Spec {
+  const along = study.axes[layout.along as number];
   const positions = distinct(marks.map((mark) => mark.at as number));
   const names =
-    layout.series === undefined ? [''] : levelsOf(outline, layout.series).map((level) => printable(shownCell(level)));
-  const legend =
-    layout.series === undefined ? null : legendAbove(withUnit(outline.axes[layout.series]), names, panelled);
+    layout.series === undefined ? [''] : levelsOf(study, layout.series).map((level) => printable(shownCell(level)));
+  const legend = layout.series === undefined ? null : legendAbove(withUnit(study.axes[layout.series]), names, panelled);
   const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
   // Points with no mean are marked above the data, in a row for each series.
   const gapRows = names.filter((name) => marks.some((mark) => mark.series === name && mark.mean === null));
@@ -83,9 +82,9 @@ function curves({ outline, layout, metric, marks, valueScale, panelled, limits }
   };
 }
 
-function rows({ outline, layout, metric, marks, valueScale, panelled }: Chart): Spec {
+function rows({ study, layout, metric, marks, valueScale, panelled }: Chart): Spec {
   const x = (field: string): Spec => channel(field, withUnit(metric), valueScale);
-  const title = layout.along === undefined ? null : printable(withUnit(outline.axes[layout.along]));
+  const title = layout.along === undefined ? null : printable(withUnit(study.axes[layout.along]));
   return {
     width: panelled ? 270 : 400,
     height: { step: 26 },
@@ -112,9 +111,9 @@ function rows({ outline, layout, metric, marks, valueScale, panelled }: Chart): 
 }
 
 /** The key under the figure, so that the file can be read without the report. */
-function key({ outline, layout, marks, valueScale }: Chart, lead: readonly string[], noMean: string): KeyLine[] {
+function key({ study, layout, marks, valueScale }: Chart, lead: readonly string[], noMean: string): KeyLine[] {
   const any = (test: (mark: Mark) => boolean): boolean => marks.some(test);
-  const dependents = layout.dependents.map((axis) => outline.axes[axis].name);
+  const dependents = layout.dependents.map((axis) => study.axes[axis].name);
   return [
     ...lead,
     any(({ mean, status }) => mean !== null && status !== 'ok') &&
@@ -142,29 +141,29 @@ function specOf(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
 
 const hasMeans = (marks: readonly Mark[]): boolean => marks.some(({ mean }) => mean !== null);
 
-/** The means of each metric. `outline` is the analysis's, with its variants named. */
-export function meansChart({ results }: Analysis, outline: Outline, layout: Layout): MetricChart {
-  const selection = selectPoints(outline, layout);
+/** The means of each metric. `study` is the analysis's, with its variants named. */
+export function meansChart({ results }: Analysis, study: StudyDescription, layout: Layout): MetricChart {
+  const selection = selectPoints(study, layout);
   return (index) => {
-    const metric = outline.metrics[index];
-    const marks = marksOf(outline, layout, selection, (point) => results[point].estimates[index]);
+    const metric = study.metrics[index];
+    const marks = marksOf(study, layout, selection, (point) => results[point].estimates[index]);
     if (!hasMeans(marks)) return undefined;
     const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(marks) ?? metricScale(marks));
-    const chart = { outline, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
-    const lead = `Means with ${percent(outline.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
+    const chart = { study, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
+    const lead = `Means with ${percent(study.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
     return specOf(chart, [...key(chart, [withDirection(lead, metric)], 'failed or not yet run'), selection.omission]);
   };
 }
 
 /** Curves of the change from the nominal point, which `marks` give in percent, with the tolerance drawn. */
 function changeCurves(
-  outline: Outline,
+  study: StudyDescription,
   layout: Layout,
   metric: MetricInfo,
   marks: readonly Mark[],
   omission: string | undefined,
 ): TopLevelSpec {
-  const { tolerance, nominal, axis } = outline.robustness as NonNullable<Outline['robustness']>;
+  const { tolerance, nominal, axis } = study.robustness as NonNullable<StudyDescription['robustness']>;
   const limits = worseSigns(metric).map((sign) => sign * 100 * tolerance);
   // The scale stays linear unless a change is over ten times the tolerance, since changes far below it are of no interest.
   const farBeyond = marks.some(({ mean }) => Math.abs(mean ?? 0) > 1000 * tolerance);
@@ -172,10 +171,10 @@ function changeCurves(
     ? metricScale([...marks, ...limits.map((mean) => ({ mean, low: null, high: null }))])
     : LINEAR;
   const change = { ...metric, label: `change in ${metric.label}`, unit: '%' };
-  const chart = { outline, layout, metric: change, marks, valueScale, panelled: layout.panels.length > 0, limits };
+  const chart = { study, layout, metric: change, marks, valueScale, panelled: layout.panels.length > 0, limits };
   const lead = [
     printable(
-      `Change from ${outline.axes[axis].name} = ${nominal}, with paired ${percent(outline.confidence)} confidence bands.`,
+      `Change from ${study.axes[axis].name} = ${nominal}, with paired ${percent(study.confidence)} confidence bands.`,
     ),
     withDirection(`Dotted: the tolerance of ${percent(tolerance)}.`, metric),
   ];
@@ -184,12 +183,12 @@ function changeCurves(
 
 /** The change from the nominal point in each metric. Undefined if the study does not measure robustness. */
 export function changeChart(analysis: Analysis): MetricChart | undefined {
-  if (analysis.outline.robustness === undefined) return undefined;
-  const outline = withVariantsNamed(analysis.outline);
-  const layout = layoutOf(outline, outline.robustness?.axis);
-  const selection = selectPoints(outline, layout);
+  if (analysis.study.robustness === undefined) return undefined;
+  const study = withVariantsNamed(analysis.study);
+  const layout = layoutOf(study, study.robustness?.axis);
+  const selection = selectPoints(study, layout);
   return (metric) => {
-    const marks = marksOf(outline, layout, selection, (index) => {
+    const marks = marksOf(study, layout, selection, (index) => {
       const row = analysis.changesAt(index)[metric];
       if (row === undefined) return undefined;
       const [mean, low, high] = [row.change, row.low, row.high].map((share) => share && 100 * share);
@@ -197,7 +196,7 @@ export function changeChart(analysis: Analysis): MetricChart | undefined {
       const stableItself = row.status === 'unstable' && analysis.results[index].stability !== 'unstable';
       return { mean, low, high, status: stableItself ? 'unreliable' : row.status };
     });
-    if (!hasMeans(marks.filter(({ at }) => at !== outline.robustness?.nominal))) return undefined;
-    return changeCurves(outline, layout, outline.metrics[metric], marks, selection.omission);
+    if (!hasMeans(marks.filter(({ at }) => at !== study.robustness?.nominal))) return undefined;
+    return changeCurves(study, layout, study.metrics[metric], marks, selection.omission);
   };
 }

@@ -4,8 +4,8 @@ import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { printable } from '../../support/wording.ts';
 import type { PointResult } from '../results/analyse.ts';
-import type { Outline, Point } from '../results/outline.ts';
 import { placeOf, withUnit } from '../results/point-names.ts';
+import type { Point, StudyDescription } from '../results/study-description.ts';
 import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
 import { LINEAR, metricScale } from './scales.ts';
 import { type Spec, wholeChart, withDirection } from './spec.ts';
@@ -13,7 +13,7 @@ import { labelOfAnySize, USUAL_LABEL } from './style.ts';
 
 const MAX_ALONG_SIDE = 40;
 
-/** Its axes are indexes into the outline's. */
+/** Its axes are indexes into the study's. */
 export interface HeatGrid extends Selection {
   readonly x: number;
   readonly y: number;
@@ -21,11 +21,14 @@ export interface HeatGrid extends Selection {
 }
 
 /** Undefined unless two numeric axes are crossed. */
-export function heatGridOf(outline: Outline, { along: x, numeric, series, panels }: Layout): HeatGrid | undefined {
-  const { points, compare } = outline;
+export function heatGridOf(
+  study: StudyDescription,
+  { along: x, numeric, series, panels }: Layout,
+): HeatGrid | undefined {
+  const { points, compare } = study;
   const others = series === undefined ? panels : [series, ...panels];
   const [y] = others
-    .map((axis) => ({ axis, levels: levelsOf(outline, axis) }))
+    .map((axis) => ({ axis, levels: levelsOf(study, axis) }))
     .filter(({ levels }) => levels.every((level) => typeof level === 'number'))
     .sort(
       (a, b) =>
@@ -34,11 +37,11 @@ export function heatGridOf(outline: Outline, { along: x, numeric, series, panels
     .map(({ axis }) => axis);
   if (x === undefined || !numeric || y === undefined) return undefined;
   const rest = others.filter((axis) => axis !== y);
-  const panelOf = (point: Point): string => placeOf(outline, point, rest);
+  const panelOf = (point: Point): string => placeOf(study, point, rest);
   const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
   const kept = (axis: number, most: number): Set<unknown> =>
     evenlySpaced(
-      levelsOf(outline, axis).sort((a, b) => Number(a) - Number(b)),
+      levelsOf(study, axis).sort((a, b) => Number(a) - Number(b)),
       Math.min(MAX_ALONG_SIDE, Math.floor(most)),
     );
   const rows = kept(y, Math.sqrt(MAX_MARKS / keptPanels.size));
@@ -51,19 +54,19 @@ export function heatGridOf(outline: Outline, { along: x, numeric, series, panels
 }
 
 export function heatMapOf(
-  outline: Outline,
+  study: StudyDescription,
   results: readonly PointResult[],
   grid: HeatGrid,
   index: number,
 ): TopLevelSpec | undefined {
-  const metric = outline.metrics[index];
+  const metric = study.metrics[index];
   const cells = grid.indexes.flatMap((at) => {
-    const point = outline.points[at];
+    const point = study.points[at];
     const estimate = results[at].estimates[index];
     if (estimate === undefined) return [];
     const { mean, low, high, status } = estimate;
     const flag = status === 'unstable' ? '×' : mean === null ? '?' : status === 'ok' ? '' : '○';
-    const panel = printable(placeOf(outline, point, grid.panels));
+    const panel = printable(placeOf(study, point, grid.panels));
     return [{ x: point.values[grid.x], y: point.values[grid.y], panel, mean, low, high, flag }];
   });
   if (cells.every(({ mean }) => mean === null)) return undefined;
@@ -74,7 +77,7 @@ export function heatMapOf(
     type: 'ordinal',
     sort,
     axis: {
-      title: printable(withUnit(outline.axes[grid[field]])),
+      title: printable(withUnit(study.axes[grid[field]])),
       labelAngle: 0,
       labelExpr: labelOfAnySize("format(datum.value, ',.4~r')", 3),
     },

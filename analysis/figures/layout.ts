@@ -4,8 +4,8 @@
  */
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable, wholeNumber } from '../../support/wording.ts';
-import type { Cell, Outline, Point } from '../results/outline.ts';
 import { placeOf, shownCell, withSettings } from '../results/point-names.ts';
+import type { Cell, Point, StudyDescription } from '../results/study-description.ts';
 import type { Status } from '../results/summary.ts';
 
 export const MAX_SERIES = 10;
@@ -19,21 +19,20 @@ const MAX_ROWS = 40;
  * Where only some policies are given a setting, it becomes part of their names: 'daly' and 'fixed (interval = 600)'.
  * As an axis of its own, it would draw the other policies at a default that they may never use.
  */
-export function withVariantsNamed(outline: Outline): Outline {
-  const { compare, points, axes, robustness } = outline;
-  if (compare === undefined || typeof compare.baseline !== 'string') return outline;
+export function withVariantsNamed(study: StudyDescription): StudyDescription {
+  const { compare, points, axes, robustness } = study;
+  if (compare === undefined || typeof compare.baseline !== 'string') return study;
   const settings = [...axes.keys()].filter(
     (axis) =>
       axis !== compare.axis && axis !== robustness?.axis && points.some(({ defaulted }) => defaulted.includes(axis)),
   );
-  if (settings.length === 0) return outline;
+  if (settings.length === 0) return study;
 
   const kept = [...axes.keys()].filter((axis) => !settings.includes(axis));
-  const nameOf = (point: Point): string =>
-    withSettings(shownCell(point.values[compare.axis]), outline, point, settings);
-  if (distinctKeys(points, nameOf).size > MAX_SERIES) return outline;
+  const nameOf = (point: Point): string => withSettings(shownCell(point.values[compare.axis]), study, point, settings);
+  if (distinctKeys(points, nameOf).size > MAX_SERIES) return study;
   return {
-    ...outline,
+    ...study,
     axes: kept.map((axis) => axes[axis]),
     compare: { ...compare, axis: kept.indexOf(compare.axis) },
     robustness: robustness && { ...robustness, axis: kept.indexOf(robustness.axis) },
@@ -45,7 +44,7 @@ export function withVariantsNamed(outline: Outline): Outline {
   };
 }
 
-/** Each number is an index into the outline's axes. */
+/** Each number is an index into the study's axes. */
 export interface Layout {
   /** Undefined for a study of one point. */
   readonly along?: number;
@@ -57,15 +56,15 @@ export interface Layout {
   readonly dependents: readonly number[];
 }
 
-export function levelsOf({ points }: Outline, axis: number): Cell[] {
+export function levelsOf({ points }: StudyDescription, axis: number): Cell[] {
   return [...distinctKeys(points, ({ values }) => values[axis])];
 }
 
 /** `wanted` is a numeric axis that must run along. */
-export function layoutOf(outline: Outline, wanted?: number): Layout {
-  const { points, compare } = outline;
-  const axes = [...outline.axes.keys()];
-  const levels = axes.map((axis) => levelsOf(outline, axis));
+export function layoutOf(study: StudyDescription, wanted?: number): Layout {
+  const { points, compare } = study;
+  const axes = [...study.axes.keys()];
+  const levels = axes.map((axis) => levelsOf(study, axis));
   const isNumeric = (axis: number): boolean => levels[axis].every((value) => typeof value === 'number');
   const comparedFirst = (a: number, b: number): number => Number(b === compare?.axis) - Number(a === compare?.axis);
   /** Whether the values of other axes decide that of this one. */
@@ -79,7 +78,7 @@ export function layoutOf(outline: Outline, wanted?: number): Layout {
   };
 
   // Seeds have no order, so a curve along them shows nothing.
-  const isSeed = (axis: number): number => Number(/^seed$|Seed$/.test(outline.axes[axis].name));
+  const isSeed = (axis: number): number => Number(/^seed$|Seed$/.test(study.axes[axis].name));
   const curve =
     wanted ??
     axes
@@ -132,13 +131,13 @@ export function evenlySpaced<Item>(items: readonly Item[], most: number): Set<It
 export const omissionOf = (shown: number, points: number): string | undefined =>
   shown < points ? `Shows ${wholeNumber(shown)} of ${counted(points, 'point')}, evenly spread.` : undefined;
 
-export function selectPoints(outline: Outline, { along, numeric, series, panels }: Layout): Selection {
-  const { points } = outline;
+export function selectPoints(study: StudyDescription, { along, numeric, series, panels }: Layout): Selection {
+  const { points } = study;
   if (along === undefined) return { indexes: [...points.keys()] };
-  const panelOf = (point: Point): string => placeOf(outline, point, panels);
+  const panelOf = (point: Point): string => placeOf(study, point, panels);
   const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
-  const levels = levelsOf(outline, along);
-  const curves = keptPanels.size * (series === undefined ? 1 : levelsOf(outline, series).length);
+  const levels = levelsOf(study, along);
+  const curves = keptPanels.size * (series === undefined ? 1 : levelsOf(study, series).length);
   const keptLevels = numeric
     ? evenlySpaced(
         levels.sort((a, b) => Number(a) - Number(b)),
@@ -152,22 +151,22 @@ export function selectPoints(outline: Outline, { along, numeric, series, panels 
 }
 
 export function marksOf(
-  outline: Outline,
+  study: StudyDescription,
   layout: Layout,
   selection: Selection,
   estimateAt: (point: number) => Pick<Mark, 'mean' | 'low' | 'high' | 'status'> | undefined,
 ): Mark[] {
   return selection.indexes.flatMap((index): Mark[] => {
-    const point = outline.points[index];
+    const point = study.points[index];
     const estimate = estimateAt(index);
     if (estimate === undefined) return [];
-    const value = layout.along === undefined ? outline.name : point.values[layout.along];
+    const value = layout.along === undefined ? study.name : point.values[layout.along];
     const { mean, low, high, status } = estimate;
     return [
       {
         at: layout.numeric ? (value as number) : printable(shownCell(value)),
         series: layout.series === undefined ? '' : printable(shownCell(point.values[layout.series])),
-        panel: printable(placeOf(outline, point, layout.panels)),
+        panel: printable(placeOf(study, point, layout.panels)),
         mean,
         low,
         high,

@@ -1,8 +1,8 @@
 /** A metric against each sampled parameter. The other parameters change from point to point, so no line joins them. */
 import type { TopLevelSpec } from 'vega-lite';
 import { printable } from '../../support/wording.ts';
-import type { Cloud } from '../influence/influence.ts';
 import type { Analysis } from '../results/analyse.ts';
+import type { Cloud } from '../results/influence.ts';
 import { withUnit } from '../results/point-names.ts';
 import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';
@@ -10,12 +10,12 @@ import { channel, type Spec, seriesChannel, symbolLayers, viewSize, wholeChart, 
 import { COLOURS, SHAPES } from './style.ts';
 
 export function scatterOf(
-  { outline, results }: Analysis,
+  { study, results }: Analysis,
   allClouds: readonly Cloud[],
   index: number,
 ): TopLevelSpec | undefined {
-  const metric = outline.metrics[index];
-  const sampled = outline.sample?.axes ?? [];
+  const metric = study.metrics[index];
+  const sampled = study.sample?.axes ?? [];
   const axes = sampled.slice(0, MAX_PANELS);
   const clouds = [...evenlySpaced(allClouds, MAX_SERIES)];
   // The start of a design covers its ranges, whereas every other point of Sobol's lies in one half.
@@ -26,7 +26,7 @@ export function scatterOf(
       const estimate = results[at].estimates[index];
       if (estimate === undefined) return [];
       const { mean, low, high, status } = estimate;
-      const place = Object.fromEntries(axes.map((axis) => [`at${axis}`, outline.points[at].values[axis]]));
+      const place = Object.fromEntries(axes.map((axis) => [`at${axis}`, study.points[at].values[axis]]));
       return [{ ...place, series: names[cloud], mean, low, high, status, gap: status === 'unstable' ? '×' : '?' }];
     }),
   );
@@ -36,11 +36,11 @@ export function scatterOf(
   const legend = names.length > 1 ? { title: null, orient: 'top', columns: 3, labelLimit: 320 } : null;
   const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
   const panelOf = (axis: number): Spec => {
-    const levels = [...new Set(shown.flat().map((at) => outline.points[at].values[axis] as number))];
-    const scale = parameterScale(levels, outline.axes[axis].integer);
+    const levels = [...new Set(shown.flat().map((at) => study.points[at].values[axis] as number))];
+    const scale = parameterScale(levels, study.axes[axis].integer);
     return {
       ...viewSize(axes.length > 1),
-      encoding: { x: channel(`at${axis}`, withUnit(outline.axes[axis]), scale), color: bySeries(COLOURS) },
+      encoding: { x: channel(`at${axis}`, withUnit(study.axes[axis]), scale), color: bySeries(COLOURS) },
       layer: [
         { mark: { type: 'rule', opacity: 0.4 }, encoding: { y: y('low'), y2: { field: 'high' } } },
         ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, true, 22),

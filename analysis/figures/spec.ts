@@ -1,8 +1,8 @@
 /** The parts of Vega-Lite specifications that all kinds of figure share. */
 import type { TopLevelSpec } from 'vega-lite';
 import { capitalised, printable } from '../../support/wording.ts';
-import type { MetricInfo } from '../results/outline.ts';
 import { directionOf } from '../results/point-names.ts';
+import type { MetricInfo } from '../results/study-description.ts';
 import type { ScaleChoice } from './scales.ts';
 import { STYLE } from './style.ts';
 

@@ -1,8 +1,8 @@
 /** The regression gate: every study, point and metric of a candidate against its baseline. */
 
 import { counted, listed } from '../../support/wording.ts';
-import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from '../results/match.ts';
-import type { Subject } from '../results/subject.ts';
+import type { ComparedRun } from './compared-run.ts';
+import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from './match.ts';
 import { checkNewPoint, comparePoint, compareSearches } from './point.ts';
 import { CPU_TIME, type Finding, type GateResult, type GateRow, type Place, VERDICTS } from './row.ts';
 import { type Cost, costOf, LEAST_MS_OF_A_POINT, pooled, timingVerdict } from './timing.ts';
@@ -16,10 +16,10 @@ export interface GateSettings {
 }
 
 /** A study of a suite. One of its runs may be lacking. */
-export interface Bout {
+export interface RunPair {
   readonly study: string;
-  readonly baseline?: Subject;
-  readonly candidate?: Subject;
+  readonly baseline?: ComparedRun;
+  readonly candidate?: ComparedRun;
 }
 
 interface Entry {
@@ -27,10 +27,10 @@ interface Entry {
   readonly outcome: Finding | Evidence;
 }
 
-const placeOf = (study: string, subject: Subject, point: number, metric: string | null): Place => ({
+const placeOf = (study: string, compared: ComparedRun, point: number, metric: string | null): Place => ({
   study,
-  point: subject.outline.points[point].id,
-  parameters: settingsOf(subject, point),
+  point: compared.study.points[point].id,
+  parameters: settingsOf(compared, point),
   metric,
 });
 
@@ -38,7 +38,7 @@ const wholeStudy = (study: string, metric: string | null): Place => ({ study, po
 
 function timingEntries(
   study: string,
-  runs: readonly [Subject, Subject],
+  runs: readonly [ComparedRun, ComparedRun],
   { pairs }: Matching,
   relative: number,
   notes: string[],
@@ -66,14 +66,14 @@ function timingEntries(
   ];
 }
 
-function newEntries(study: string, candidate: Subject, points: readonly number[]): Entry[] {
+function newEntries(study: string, candidate: ComparedRun, points: readonly number[]): Entry[] {
   return points.flatMap((point) => {
     const outcome = checkNewPoint(candidate, point);
     return outcome === undefined ? [] : { place: placeOf(study, candidate, point, null), outcome };
   });
 }
 
-function entriesOf({ study, baseline, candidate }: Bout, settings: GateSettings, notes: string[]): Entry[] {
+function entriesOf({ study, baseline, candidate }: RunPair, settings: GateSettings, notes: string[]): Entry[] {
   if (candidate === undefined)
     return [
       { place: wholeStudy(study, null), outcome: { verdict: 'missing', reason: 'the candidate lacks this study' } },
@@ -90,7 +90,7 @@ function entriesOf({ study, baseline, candidate }: Bout, settings: GateSettings,
     const example = placeIn(settingsOf(candidate, matching.added[0]));
     notes.push(`${study} has ${counted(matching.added.length, 'new point')} with no baseline, such as ${example}.`);
   }
-  if (runs.some(({ outline }) => outline.mismatch))
+  if (runs.some(({ study }) => study.mismatch))
     notes.push(`${study} is non-deterministic, so its rows differ even where the code does not.`);
   const vanished: Finding = { verdict: 'missing', reason: 'the candidate lacks this point' };
   return [
@@ -113,22 +113,22 @@ function entriesOf({ study, baseline, candidate }: Bout, settings: GateSettings,
 }
 
 /** Whether there is anything to compare at all. */
-export function haveCommonGround({ baseline, candidate }: Bout): boolean {
+export function haveCommonGround({ baseline, candidate }: RunPair): boolean {
   if (baseline === undefined || candidate === undefined) return false;
-  const names = new Set(candidate.outline.metrics.map(({ name }) => name));
+  const names = new Set(candidate.study.metrics.map(({ name }) => name));
   return (
-    baseline.outline.metrics.some(({ name }) => names.has(name)) && matchPoints(baseline, candidate).pairs.length > 0
+    baseline.study.metrics.some(({ name }) => names.has(name)) && matchPoints(baseline, candidate).pairs.length > 0
   );
 }
 
 /** `unfinished` names the runs that lack replications, at whatever point. */
 export function runGate(
-  bouts: readonly Bout[],
+  runPairs: readonly RunPair[],
   settings: GateSettings,
   unfinished: readonly string[] = [],
 ): GateResult {
   const notes = unfinished.map((directory) => `${directory} is not finished. Run its study again.`);
-  const entries = bouts.flatMap((bout) => entriesOf(bout, settings, notes));
+  const entries = runPairs.flatMap((runPair) => entriesOf(runPair, settings, notes));
   const tests = entries.filter(({ outcome }) => !('verdict' in outcome)).length;
   const rows = entries
     .map(

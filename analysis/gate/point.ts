@@ -1,11 +1,11 @@
 /** Sets one point of a candidate against its baseline: first by what became of each, then by the values. */
 
-import type { Side } from '../comparison/comparison.ts';
 import { type Column, type Columns, pairsOf } from '../results/columns.ts';
-import type { MetricInfo } from '../results/outline.ts';
-import type { Subject } from '../results/subject.ts';
+import type { Side } from '../results/comparison.ts';
+import type { MetricInfo } from '../results/study-description.ts';
 import { type Estimate, isDoubtedAt, summarise } from '../results/summary.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
+import type { ComparedRun } from './compared-run.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE, type Evidence, everyPair, evidenceOf, RECOVERED, type Threshold } from './verdict.ts';
 
@@ -97,15 +97,15 @@ function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidenc
   };
 }
 
-function readingOf({ outline }: Subject, { columns, summary }: Side, name: string): Reading | undefined {
-  const index = outline.metrics.findIndex((metric) => metric.name === name);
+function readingOf({ study }: ComparedRun, { columns, summary }: Side, name: string): Reading | undefined {
+  const index = study.metrics.findIndex((metric) => metric.name === name);
   const estimate = summary.estimates[index];
   return estimate && { column: columns.byMetric[index], estimate, unstable: summary.stability === 'unstable' };
 }
 
 /** A point with no baseline has nothing to be worse than, but it must have run. */
-export function checkNewPoint(candidate: Subject, point: number): Finding | undefined {
-  const { replications } = candidate.outline.points[point];
+export function checkNewPoint(candidate: ComparedRun, point: number): Finding | undefined {
+  const { replications } = candidate.study.points[point];
   return candidate.withColumns(point, ({ failure, rows }): Finding | undefined => {
     if (failure !== undefined) return { verdict: 'regressed', reason: 'it is new, and its replications fail' };
     return rows < replications
@@ -115,9 +115,9 @@ export function checkNewPoint(candidate: Subject, point: number): Finding | unde
 }
 
 /** Under `optimize`, the nearest infeasible design may look better than the baseline's in every metric that is tested. */
-export function compareSearches(runs: readonly Subject[], pair: readonly number[]): Finding | undefined {
+export function compareSearches(runs: readonly ComparedRun[], pair: readonly number[]): Finding | undefined {
   const [was, is] = runs.map(
-    ({ outline }, side) => outline.optimization?.searches.find(({ chosen }) => chosen === pair[side])?.feasible,
+    ({ study }, side) => study.optimization?.searches.find(({ chosen }) => chosen === pair[side])?.feasible,
   );
   if (was === null || is === null)
     return {
@@ -133,16 +133,16 @@ export function compareSearches(runs: readonly Subject[], pair: readonly number[
 
 /** An outcome for each of the baseline's metrics, except those that are not tested and have nothing else to report. */
 export function comparePoint(
-  [baseline, candidate]: readonly [Subject, Subject],
+  [baseline, candidate]: readonly [ComparedRun, ComparedRun],
   [oldPoint, freshPoint]: readonly [number, number],
   thresholdOf: (metric: string) => Threshold,
 ): { metric: string; outcome: Finding | Evidence }[] {
   const paired = baseline.streams === candidate.streams;
-  const sideOf = ({ outline }: Subject, point: number, columns: Columns): Side => ({
+  const sideOf = ({ study }: ComparedRun, point: number, columns: Columns): Side => ({
     columns,
-    summary: summarise(outline.points[point], columns, outline),
+    summary: summarise(study.points[point], columns, study),
   });
-  const { metrics } = candidate.outline;
+  const { metrics } = candidate.study;
   // Some row must say that a point has failed or turned unstable, even where no metric with a direction would.
   const isSteady = (metric: MetricInfo): boolean =>
     Boolean(metric.steadyState) || (metric === metrics[0] && !metrics.some((each) => each.steadyState));
@@ -166,7 +166,7 @@ export function comparePoint(
   return baseline.withColumns(oldPoint, (oldColumns) =>
     candidate.withColumns(freshPoint, (freshColumns) => {
       const sides = [sideOf(baseline, oldPoint, oldColumns), sideOf(candidate, freshPoint, freshColumns)] as const;
-      return baseline.outline.metrics.flatMap(({ name }) => {
+      return baseline.study.metrics.flatMap(({ name }) => {
         const outcome = outcomeOf(name, ...sides);
         return outcome === undefined ? [] : { metric: name, outcome };
       });

@@ -1,4 +1,4 @@
-import type { Cell } from '../results/outline.ts';
+import type { Cell } from '../results/study-description.ts';
 
 /** From the gravest to the mildest. */
 export const VERDICTS = ['regressed', 'missing', 'inconclusive', 'improved', 'unchanged', 'identical'] as const;

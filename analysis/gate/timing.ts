@@ -1,7 +1,7 @@
 /** Judges the CPU time of a replication. A machine's noise is common to its shards, so the threshold must allow for it. */
 
-import type { Timing } from '../results/subject.ts';
 import { normalCritical } from '../statistics/critical-values.ts';
+import type { Timing } from './compared-run.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE } from './verdict.ts';
 

@@ -1,8 +1,8 @@
 /** Judges one metric at one point, from its two columns. */
 
-import { levelOfEach } from '../comparison/family.ts';
 import { type Column, pairsOf } from '../results/columns.ts';
-import { type MetricInfo, worseSigns } from '../results/outline.ts';
+import { levelOfEach } from '../results/family.ts';
+import { type MetricInfo, worseSigns } from '../results/study-description.ts';
 import { type Difference, pairedDifference, welchDifference } from '../statistics/difference.ts';
 import type { Interval } from '../statistics/mean-interval.ts';
 import type { Finding } from './row.ts';

@@ -1,8 +1,8 @@
 /** Where a metric has moved, in a series of runs. Each finder holds its error rate over `tests` such series. */
 import { median } from 'simple-statistics';
-import { levelOfEach } from '../comparison/family.ts';
 import { amountOf, CONFIDENCE, type Threshold } from '../gate/verdict.ts';
 import type { Column } from '../results/columns.ts';
+import { levelOfEach } from '../results/family.ts';
 import { studentCritical } from '../statistics/critical-values.ts';
 import { pairedDifference } from '../statistics/difference.ts';
 import { rootSumOfSquares, unitOfLargest } from '../statistics/scaling.ts';

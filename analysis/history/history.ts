@@ -1,11 +1,11 @@
 /** Each metric of each point over many runs of a study. */
 
 import { groupBy } from '../../support/collections.ts';
+import type { ComparedRun } from '../gate/compared-run.ts';
+import { answersOf, matchPoints, settingsOf } from '../gate/match.ts';
 import type { Threshold } from '../gate/verdict.ts';
 import { columnsInMemory } from '../results/columns.ts';
-import { answersOf, matchPoints, settingsOf } from '../results/match.ts';
-import type { Cell, MetricInfo } from '../results/outline.ts';
-import type { Subject } from '../results/subject.ts';
+import type { Cell, MetricInfo } from '../results/study-description.ts';
 import { type Status, summarise } from '../results/summary.ts';
 import { AnchoredWatch, type ChangePoint, type Observation, segment } from './change-points.ts';
 
@@ -27,37 +27,37 @@ export interface Trend {
 export interface StudyHistory {
   readonly study: string;
   /** Oldest first. */
-  readonly runs: readonly Subject[];
+  readonly runs: readonly ComparedRun[];
   readonly trends: readonly Trend[];
 }
 
 /** Follows the points and metrics of the latest run back through the others. */
-function trendsOf(runs: readonly Subject[], thresholdOf: (metric: string) => Threshold, looks: number): Trend[] {
+function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) => Threshold, looks: number): Trend[] {
   const latest = runs[runs.length - 1];
   const partners = runs.map((run) => new Map(matchPoints(run, latest).pairs.map(([old, fresh]) => [fresh, old])));
   const noisy = runs.some(({ deterministic }) => !deterministic);
   return answersOf(latest).flatMap((point) => {
-    const tracks = latest.outline.metrics.map((metric) => ({
+    const tracks = latest.study.metrics.map((metric) => ({
       metric,
       readings: [] as Reading[],
       // Runs that repeat a seed share its luck, so they are one observation. A change within a seed begins a new series.
       series: [[]] as Observation[][],
       watch: new AnchoredWatch(thresholdOf(metric.name), looks, metric.kind),
     }));
-    for (const [run, subject] of runs.entries()) {
+    for (const [run, compared] of runs.entries()) {
       const partner = partners[run].get(point);
       if (partner === undefined) continue;
-      const { outline } = subject;
-      const columns = subject.withColumns(partner, columnsInMemory);
-      const { estimates } = summarise(outline.points[partner], columns, outline);
+      const { study } = compared;
+      const columns = compared.withColumns(partner, columnsInMemory);
+      const { estimates } = summarise(study.points[partner], columns, study);
       for (const { metric, readings, series, watch } of tracks) {
-        const index = outline.metrics.findIndex(({ name }) => name === metric.name);
+        const index = study.metrics.findIndex(({ name }) => name === metric.name);
         const estimate = estimates[index];
         if (estimate === undefined) continue;
         const { n, mean, sd, low, high, status } = estimate;
         readings.push({ run, mean, low, high, status });
         if (mean === null || status === 'partial') continue;
-        if (!noisy && !watch.add(run, columns.byMetric[index], subject.streams)) continue;
+        if (!noisy && !watch.add(run, columns.byMetric[index], compared.streams)) continue;
         if (watch.changes.at(-1)?.run === run) series.push([]);
         if (sd !== null) series[series.length - 1].push({ run, n, mean, sd });
       }
@@ -75,14 +75,17 @@ function trendsOf(runs: readonly Subject[], thresholdOf: (metric: string) => Thr
 }
 
 /** Runs belong together if their studies have one name, and are put in order of their dates. */
-export function historyOf(subjects: readonly Subject[], thresholdOf: (metric: string) => Threshold): StudyHistory[] {
-  const studies = [...groupBy(subjects, ({ outline }) => outline.name)].map(([study, runs]) => ({
+export function historyOf(
+  comparedRuns: readonly ComparedRun[],
+  thresholdOf: (metric: string) => Threshold,
+): StudyHistory[] {
+  const studies = [...groupBy(comparedRuns, ({ study }) => study.name)].map(([study, runs]) => ({
     study,
     runs: runs.toSorted((a, b) => Date.parse(a.origin.at) - Date.parse(b.origin.at)),
   }));
   const looks = studies.reduce((sum, { runs }) => {
     const latest = runs[runs.length - 1];
-    return sum + (runs.length - 1) * answersOf(latest).length * latest.outline.metrics.length;
+    return sum + (runs.length - 1) * answersOf(latest).length * latest.study.metrics.length;
   }, 0);
   return studies.map(({ study, runs }) => ({ study, runs, trends: trendsOf(runs, thresholdOf, looks) }));
 }

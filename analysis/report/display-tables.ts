@@ -1,19 +1,19 @@
 /** A run's rounded tables, which the terminal and the page share. Each takes a `limit` on its rows. */
 import { counted, listed, percent, shownEstimate, wholeNumber } from '../../support/wording.ts';
-import { largestFamily, levelOfEach } from '../comparison/family.ts';
-import { ratioGap } from '../comparison/ratio-gap.ts';
-import type { Contest } from '../comparison/standings.ts';
-import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../influence/influence.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
-import type { MetricInfo, Outline } from '../results/outline.ts';
+import { largestFamily, levelOfEach } from '../results/family.ts';
+import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../results/influence.ts';
 import { contenderName, shownCell } from '../results/point-names.ts';
-import { byDemerits, type Curve, rankedCurves } from '../robustness/ranking.ts';
+import { ratioGap } from '../results/ratio-gap.ts';
+import { byDemerits, type Curve, rankedCurves } from '../results/robustness-curves.ts';
+import type { Contest } from '../results/standings.ts';
+import type { MetricInfo, StudyDescription } from '../results/study-description.ts';
 import { type Column, type DisplayTable, numberColumn, textColumn } from './model.ts';
 
 const everyPoint = (): boolean => true;
 
 function byPoint(
-  { outline, results }: Analysis,
+  { study, results }: Analysis,
   hasRow: (result: PointResult) => boolean,
   limit: number,
   header: readonly Column[],
@@ -23,13 +23,13 @@ function byPoint(
   let count = 0;
   for (const result of results) if (hasRow(result) && count++ < limit) shown.push(result);
   return {
-    header: [...outline.axes.map(({ name }) => textColumn(name)), ...header],
+    header: [...study.axes.map(({ name }) => textColumn(name)), ...header],
     rows: shown.map((result) => [...result.point.values.map(shownCell), ...cellsOf(result)]),
     more: count - shown.length,
   };
 }
 
-const intervalHeading = ({ outline }: Analysis): Column => numberColumn(`${percent(outline.confidence)} interval`);
+const intervalHeading = ({ study }: Analysis): Column => numberColumn(`${percent(study.confidence)} interval`);
 
 export const estimateHeader = (analysis: Analysis): Column[] => [
   numberColumn('n'),
@@ -52,12 +52,12 @@ export function estimatesDisplay(analysis: Analysis, metric: number, limit: numb
 }
 
 /** '95% interval', or '95% joint interval' where several contenders share a baseline. */
-export const comparisonIntervalName = (outline: Outline): string =>
-  `${percent(outline.confidence)} ${largestFamily(outline) > 1 ? 'joint ' : ''}interval`;
+export const comparisonIntervalName = (study: StudyDescription): string =>
+  `${percent(study.confidence)} ${largestFamily(study) > 1 ? 'joint ' : ''}interval`;
 
 /** One metric at every point that has a baseline. */
 export function comparisonsDisplay(analysis: Analysis, metric: number, limit: number): DisplayTable {
-  const interval = numberColumn(comparisonIntervalName(analysis.outline));
+  const interval = numberColumn(comparisonIntervalName(analysis.study));
   const header = [
     numberColumn('pairs'),
     numberColumn('difference'),
@@ -68,7 +68,7 @@ export function comparisonsDisplay(analysis: Analysis, metric: number, limit: nu
     textColumn('status'),
   ];
   const hasComparison = ({ comparisons }: PointResult): boolean => comparisons?.[metric] !== undefined;
-  const level = levelOfEach(analysis.outline.confidence, largestFamily(analysis.outline));
+  const level = levelOfEach(analysis.study.confidence, largestFamily(analysis.study));
   return byPoint(analysis, hasComparison, limit, header, (result) => {
     const comparison = result.comparisons?.[metric];
     if (comparison === undefined) return [];
@@ -81,10 +81,10 @@ export function comparisonsDisplay(analysis: Analysis, metric: number, limit: nu
   });
 }
 
-function verdictCell({ comparisons, point }: PointResult, { outline }: Analysis, metric: number): string {
+function verdictCell({ comparisons, point }: PointResult, { study }: Analysis, metric: number): string {
   const comparison = comparisons?.[metric];
   if (comparison === undefined) {
-    return outline.compare && point.values[outline.compare.axis] === outline.compare.baseline ? 'baseline' : '';
+    return study.compare && point.values[study.compare.axis] === study.compare.baseline ? 'baseline' : '';
   }
   const { verdict, status, ratio, ratioLow, ratioHigh } = comparison;
   const size = ratioLow === null || verdict === 'same' ? '' : ` ×${shownEstimate(ratio, ratioLow, ratioHigh).value}`;
@@ -93,16 +93,16 @@ function verdictCell({ comparisons, point }: PointResult, { outline }: Analysis,
 
 /** The study at a glance: every metric of a single point, or else one metric at every point with its verdict. */
 export function headlineDisplay(analysis: Analysis, limit: number, headline = 0): DisplayTable {
-  const { outline, results } = analysis;
+  const { study, results } = analysis;
   if (results.length === 1) {
     return {
       header: [textColumn('metric'), textColumn('unit'), ...estimateHeader(analysis)],
-      rows: outline.metrics.map(({ name, unit }, metric) => [name, unit ?? '', ...estimateCells(results[0], metric)]),
+      rows: study.metrics.map(({ name, unit }, metric) => [name, unit ?? '', ...estimateCells(results[0], metric)]),
       more: 0,
     };
   }
-  if (outline.compare === undefined) return estimatesDisplay(analysis, headline, limit);
-  const header = [...estimateHeader(analysis), textColumn(`against ${shownCell(outline.compare.baseline)}`)];
+  if (study.compare === undefined) return estimatesDisplay(analysis, headline, limit);
+  const header = [...estimateHeader(analysis), textColumn(`against ${shownCell(study.compare.baseline)}`)];
   return byPoint(analysis, everyPoint, limit, header, (result) => [
     ...estimateCells(result, headline),
     verdictCell(result, analysis, headline),
@@ -110,15 +110,15 @@ export function headlineDisplay(analysis: Analysis, limit: number, headline = 0)
 }
 
 /** A row for each set of compared points that has a standing in this metric. */
-export function leadersDisplay({ outline }: Analysis, contests: readonly Contest[], metric: number): DisplayTable {
-  const { points, axes, compare } = outline;
+export function leadersDisplay({ study }: Analysis, contests: readonly Contest[], metric: number): DisplayTable {
+  const { points, axes, compare } = study;
   const by = compare?.axis ?? 0;
   const others = [...axes.keys()].filter((axis) => axis !== by);
   const own = others.filter((axis) =>
     contests.some(({ members }) => members.some((at) => points[at].values[axis] !== points[members[0]].values[axis])),
   );
   const shared = others.filter((axis) => !own.includes(axis));
-  const nameOf = (index: number): string => contenderName(outline, points[index], by, own);
+  const nameOf = (index: number): string => contenderName(study, points[index], by, own);
   const rows = contests.flatMap(({ members, byMetric }) => {
     const standing = byMetric[metric];
     if (standing === undefined) return [];
@@ -140,12 +140,12 @@ function worstCells({ worst, unstableAt }: Curve, metric: MetricInfo): string[] 
   return [`${(change ?? 0) > 0 ? '+' : ''}${value}%`, range, String(worst.at)];
 }
 
-export const robustnessTitle = ({ axes, robustness }: Outline): string =>
+export const robustnessTitle = ({ axes, robustness }: StudyDescription): string =>
   robustness ? `Robustness along ${axes[robustness.axis].name}, from ${robustness.nominal}` : '';
 
 /** The curves of one metric, the most robust first. */
 export function robustnessDisplay(analysis: Analysis, metric: number, limit: number): DisplayTable {
-  const { axes, points, metrics, robustness, confidence } = analysis.outline;
+  const { axes, points, metrics, robustness, confidence } = analysis.study;
   const others = [...axes.keys()].filter((axis) => axis !== robustness?.axis);
   const { rankings, curves } = rankedCurves(analysis, metric, limit);
   const doubted = rankings.some((ranking) => ranking.some(({ elsewhere }) => elsewhere));
@@ -224,7 +224,7 @@ export function influenceDisplay(
   ];
   const rows = influence.ranking.map(({ axis, share, standardError, noiseFloor, evidence }, place) => [
     String(place + 1),
-    analysis.outline.axes[axis].name,
+    analysis.study.axes[axis].name,
     ...[share, standardError, noiseFloor].map((part) => `${(100 * part).toFixed(1)}%`),
     evidence,
   ]);

@@ -2,17 +2,17 @@
 
 import { countBy, groupBy } from '../../support/collections.ts';
 import { capitalised, counted, listed, shownEstimate, wholeNumber } from '../../support/wording.ts';
-import type { Comparison, Verdict } from '../comparison/comparison.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
-import type { Outline } from '../results/outline.ts';
+import type { Comparison, ComparisonVerdict } from '../results/comparison.ts';
 import { contenderName, placeOf } from '../results/point-names.ts';
+import type { StudyDescription } from '../results/study-description.ts';
 import { comparisonIntervalName } from './display-tables.ts';
 import { type Block, blocks, type Content, paragraph } from './model.ts';
 
 const MAX_CONTENDERS = 12;
 const MAX_DETAILS = 12;
 
-const PHRASES: Record<Verdict, string> = {
+const PHRASES: Record<ComparisonVerdict, string> = {
   better: 'better',
   worse: 'worse',
   higher: 'higher',
@@ -28,7 +28,7 @@ const CAUTIONS: Partial<Record<Comparison['status'], string>> = {
 };
 
 interface Pairing {
-  readonly outline: Outline;
+  readonly study: StudyDescription;
   readonly result: PointResult;
   readonly baseline: PointResult;
   readonly comparison: Comparison;
@@ -57,10 +57,10 @@ function relativeSize({ ratio, ratioLow, ratioHigh }: Comparison, baselineMean: 
 }
 
 function claim(pairing: Pairing): string {
-  const { outline, baseline, comparison, names } = pairing;
+  const { study, baseline, comparison, names } = pairing;
   const { difference, low, high, verdict, n } = comparison;
   const [own, other] = names;
-  const { label, unit } = outline.metrics[0];
+  const { label, unit } = study.metrics[0];
   if (difference === null) return withoutNumbers(pairing);
   if (verdict === 'same')
     return `${own} and ${other} gave the same ${label} in every one of ${counted(n, 'replication')}`;
@@ -74,9 +74,9 @@ function claim(pairing: Pairing): string {
 }
 
 function sentence(pairing: Pairing): string {
-  const { outline, result, baseline } = pairing;
-  const shared = [...outline.axes.keys()].filter((axis) => result.point.values[axis] === baseline.point.values[axis]);
-  const place = placeOf(outline, result.point, shared);
+  const { study, result, baseline } = pairing;
+  const shared = [...study.axes.keys()].filter((axis) => result.point.values[axis] === baseline.point.values[axis]);
+  const place = placeOf(study, result.point, shared);
   const caution = CAUTIONS[pairing.comparison.status] ?? '';
   return `${place ? `At ${place}, ` : ''}${claim(pairing)}.${caution}`;
 }
@@ -89,7 +89,7 @@ function phraseOf({ comparison, result, names }: Pairing): string {
 }
 
 function overall(results: readonly PointResult[], pairingOf: (result: PointResult) => Pairing): string {
-  const { outline, names } = pairingOf(results[0]);
+  const { study, names } = pairingOf(results[0]);
   const tally = [...countBy(results, (result) => phraseOf(pairingOf(result)))].map(
     ([phrase, count], at) =>
       `${phrase} at ${wholeNumber(count)}${at === 0 ? ` of ${counted(results.length, 'point')}` : ''}`,
@@ -99,7 +99,7 @@ function overall(results: readonly PointResult[], pairingOf: (result: PointResul
     return difference !== null && status !== 'ok' && status !== 'imprecise';
   }).length;
   const caution = doubtful === 0 ? '' : ` (${wholeNumber(doubtful)} unreliable or unfinished)`;
-  const subject = capitalised(`against ${names[1]} in ${outline.metrics[0].label}`);
+  const subject = capitalised(`against ${names[1]} in ${study.metrics[0].label}`);
   return `${subject}, ${names[0]} is ${listed(tally)}${caution}.`;
 }
 
@@ -119,22 +119,20 @@ function pairingSentence({ results }: Analysis): string | undefined {
 
 /** A sentence or a list for each contender against the baseline, and then what pairing saved. */
 export function findings(analysis: Analysis): Block[] {
-  const { outline, results } = analysis;
-  if (outline.compare === undefined) return [];
-  const { axis } = outline.compare;
+  const { study, results } = analysis;
+  if (study.compare === undefined) return [];
+  const { axis } = study.compare;
   // A side's name has the settings that it does not share with the other side.
   const nameOf = ({ point }: PointResult, other: PointResult): string => {
-    const differing = [...outline.axes.keys()].filter(
-      (at) => at !== axis && point.values[at] !== other.point.values[at],
-    );
-    return contenderName(outline, point, axis, differing);
+    const differing = [...study.axes.keys()].filter((at) => at !== axis && point.values[at] !== other.point.values[at]);
+    return contenderName(study, point, axis, differing);
   };
-  const intervalName = comparisonIntervalName(outline);
+  const intervalName = comparisonIntervalName(study);
   const pairingOf = (result: PointResult): Pairing => {
     const comparison = result.comparisons?.[0] as Comparison;
     const baseline = results[result.point.baseline as number];
     return {
-      outline,
+      study,
       result,
       baseline,
       comparison,

@@ -3,8 +3,8 @@ import type { TopLevelSpec } from 'vega-lite';
 import { countBy } from '../../support/collections.ts';
 import { counted, listed, printable, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
+import { placeIn } from '../gate/match.ts';
 import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
-import { placeIn } from '../results/match.ts';
 import {
   blocks,
   type Content,

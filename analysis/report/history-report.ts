@@ -2,14 +2,14 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { countBy, groupBy } from '../../support/collections.ts';
 import { counted, listed, printable, significant, wholeNumber } from '../../support/wording.ts';
-import { verdictOfMove } from '../comparison/comparison.ts';
 import { panelHeader } from '../figures/spec.ts';
 import { COLOURS, STYLE } from '../figures/style.ts';
+import type { Origin } from '../gate/compared-run.ts';
+import { placeIn } from '../gate/match.ts';
 import type { ChangePoint } from '../history/change-points.ts';
 import type { StudyHistory, Trend } from '../history/history.ts';
-import { placeIn } from '../results/match.ts';
+import { verdictOfMove } from '../results/comparison.ts';
 import { directionOf, sharedSettings, withUnit } from '../results/point-names.ts';
-import type { Origin } from '../results/subject.ts';
 import {
   blocks,
   type Content,

@@ -1,10 +1,10 @@
 /** How the numbers were made, for the parts that this study has. */
 
 import { listed, percent, wholeNumber } from '../../support/wording.ts';
-import { largestFamily, levelOfEach } from '../comparison/family.ts';
-import type { Outline, Precision } from '../results/outline.ts';
+import { largestFamily, levelOfEach } from '../results/family.ts';
+import type { Precision, StudyDescription } from '../results/study-description.ts';
 
-function estimates({ confidence, intervalMethod }: Outline): string {
+function estimates({ confidence, intervalMethod }: StudyDescription): string {
   const intervals =
     intervalMethod === 't'
       ? "Student's interval"
@@ -20,9 +20,9 @@ function stopping({ precision, absolute, min, max, metrics }: Precision): string
   return `Each point starts at ${wholeNumber(min)} replications and grows by half. It stops when, for ${listed(metrics, Infinity)}, the interval reaches no farther from the mean than ${reach}, and n ≥ 25 × skewness². An unstable point stops early. One that reaches ${wholeNumber(max)} replications short of that precision is marked imprecise.`;
 }
 
-function comparisons(outline: Outline): string {
-  const { confidence } = outline;
-  const size = largestFamily(outline);
+function comparisons(study: StudyDescription): string {
+  const { confidence } = study;
+  const size = largestFamily(study);
   const each = percent(Number(levelOfEach(confidence, size).toPrecision(8)));
   const family =
     size > 1
@@ -31,18 +31,18 @@ function comparisons(outline: Outline): string {
   return `Comparisons are paired, on the replications that both points have. A difference is the point minus the baseline, and a ratio the point over the baseline. A verdict other than “unclear” or “same” means that the difference's interval leaves out 0, or that only one side is stable. ${family} A ratio has no interval where the baseline's mean may be 0, where a side has no spread, or where the pairs are too skewed for it; the row's status then speaks for the difference alone. Nothing is corrected across points or metrics. The best at a point has the best mean. Since the data pick it, the others are tested against it with a correction over all pairs of them, so one may be clearly worse than the baseline and yet not be told from the best.`;
 }
 
-const robustness = ({ confidence }: Outline): string =>
+const robustness = ({ confidence }: StudyDescription): string =>
   `A change is the point's mean less the nominal point's, over the size of the latter. Its band is Fieller's paired ${percent(confidence)} interval, which holds for each point by itself; there is none where the nominal mean may be 0. A point is within tolerance if its whole band is. Only a change for the worse counts, or either one for a metric with no direction. The ranking goes by the estimates and is no test, and the worst of several noisy changes tends to look worse than it is. Curves that turn unstable rank last.`;
 
-const influence = ({ sample, confidence }: Outline): string =>
+const influence = ({ sample, confidence }: StudyDescription): string =>
   `The sampled points are a ${sample?.method === 'lhs' ? 'Latin hypercube' : 'Sobol design'}. A parameter's share is the part of the variance between the points' means that it explains by itself, in any shape (the correlation ratio over slices of its range, adjusted for chance). What parameters do only together is in no share, so an effect that is not shown may still exist. With about ${percent(confidence)} confidence, no parameter without an effect is shown to have one: that takes a share above the noise floor, also once the other effects are taken out. Shares from few points, and from a Sobol design, tend to be too low. Shares within two standard errors of each other may rank either way.`;
 
-export function methodParagraphs(outline: Outline): string[] {
+export function methodParagraphs(study: StudyDescription): string[] {
   return [
-    estimates(outline),
-    outline.precision && stopping(outline.precision),
-    outline.compare && comparisons(outline),
-    outline.robustness && robustness(outline),
-    outline.sample && influence(outline),
+    estimates(study),
+    study.precision && stopping(study.precision),
+    study.compare && comparisons(study),
+    study.robustness && robustness(study),
+    study.sample && influence(study),
   ].filter((paragraph) => paragraph !== undefined);
 }

@@ -1,7 +1,7 @@
 /** The kinds of note that a run can have: the facts of each, how grave it is, and the sentence that says it. */
 import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
-import type { Analysis, Mishap } from '../results/analyse.ts';
+import type { Analysis, FailedReplications } from '../results/analyse.ts';
 import { doubtReasons } from '../results/doubts.ts';
 import { placeOf } from '../results/point-names.ts';
 import type { Doubt } from '../results/summary.ts';
@@ -11,7 +11,7 @@ import type { Note } from './model.ts';
 export type Caution = { readonly points: readonly number[]; readonly metrics: readonly number[] } & (
   | { readonly kind: 'non-deterministic'; readonly replication: number; readonly reason: string }
   /** `count` replications in all, of which `first` is the first at the first point. */
-  | { readonly kind: 'failed' | 'abandoned'; readonly count: number; readonly first: Mishap }
+  | { readonly kind: 'failed' | 'abandoned'; readonly count: number; readonly first: FailedReplications }
   /** `metricsAtFirst` are those of `metrics` that it concerns at the first point. */
   | { readonly kind: 'imprecise' | 'unreliable-change'; readonly metricsAtFirst: readonly number[] }
   | { readonly kind: 'unreliable'; readonly metricsAtFirst: readonly number[]; readonly doubt: Doubt }
@@ -64,24 +64,24 @@ export interface Terminal {
 }
 
 /** A failure's message. Only a terminal gets the program's log that follows it. */
-export const failureMessage = ({ message }: Mishap, terminal: Terminal | undefined): string =>
+export const failureMessage = ({ message }: FailedReplications, terminal: Terminal | undefined): string =>
   terminal ? message : withoutLog(message);
 
 /** ' at load = 0.5', or ' at 3 points, such as load = 0.5'. Empty if the study has no axes. */
-function where({ outline }: Analysis, points: readonly number[]): string {
-  if (outline.axes.length === 0 || points.length === 0) return '';
-  const example = placeOf(outline, outline.points[points[0]]);
+function where({ study }: Analysis, points: readonly number[]): string {
+  if (study.axes.length === 0 || points.length === 0) return '';
+  const example = placeOf(study, study.points[points[0]]);
   return points.length === 1 ? ` at ${example}` : ` at ${counted(points.length, 'point')}, such as ${example}`;
 }
 
 function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | undefined): string {
-  const { outline, results } = analysis;
+  const { study, results } = analysis;
   const { points } = caution;
-  const namesOf = (indexes: readonly number[]): string => listed(indexes.map((index) => outline.metrics[index].name));
+  const namesOf = (indexes: readonly number[]): string => listed(indexes.map((index) => study.metrics[index].name));
   const place = where(analysis, points);
   const metrics = namesOf(caution.metrics);
   const replay = (replication: number): string =>
-    `To see it again: croupier replay ${terminal?.directory ?? 'RUN_DIRECTORY'} --point ${outline.points[points[0]].id} --replication ${replication}`;
+    `To see it again: croupier replay ${terminal?.directory ?? 'RUN_DIRECTORY'} --point ${study.points[points[0]].id} --replication ${replication}`;
   /** Where the points differ in which metrics are affected, the example must name its own. */
   const scope = (atFirst: readonly number[]): string =>
     namesOf(atFirst) === metrics
@@ -118,7 +118,7 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
     case 'unstable':
       return `Unstable${place}. With no steady state, there is no mean for ${metrics}.`;
     case 'imprecise':
-      return `Imprecise${scope(caution.metricsAtFirst)}: the limit of ${counted(outline.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
+      return `Imprecise${scope(caution.metricsAtFirst)}: the limit of ${counted(study.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
     case 'unreliable': {
       const reason = new Map(doubtReasons(terminal !== undefined)).get(caution.doubt);
       return `Unreliable${scope(caution.metricsAtFirst)}: ${reason?.(analysis, results[points[0]])}`;
@@ -133,7 +133,7 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
       return `Unreliable change from the nominal point${place}, for ${namesOf(caution.metricsAtFirst.slice(0, 1))}: the pairs are too skewed for so few replications, or all differ alike. Ask for more replications.`;
     case 'idle-axis': {
       const caveat = caution.eventsUnmet ? ' They may still differ in a rare event that the study has not met.' : '';
-      return `${outline.axes[caution.axis].name} changed no result: all its values gave the same replications.${caveat}`;
+      return `${study.axes[caution.axis].name} changed no result: all its values gave the same replications.${caveat}`;
     }
     case 'other-metrics':
       return `The report has cautions on ${counted(caution.metrics.length, 'other metric')}.`;
@@ -143,14 +143,14 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
       // The rule of three: an event of chance 3 / n is missed by n replications 5% of the time.
       const { fewest: n, most } = caution;
       const rarity = n < 6 ? 'even a common event' : `an event rarer than about 1 replication in ${wholeNumber(n / 3)}`;
-      const within = outline.metrics.some(({ kind }) => kind === 'averaged') ? ` in ${metrics}` : '';
+      const within = study.metrics.some(({ kind }) => kind === 'averaged') ? ` in ${metrics}` : '';
       return `With ${counted(n, 'replication')}${n < most ? ', the fewest at any point' : ''}, ${rarity} may not have been seen at all${within}. No interval allows for that.`;
     }
   }
 }
 
 export function worded(caution: Caution, analysis: Analysis, terminal?: Terminal): Note {
-  const { points, metrics } = analysis.outline;
+  const { points, metrics } = analysis.study;
   return {
     kind: caution.kind,
     severity: SEVERITIES[caution.kind],

@@ -1,6 +1,6 @@
 /** Finds what a reader must know before trusting a run's numbers. note-wording.ts puts it into words. */
 import { groupBy } from '../../support/collections.ts';
-import { type Analysis, isComplete, type Mishap, type PointResult } from '../results/analyse.ts';
+import { type Analysis, type FailedReplications, isComplete, type PointResult } from '../results/analyse.ts';
 import { doubtReasons } from '../results/doubts.ts';
 import { replicationRange } from '../results/point-names.ts';
 import type { Doubt, Estimate } from '../results/summary.ts';
@@ -53,7 +53,7 @@ class Scope {
   }
 }
 
-function mismatches({ outline: { mismatch } }: Analysis): Caution[] {
+function mismatches({ study: { mismatch } }: Analysis): Caution[] {
   if (mismatch === undefined) return [];
   const { point, replication, reason } = mismatch;
   return [{ kind: 'non-deterministic', points: point === undefined ? [] : [point], metrics: [], replication, reason }];
@@ -64,7 +64,7 @@ function failures(analysis: Analysis, kind: 'failed' | 'abandoned', terminal: Te
   const member = kind === 'failed' ? 'failure' : 'abandonment';
   const affected = pointsWhere(analysis, (result) => result[member]);
   if (affected.length === 0) return [];
-  const failureAt = (point: number): Mishap => analysis.results[point][member] as Mishap;
+  const failureAt = (point: number): FailedReplications => analysis.results[point][member] as FailedReplications;
   const groups = [...groupBy(affected, (at) => failureMessage(failureAt(at), terminal).split('\n', 1)[0]).values()];
   const cautions = groups.slice(0, MAX_FAILURE_MESSAGES).map((points): Caution => {
     const count = points.reduce((sum, point) => sum + failureAt(point).count, 0);
@@ -106,7 +106,7 @@ function statuses({ results }: Analysis, terminal: Terminal | undefined): { show
 }
 
 function unpairedPoints(analysis: Analysis): Caution[] {
-  const { compare } = analysis.outline;
+  const { compare } = analysis.study;
   if (compare === undefined) return [];
   const isUnpaired = ({ point }: PointResult): boolean =>
     point.baseline === undefined && point.values[compare.axis] !== compare.baseline;
@@ -114,8 +114,8 @@ function unpairedPoints(analysis: Analysis): Caution[] {
 }
 
 function robustnessCautions(analysis: Analysis, terminal: Terminal | undefined): Caution[] {
-  const { outline, results, changesAt } = analysis;
-  if (outline.robustness === undefined) return [];
+  const { study, results, changesAt } = analysis;
+  if (study.robustness === undefined) return [];
   // A change can be unreliable although both of its means are sound, and then no note on the estimates explains it.
   const changes = new Scope();
   for (const [index, result] of results.entries()) {
@@ -152,8 +152,8 @@ function isIdle(results: readonly PointResult[], axis: number): boolean {
 }
 
 function idleAxes(analysis: Analysis): Caution[] {
-  const { outline, results } = analysis;
-  const idle = [...outline.axes.keys()].filter((axis) => isIdle(results, axis));
+  const { study, results } = analysis;
+  const idle = [...study.axes.keys()].filter((axis) => isIdle(results, axis));
   if (idle.length === 0 || !isComplete(analysis)) return [];
   const eventsUnmet = results.some(({ estimates }) => estimates.some((each) => each?.doubt === 'disturbance'));
   return idle.map((axis) => ({ kind: 'idle-axis', ...WHOLE_STUDY, axis, eventsUnmet }));
@@ -177,13 +177,11 @@ export function resultNotes(analysis: Analysis, view?: PlannerView, terminal?: T
 
 /** The notes that follow from the study alone, which only the page has. */
 export function studyNotes(analysis: Analysis): Note[] {
-  const { outline } = analysis;
-  const cautions = outline.warnings.map((message): Caution => ({ kind: 'scenario-warning', ...WHOLE_STUDY, message }));
-  const [fewest, most] = replicationRange(outline);
+  const { study } = analysis;
+  const cautions = study.warnings.map((message): Caution => ({ kind: 'scenario-warning', ...WHOLE_STUDY, message }));
+  const [fewest, most] = replicationRange(study);
   // Each replication of an `averaged` metric holds many events, so the count understates what such a metric has seen.
-  const metrics = outline.metrics.flatMap(({ kind }, index) =>
-    kind === 'averaged' || kind === 'constant' ? [] : index,
-  );
+  const metrics = study.metrics.flatMap(({ kind }, index) => (kind === 'averaged' || kind === 'constant' ? [] : index));
   if (fewest < FEW_REPLICATIONS && metrics.length > 0)
     cautions.push({ kind: 'rare-events', points: [], metrics, fewest, most });
   return cautions.map((caution) => worded(caution, analysis));

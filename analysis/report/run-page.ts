@@ -1,16 +1,16 @@
 /** The whole report of a run, which becomes report.html. */
 import { type Screen, withoutPlaces } from '../../support/sharing.ts';
 import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
-import { contestsOf } from '../comparison/standings.ts';
 import { changeChart, meansChart } from '../figures/chart.ts';
 import { heatGridOf, heatMapOf } from '../figures/heat-map.ts';
 import { layoutOf, withVariantsNamed } from '../figures/layout.ts';
 import { scatterOf } from '../figures/scatter.ts';
 import type { MetricChart } from '../figures/spec.ts';
-import { type Cloud, cloudsOf } from '../influence/influence.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
-import type { MetricInfo, Outline } from '../results/outline.ts';
+import { type Cloud, cloudsOf } from '../results/influence.ts';
 import { replicationRange, shownCell, withUnit } from '../results/point-names.ts';
+import { contestsOf } from '../results/standings.ts';
+import type { MetricInfo, StudyDescription } from '../results/study-description.ts';
 import {
   comparisonsDisplay,
   estimatesDisplay,
@@ -79,7 +79,7 @@ interface Shared {
 
 /** Names a figure of one of a run's metrics. `shows` ends its description. */
 export function describeFigure(
-  { axes }: Outline,
+  { axes }: StudyDescription,
   metric: MetricInfo,
   kind: string,
   shows: string,
@@ -91,12 +91,12 @@ export function describeFigure(
 function chartsOf(analysis: Analysis, clouds: readonly Cloud[]): Charts {
   const robustness = changeChart(analysis);
   if (clouds.length > 0) return { means: (metric) => scatterOf(analysis, clouds, metric), robustness };
-  const outline = withVariantsNamed(analysis.outline);
-  const layout = layoutOf(outline);
-  const grid = heatGridOf(outline, layout);
+  const study = withVariantsNamed(analysis.study);
+  const layout = layoutOf(study);
+  const grid = heatGridOf(study, layout);
   return {
-    means: meansChart(analysis, outline, layout),
-    heatmap: grid && ((metric) => heatMapOf(outline, analysis.results, grid, metric)),
+    means: meansChart(analysis, study, layout),
+    heatmap: grid && ((metric) => heatMapOf(study, analysis.results, grid, metric)),
     robustness,
   };
 }
@@ -112,10 +112,10 @@ function influenceTables({ analysis, clouds }: Shared, metric: number): Content 
 
 function metricSection(shared: Shared, index: number): Content {
   const { analysis, view, screen, charts, clouds, standings, lead, single } = shared;
-  const { outline } = analysis;
-  const metric = outline.metrics[index];
+  const { study } = analysis;
+  const metric = study.metrics[index];
   const figureOf = (kind: keyof Charts): Content =>
-    figure(describeFigure(outline, metric, kind, FIGURES[kind]), () => charts[kind]?.(index));
+    figure(describeFigure(study, metric, kind, FIGURES[kind]), () => charts[kind]?.(index));
   const folded = (title: string, shown: DisplayTable, file?: string, noun = 'point'): Content => {
     const { length } = shown.rows;
     const extent = `${shown.more > 0 ? `the first ${wholeNumber(length)} of ` : ''}${counted(length + shown.more, 'row')}`;
@@ -125,12 +125,12 @@ function metricSection(shared: Shared, index: number): Content {
   const description = paragraph(metric.description ? `: ${screen(metric.description)}` : '', 'quiet');
   const overview: Content = [
     { ...description, lead: { style: 'code', text: metric.name } },
-    index === 0 && outline.compare && callout(findings(analysis)),
+    index === 0 && study.compare && callout(findings(analysis)),
     !view && (figureOf('means') ?? paragraph('No point has a mean to draw.')),
     figureOf('heatmap'),
   ];
   const estimates = view ? `Estimates of the ${view.pointNoun}s` : 'Estimates';
-  const comparisons = `Comparisons with ${shownCell(outline.compare?.baseline ?? null)}`;
+  const comparisons = `Comparisons with ${shownCell(study.compare?.baseline ?? null)}`;
   const byPoint: Content = [
     folded('The best at each point', { ...leadersDisplay(analysis, standings.contests, index), more: standings.more }),
     clouds.length > 0 && fold('Influence of the sampled parameters', 0, index === 0, influenceTables(shared, index)),
@@ -139,7 +139,7 @@ function metricSection(shared: Shared, index: number): Content {
   ];
   const curves = robustnessDisplay(analysis, index, MAX_ROWS);
   const withRobustness = curves.rows.length > 0 && [
-    section(robustnessTitle(outline), [
+    section(robustnessTitle(study), [
       figureOf('robustness'),
       folded('Ranking by worst change', curves, 'robustness.csv', 'curve'),
     ]),
@@ -154,9 +154,9 @@ function answerSection(view: PlannerView, screen: Screen): Content {
 }
 
 /** '12 points, varying policy, load. 30 replications at each.' */
-function extent(outline: Outline, pointNoun = 'point'): string {
-  const { points, axes } = outline;
-  const [fewest, most] = replicationRange(outline);
+function extent(study: StudyDescription, pointNoun = 'point'): string {
+  const { points, axes } = study;
+  const [fewest, most] = replicationRange(study);
   const varied = axes.length > 0 ? `, varying ${axes.map(({ name }) => name).join(', ')}` : '';
   const replications = `${fewest < most ? `${wholeNumber(fewest)} to ` : ''}${counted(most, 'replication')}`;
   return `${counted(points.length, pointNoun)}${varied}. ${replications}${points.length > 1 ? ' at each' : ''}.`;
@@ -164,24 +164,24 @@ function extent(outline: Outline, pointNoun = 'point'): string {
 
 export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
   const { view, provenance = [], screen: withhold = withoutPlaces } = options;
-  const { outline, results } = analysis;
+  const { study, results } = analysis;
   const screen: Screen = (text) => abridged(withhold(text));
   // A planner's points are no grid, and the one with the best mean may not be its answer.
-  const clouds = view ? [] : cloudsOf(outline);
+  const clouds = view ? [] : cloudsOf(study);
   const charts = view ? {} : chartsOf(analysis, clouds);
   const standings = view ? { contests: [], more: 0 } : contestsOf(analysis, MAX_ROWS);
   const lead = view?.metrics[0] ?? 0;
   const single = !view && results.length === 1;
   const shared = { analysis, view, screen, charts, clouds, standings, lead, single };
-  const others = [...outline.metrics.keys()].filter((index) => index !== lead);
-  const method = [...methodParagraphs(outline), ...(view?.method ?? [])];
+  const others = [...study.metrics.keys()].filter((index) => index !== lead);
+  const method = [...methodParagraphs(study), ...(view?.method ?? [])];
   const incomplete = 'This is not a complete answer: replications are missing or have failed.';
   return {
     kind: 'run',
-    title: outline.name,
-    subtitle: extent(outline, view?.pointNoun),
+    title: study.name,
+    subtitle: extent(study, view?.pointNoun),
     contents: [
-      ...outline.metrics.map(({ name }, index) => ({ text: name || 'metric', anchor: `metric-${index}` })),
+      ...study.metrics.map(({ name }, index) => ({ text: name || 'metric', anchor: `metric-${index}` })),
       { text: 'Method', anchor: 'method' },
       { text: 'Provenance', anchor: 'provenance' },
     ],

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { shellWord } from '../../support/paths.ts';
 import { counted } from '../../support/wording.ts';
-import { cloudsOf } from '../influence/influence.ts';
 import type { Analysis } from '../results/analyse.ts';
+import { cloudsOf } from '../results/influence.ts';
 import { directionOf, withUnit } from '../results/point-names.ts';
 import {
   headlineDisplay,
@@ -33,14 +33,14 @@ const MAX_CURVES = 20;
 const MAX_SAMPLED_ROWS = 10;
 
 /** The metrics that the study is about: those run to a precision, or else the headline. */
-function leadingMetrics({ outline: { precision, metrics } }: Analysis): number[] {
+function leadingMetrics({ study: { precision, metrics } }: Analysis): number[] {
   const names = precision?.metrics ?? [metrics[0].name];
   return [...new Set(names)].map((name) => metrics.findIndex((metric) => metric.name === name));
 }
 
 /** Empty if there is nothing to rank. */
 function influenceRankings(analysis: Analysis, metric: number): Block[] {
-  const clouds = cloudsOf(analysis.outline);
+  const clouds = cloudsOf(analysis.study);
   const rankings = clouds.slice(0, MAX_CLOUDS).flatMap((cloud) => {
     const ranking = influenceDisplay(analysis, cloud, metric);
     const title = `Influence of the sampled parameters${cloud.name && ` at ${cloud.name}`}`;
@@ -52,7 +52,7 @@ function influenceRankings(analysis: Analysis, metric: number): Block[] {
 
 /** Unlike a page, this names the run's `directory` and quotes programs' logs, so it is not for sharing. */
 export function runSummary(analysis: Analysis, directory: string, view?: PlannerView): Report {
-  const { outline, results } = analysis;
+  const { study, results } = analysis;
   const leading = view?.metrics ?? leadingMetrics(analysis);
   const single = !view && results.length === 1;
   const excerpt = (shown: DisplayTable, file: string, noun = 'point'): Content => [
@@ -60,7 +60,7 @@ export function runSummary(analysis: Analysis, directory: string, view?: Planner
     shown.more > 0 && paragraph(`... and ${counted(shown.more, `more ${noun}`)} in ${join(directory, file)}`),
   ];
   const metricSection = (metric: number): Content => {
-    const info = outline.metrics[metric];
+    const info = study.metrics[metric];
     const direction = directionOf(info);
     const rankings = influenceRankings(analysis, metric);
     const points = headlineDisplay(analysis, rankings.length > 0 ? MAX_SAMPLED_ROWS : MAX_ROWS, metric);
@@ -68,18 +68,18 @@ export function runSummary(analysis: Analysis, directory: string, view?: Planner
     return section(title, [rankings, excerpt(points, 'summary.csv')]);
   };
   const robustnessSection = (metric: number): Content => {
-    const title = `${robustnessTitle(outline)}${leading.length > 1 ? `: ${outline.metrics[metric].name}` : ''}`;
+    const title = `${robustnessTitle(study)}${leading.length > 1 ? `: ${study.metrics[metric].name}` : ''}`;
     return section(title, excerpt(robustnessDisplay(analysis, metric, MAX_CURVES), 'robustness.csv', 'curve'));
   };
-  const shownMetrics = single ? [...outline.metrics.keys()] : leading;
+  const shownMetrics = single ? [...study.metrics.keys()] : leading;
   return {
     kind: 'run',
-    title: outline.name,
+    title: study.name,
     notes: resultNotes(analysis, view, { directory: shellWord(directory), metrics: shownMetrics }),
     blocks: blocks(
       view && section(view.goal, excerpt(view.answer(MAX_ROWS), view.file)),
       !view && (single ? table(headlineDisplay(analysis, MAX_ROWS)) : leading.map(metricSection)),
-      outline.robustness && leading.map(robustnessSection),
+      study.robustness && leading.map(robustnessSection),
     ),
   };
 }

@@ -1,16 +1,16 @@
-import { compare, pairingGainOf, type Side } from '../comparison/comparison.ts';
-import { levelOfEach, referrers } from '../comparison/family.ts';
-import { changesOf } from '../robustness/change.ts';
-import { columnsOf, IN_MEMORY, type Shelf } from './columns.ts';
-import type { Outline, SampleReader } from './outline.ts';
+import { changesOf } from './change.ts';
+import { type BlockStore, columnsOf, IN_MEMORY } from './columns.ts';
+import { compare, pairingGainOf, type Side } from './comparison.ts';
+import { levelOfEach, referrers } from './family.ts';
 import { type ChangeStore, changeStore, type PointResult, resultPacker } from './result-store.ts';
+import type { SampleReader, StudyDescription } from './study-description.ts';
 import { summarise } from './summary.ts';
 
-export type { Mishap } from './columns.ts';
+export type { FailedReplications } from './columns.ts';
 export type { PointResult };
 
 export interface Analysis {
-  readonly outline: Outline;
+  readonly study: StudyDescription;
   /** In study order. */
   readonly results: readonly PointResult[];
   /** A point's change from its nominal point in each metric. Empty if it has no such point. */
@@ -20,37 +20,37 @@ export interface Analysis {
 }
 
 /**
- * Holds no more than a point and its baseline or nominal point at a time. `shelfFor` says where to hold so many values.
+ * Holds no more than a point and its baseline or nominal point at a time. `blockStoreFor` says where to hold so many values.
  */
 export function analyse(
-  outline: Outline,
+  study: StudyDescription,
   read: SampleReader,
-  shelfFor: (values: number) => Shelf = () => IN_MEMORY,
+  blockStoreFor: (values: number) => BlockStore = () => IN_MEMORY,
 ): Analysis {
-  const { points, metrics } = outline;
+  const { points, metrics } = study;
   const results = new Array<PointResult>(points.length);
-  const pack = resultPacker(outline);
+  const pack = resultPacker(study);
 
   const withSides: Analysis['withSides'] = (indexes, use) => {
-    const shelf = shelfFor(indexes.reduce((sum, index) => sum + points[index].replications, 0) * metrics.length);
+    const store = blockStoreFor(indexes.reduce((sum, index) => sum + points[index].replications, 0) * metrics.length);
     try {
       return use(
         indexes.map((index) => {
-          const columns = columnsOf(read(index), metrics.length, shelf);
-          return { columns, summary: results[index] ?? summarise(points[index], columns, outline) };
+          const columns = columnsOf(read(index), metrics.length, store);
+          return { columns, summary: results[index] ?? summarise(points[index], columns, study) };
         }),
       );
     } finally {
-      shelf.clear();
+      store.clear();
     }
   };
 
   /** Analyses a point, and then its contenders against it. */
-  const visit = (index: number, contenders: readonly number[], baseline?: Side, level = outline.confidence): void =>
+  const visit = (index: number, contenders: readonly number[], baseline?: Side, level = study.confidence): void =>
     withSides([index], ([side]) => {
       const { stability, start, estimates } = side.summary;
       const { fingerprint, tailWeight, failure, abandonment } = side.columns;
-      const comparisons = baseline && compare(side, baseline, outline, level);
+      const comparisons = baseline && compare(side, baseline, study, level);
       const pairingGain = baseline && comparisons?.[0]?.low != null ? pairingGainOf(side, baseline, 0) : undefined;
       const point = points[index];
       results[index] = pack({
@@ -65,25 +65,24 @@ export function analyse(
         failure,
         abandonment,
       });
-      for (const contender of contenders)
-        visit(contender, [], side, levelOfEach(outline.confidence, contenders.length));
+      for (const contender of contenders) visit(contender, [], side, levelOfEach(study.confidence, contenders.length));
     });
 
-  const contendersOf = referrers(outline, 'baseline');
+  const contendersOf = referrers(study, 'baseline');
   for (const [index, { baseline }] of points.entries()) if (baseline === undefined) visit(index, contendersOf(index));
 
-  const changes = changeStore(outline);
-  const curveOf = referrers(outline, 'nominal');
+  const changes = changeStore(study);
+  const curveOf = referrers(study, 'nominal');
   for (const [index, { nominal }] of points.entries()) {
     if (nominal !== index) continue;
     withSides([index], ([centre]) => {
       for (const other of curveOf(index)) {
-        if (other === index) changes.set(index, changesOf(centre, centre, outline));
-        else withSides([other], ([side]) => changes.set(other, changesOf(side, centre, outline)));
+        if (other === index) changes.set(index, changesOf(centre, centre, study));
+        else withSides([other], ([side]) => changes.set(other, changesOf(side, centre, study)));
       }
     });
   }
-  return { outline, results, changesAt: changes.at, withSides };
+  return { study, results, changesAt: changes.at, withSides };
 }
 
 /** Whether every replication that the study asks for has given its values. */

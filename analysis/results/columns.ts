@@ -1,23 +1,23 @@
 /** A point's replications by metric, for statistics that go over them several times. */
 import { createHash } from 'node:crypto';
 import { countOf, type Series, wherePresent } from '../statistics/series.ts';
-import type { Sample } from './outline.ts';
+import type { Sample } from './study-description.ts';
 
 /** The first of some replications that gave no values, with what happened to it, and how many there are. */
-export interface Mishap {
+export interface FailedReplications {
   readonly replication: number;
   readonly message: string;
   readonly count: number;
 }
 
 /** Keeps blocks of values where they are much quicker to read again than in a sample. */
-export interface Shelf {
-  /** Returns the way to get the values back, which works until the shelf is cleared. */
+export interface BlockStore {
+  /** Returns the way to get the values back, which works until the store is cleared. */
   put(values: Float64Array): () => Float64Array;
   clear(): void;
 }
 
-export const IN_MEMORY: Shelf = { put: (values) => () => values, clear: () => {} };
+export const IN_MEMORY: BlockStore = { put: (values) => () => values, clear: () => {} };
 
 /** One metric by replication, from number 0 on. NaN stands for no value. */
 export interface Column extends Series {
@@ -32,8 +32,8 @@ export interface Columns {
   readonly byMetric: readonly Column[];
   /** Equal for points whose replications all gave the same values. */
   readonly fingerprint: number;
-  readonly failure?: Mishap;
-  readonly abandonment?: Mishap;
+  readonly failure?: FailedReplications;
+  readonly abandonment?: FailedReplications;
   /** The greatest of the replications' tail weights. */
   readonly tailWeight?: number;
   /** Reads the replications that test for dependence on the start. */
@@ -49,7 +49,10 @@ export interface Starts {
 }
 
 /** `earlier` is about replications with lower numbers. */
-function mishapOf(messages: ReadonlyMap<number, string>, earlier?: Mishap): Mishap | undefined {
+function failuresOf(
+  messages: ReadonlyMap<number, string>,
+  earlier?: FailedReplications,
+): FailedReplications | undefined {
   if (messages.size === 0) return earlier;
   if (earlier !== undefined) return { ...earlier, count: earlier.count + messages.size };
   let replication = Infinity;
@@ -63,30 +66,30 @@ function valuesIn(column: Float64Array): number {
   return n;
 }
 
-/** Reads a sample once, and leaves its values on the shelf. */
-export function columnsOf(sample: Sample, metrics: number, shelf: Shelf): Columns {
-  const shelved = Array.from({ length: metrics }, () => ({ n: 0, blocks: [] as (() => Float64Array)[] }));
+/** Reads a sample once, and leaves its values on the store. */
+export function columnsOf(sample: Sample, metrics: number, store: BlockStore): Columns {
+  const kept = Array.from({ length: metrics }, () => ({ n: 0, blocks: [] as (() => Float64Array)[] }));
   const hash = createHash('sha256');
   let [rows, length, tailWeight] = [0, 0, 0];
-  let failure: Mishap | undefined;
+  let failure: FailedReplications | undefined;
   for (const { stored, columns, errors, tailWeight: weight = 0 } of sample.blocks()) {
     tailWeight = Math.max(tailWeight, weight);
     rows += stored.reduce((sum, flag) => sum + flag, 0);
     length += stored.length;
-    failure = mishapOf(errors, failure);
+    failure = failuresOf(errors, failure);
     for (const [metric, column] of columns.entries()) {
       hash.update(column);
-      shelved[metric].n += valuesIn(column);
-      shelved[metric].blocks.push(shelf.put(column));
+      kept[metric].n += valuesIn(column);
+      kept[metric].blocks.push(store.put(column));
     }
   }
   const { starts } = sample;
   return {
     rows,
-    byMetric: shelved.map(({ n, blocks }) => ({ n, length, blocks: blocks.length, block: (index) => blocks[index]() })),
+    byMetric: kept.map(({ n, blocks }) => ({ n, length, blocks: blocks.length, block: (index) => blocks[index]() })),
     fingerprint: hash.digest().readUIntBE(0, 6),
     failure,
-    abandonment: mishapOf(sample.abandoned),
+    abandonment: failuresOf(sample.abandoned),
     tailWeight,
     starts:
       starts &&
@@ -97,7 +100,7 @@ export function columnsOf(sample: Sample, metrics: number, shelf: Shelf): Column
   };
 }
 
-/** A copy that outlasts the shelf. */
+/** A copy that outlasts the store. */
 export function columnsInMemory(columns: Columns): Columns {
   const byMetric = columns.byMetric.map((column) => {
     const blocks = Array.from({ length: column.blocks }, (_, index) => column.block(index));

@@ -3,14 +3,14 @@
 import { counted, listed, significant, wholeNumber } from '../../support/wording.ts';
 import type { Analysis, PointResult } from './analyse.ts';
 import { ENOUGH_EVENTS, greatest, type Need, needOf } from './needs.ts';
-import type { MetricInfo, ShortRace } from './outline.ts';
+import type { MetricInfo, ShortRace } from './study-description.ts';
 import type { Doubt } from './summary.ts';
 
 /** `example` is the first point that has the doubt. */
 type Reason = (analysis: Analysis, example: PointResult) => string;
 
-const metricsIn = ({ outline }: Analysis, { estimates }: PointResult, doubt: Doubt): MetricInfo[] =>
-  outline.metrics.filter((_, index) => estimates[index]?.doubt === doubt);
+const metricsIn = ({ study }: Analysis, { estimates }: PointResult, doubt: Doubt): MetricInfo[] =>
+  study.metrics.filter((_, index) => estimates[index]?.doubt === doubt);
 
 /** 'to expect 30 disk failures, at 0.03 a replication': what a count is for. */
 export const purposeOf = ({ disturbance }: Need): string =>
@@ -38,13 +38,13 @@ function cutShort(analysis: Analysis, example: PointResult): string {
   return `${listed([...flags])} was 1 in at least one replication, so the measurement was cut short there.`;
 }
 
-function dependsOnStart({ outline }: Analysis, { start, estimates }: PointResult): string {
+function dependsOnStart({ study }: Analysis, { start, estimates }: PointResult): string {
   if (start?.kind === 'differs') {
     const [usual, second] = [estimates[start.metric]?.mean as number, start.mean].map((mean) => significant(mean, 4));
-    return `the result depends on the start. The mean of ${outline.metrics[start.metric].name} is ${usual} from the usual start, and ${second} from the second (${outline.secondStart}). The system may have two long-lived regimes, or need a longer warm-up.`;
+    return `the result depends on the start. The mean of ${study.metrics[start.metric].name} is ${usual} from the usual start, and ${second} from the second (${study.secondStart}). The system may have two long-lived regimes, or need a longer warm-up.`;
   }
-  const message = start?.kind === 'failed' ? start.mishap.message.split('\n', 1)[0] : '';
-  return `the result may depend on the start, since a replication from the second start (${outline.secondStart}) gave no result: ${message}`;
+  const message = start?.kind === 'failed' ? start.failure.message.split('\n', 1)[0] : '';
+  return `the result may depend on the start, since a replication from the second start (${study.secondStart}) gave no result: ${message}`;
 }
 
 function shortRace(_: Analysis, { point }: PointResult): string {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { valueWithoutPlaces } from '../../support/sharing.ts';
 import { abridged, capitalised } from '../../support/wording.ts';
-import type { Axis, Cell, MetricInfo, Outline, Point } from './outline.ts';
+import type { Axis, Cell, MetricInfo, Point, StudyDescription } from './study-description.ts';
 
 const MAX_CELL_LENGTH = 200;
 
@@ -27,14 +27,18 @@ export const withUnit = ({ label, unit }: Pick<Axis, 'label' | 'unit'>): string 
   capitalised(unit ? `${label} (${unit})` : label);
 
 /** 'policy = fifo, load = 0.5', over the axes at the given indexes or over all. */
-export function placeOf({ axes }: Outline, point: Point, indexes: readonly number[] = [...axes.keys()]): string {
+export function placeOf(
+  { axes }: StudyDescription,
+  point: Point,
+  indexes: readonly number[] = [...axes.keys()],
+): string {
   return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
 }
 
 /** 'fixed (interval = 600)': a name, with what the study sets for this point among the given axes. */
-export function withSettings(name: string, outline: Outline, point: Point, axes: readonly number[]): string {
+export function withSettings(name: string, study: StudyDescription, point: Point, axes: readonly number[]): string {
   const settings = placeOf(
-    outline,
+    study,
     point,
     axes.filter((axis) => !point.defaulted.includes(axis)),
   );
@@ -42,9 +46,9 @@ export function withSettings(name: string, outline: Outline, point: Point, axes:
 }
 
 /** A point among those that it is compared with along the axis `by`: 'fifo' for a policy, and otherwise 'servers = 100'. */
-export function contenderName(outline: Outline, point: Point, by: number, settings: readonly number[]): string {
-  const name = outline.axes[by].name === 'policy' ? shownCell(point.values[by]) : placeOf(outline, point, [by]);
-  return withSettings(name, outline, point, settings);
+export function contenderName(study: StudyDescription, point: Point, by: number, settings: readonly number[]): string {
+  const name = study.axes[by].name === 'policy' ? shownCell(point.values[by]) : placeOf(study, point, [by]);
+  return withSettings(name, study, point, settings);
 }
 
 /** 'lower is better', or undefined for a metric with no direction. */
@@ -52,7 +56,7 @@ export const directionOf = ({ better }: MetricInfo): string | undefined =>
   better === 'lower' || better === 'higher' ? `${better} is better` : undefined;
 
 /** The fewest and the most replications that the study asks for at any point. */
-export function replicationRange({ points }: Outline): [number, number] {
+export function replicationRange({ points }: StudyDescription): [number, number] {
   const extreme = (pick: (a: number, b: number) => number): number =>
     points.reduce((count, { replications }) => pick(count, replications), points[0]?.replications ?? 0);
   return [extreme(Math.min), extreme(Math.max)];

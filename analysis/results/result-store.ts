@@ -3,10 +3,10 @@
  * three times the room, in a heap that the garbage collector lets grow to a multiple of what it holds.
  */
 
-import type { Comparison } from '../comparison/comparison.ts';
-import type { Change } from '../robustness/change.ts';
-import type { Mishap } from './columns.ts';
-import type { Outline, Point } from './outline.ts';
+import type { Change } from './change.ts';
+import type { FailedReplications } from './columns.ts';
+import type { Comparison } from './comparison.ts';
+import type { Point, StudyDescription } from './study-description.ts';
 import type { Estimate, PointSummary, Stability } from './summary.ts';
 
 export interface PointResult extends PointSummary {
@@ -18,8 +18,8 @@ export interface PointResult extends PointSummary {
   /** Equal for points whose replications all gave the same values. */
   readonly fingerprint: number;
   readonly tailWeight?: number;
-  readonly failure?: Mishap;
-  readonly abandonment?: Mishap;
+  readonly failure?: FailedReplications;
+  readonly abandonment?: FailedReplications;
 }
 
 /** A row is some numbers, which are its own, and a label with the rest, which it shares with most other rows. */
@@ -212,8 +212,8 @@ class PackedResult implements PointResult {
   readonly pairingGain?: number;
   readonly fingerprint: number;
   readonly tailWeight?: number;
-  readonly failure?: Mishap;
-  readonly abandonment?: Mishap;
+  readonly failure?: FailedReplications;
+  readonly abandonment?: FailedReplications;
   private readonly tables: Tables;
   private readonly firstEstimate: number;
   private readonly firstComparison?: number;
@@ -245,7 +245,7 @@ class PackedResult implements PointResult {
  * Makes room for one result at each point, and returns what packs a result into it. A packed result unpacks its
  * estimates and comparisons whenever they are read, so spreading it does not copy them.
  */
-export function resultPacker({ points, metrics }: Outline): (result: PointResult) => PointResult {
+export function resultPacker({ points, metrics }: StudyDescription): (result: PointResult) => PointResult {
   const compared = points.reduce((count, { baseline }) => count + Number(baseline !== undefined), 0);
   const tables: Tables = {
     estimates: new PackedRows(ESTIMATES, points.length, metrics.length),
@@ -260,7 +260,7 @@ export interface ChangeStore {
 }
 
 /** Makes room for the changes of each point that has a nominal point. */
-export function changeStore({ points, metrics }: Outline): ChangeStore {
+export function changeStore({ points, metrics }: StudyDescription): ChangeStore {
   const count = points.reduce((sum, { nominal }) => sum + Number(nominal !== undefined), 0);
   const rows = new PackedRows(CHANGES, count, metrics.length);
   const firsts = new Int32Array(count && points.length).fill(-1);

@@ -1,7 +1,8 @@
 /** The rows of the tables, for scripts. Each also has a member for every parameter that varies. */
-import type { Comparison } from '../comparison/comparison.ts';
-import type { Change } from '../robustness/change.ts';
-import type { Cell } from './outline.ts';
+
+import type { Change } from './change.ts';
+import type { Comparison } from './comparison.ts';
+import type { Cell } from './study-description.ts';
 import type { Estimate } from './summary.ts';
 
 type Row<Own> = { readonly point: string } & Own & { readonly [column: string]: Cell };

@@ -7,8 +7,8 @@ import { welchInterval } from '../statistics/difference.ts';
 import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
 import { meanOf, momentsOf } from '../statistics/moments.ts';
 import { minus } from '../statistics/series.ts';
-import { type Mishap, pairsOf, type Starts, valuesOf } from './columns.ts';
-import type { MetricInfo } from './outline.ts';
+import { type FailedReplications, pairsOf, type Starts, valuesOf } from './columns.ts';
+import type { MetricInfo } from './study-description.ts';
 
 /** A shift of less than this share of the mean does not count. */
 const NEGLIGIBLE = 0.02;
@@ -22,7 +22,7 @@ const UNPAIRED_CONFIDENCE = 0.999;
 
 export type StartFinding =
   | { readonly kind: 'unfinished' }
-  | { readonly kind: 'failed'; readonly mishap: Mishap }
+  | { readonly kind: 'failed'; readonly failure: FailedReplications }
   | {
       readonly kind: 'differs';
       /** The indexes of the metrics that differ. */
@@ -57,8 +57,8 @@ export function startFinding(
 ): StartFinding | undefined {
   const { second, count } = starts;
   if (second.rows + (second.abandonment?.count ?? 0) < count) return { kind: 'unfinished' };
-  const mishap = second.failure ?? second.abandonment;
-  if (mishap !== undefined) return { kind: 'failed', mishap };
+  const failure = second.failure ?? second.abandonment;
+  if (failure !== undefined) return { kind: 'failed', failure };
   const differing = estimates.flatMap((estimate, index) => (estimate && differs(starts, index, estimate) ? index : []));
   const metric = differing.find((index) => metrics[index].steadyState);
   if (metric === undefined) return undefined;

@@ -7,10 +7,10 @@ import { momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.
 import { unitOf } from '../statistics/scaling.ts';
 import { type Columns, valuesOf } from './columns.ts';
 import { affordableNeed, type Need } from './needs.ts';
-import type { Declared, Precision } from './outline.ts';
-import { type Basis, type Estimate, isPrecise, summarise } from './summary.ts';
+import type { Declared, Precision } from './study-description.ts';
+import { type Estimate, type EstimatorSettings, isPrecise, summarise } from './summary.ts';
 
-export type PrecisionBasis = Basis & { readonly precision: Precision };
+export type PrecisionSettings = EstimatorSettings & { readonly precision: Precision };
 
 /** Without spread, a point runs until an event that it has not seen is rarer than the precision, or than this. */
 const RAREST_EVENT = 0.01;
@@ -26,14 +26,14 @@ export function sizeFor(needed: number, precision: Precision): number {
 }
 
 /** What disturbances and heavy tails call for in the metrics that have the precision, if that is more than `min`. */
-export function needBeforeStopping(point: Declared, basis: PrecisionBasis, tailWeight = 0): Need | undefined {
-  const { min, max, metrics: targets } = basis.precision;
-  const metrics = basis.metrics.filter(({ name }) => targets.includes(name));
-  const need = affordableNeed(point, { ...basis, metrics }, max, tailWeight);
+export function needBeforeStopping(point: Declared, settings: PrecisionSettings, tailWeight = 0): Need | undefined {
+  const { min, max, metrics: targets } = settings.precision;
+  const metrics = settings.metrics.filter(({ name }) => targets.includes(name));
+  const need = affordableNeed(point, { ...settings, metrics }, max, tailWeight);
   return need && need.replications > min ? need : undefined;
 }
 
-function neededFor(estimate: Estimate, columns: Columns, metric: number, { precision }: PrecisionBasis): number {
+function neededFor(estimate: Estimate, columns: Columns, metric: number, { precision }: PrecisionSettings): number {
   const { n, mean, low, high, method, enough = 0 } = estimate;
   if (method === 'exact') return 0;
   if (mean === null || low === null || high === null) return n + 1;
@@ -64,13 +64,17 @@ export interface Judgement {
 const NO_MORE: Judgement = { needed: 0, least: 0 };
 
 /** Goes by the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
-export function judge(columns: Columns, { unstable, fixed, disturbances }: Declared, basis: PrecisionBasis): Judgement {
+export function judge(
+  columns: Columns,
+  { unstable, fixed, disturbances }: Declared,
+  settings: PrecisionSettings,
+): Judgement {
   const point = { replications: columns.rows, unstable, fixed, disturbances };
   // The second start runs beside these replications, so it may or may not be in yet.
-  const { stability, estimates } = summarise(point, columns, { ...basis, secondStart: undefined });
+  const { stability, estimates } = summarise(point, columns, { ...settings, secondStart: undefined });
   if (stability === 'unstable') return NO_MORE;
-  const targets = [...basis.metrics.keys()].filter((metric) =>
-    basis.precision.metrics.includes(basis.metrics[metric].name),
+  const targets = [...settings.metrics.keys()].filter((metric) =>
+    settings.precision.metrics.includes(settings.metrics[metric].name),
   );
   if (targets.some((metric) => estimates[metric]?.status === 'failed')) return NO_MORE;
   return targets.reduce((judgement, metric) => {
@@ -78,8 +82,8 @@ export function judge(columns: Columns, { unstable, fixed, disturbances }: Decla
     if (estimate === undefined) return judgement;
     const { enough = 0 } = estimate;
     return {
-      needed: Math.max(judgement.needed, neededFor(estimate, columns, metric, basis)),
-      least: Math.max(judgement.least, enough > basis.precision.max ? 0 : enough),
+      needed: Math.max(judgement.needed, neededFor(estimate, columns, metric, settings)),
+      least: Math.max(judgement.least, enough > settings.precision.max ? 0 : enough),
     };
   }, NO_MORE);
 }

@@ -7,8 +7,15 @@ import { SMALLEST_NORMAL } from '../statistics/scaling.ts';
 import { countOf } from '../statistics/series.ts';
 import { type Columns, valuesOf } from './columns.ts';
 import { neededForSkewedTail, needOf, usesWilson } from './needs.ts';
-import type { Declared, IntervalSettings, MetricInfo, Outline, Point, Precision } from './outline.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
+import type {
+  Declared,
+  IntervalSettings,
+  MetricInfo,
+  Point,
+  Precision,
+  StudyDescription,
+} from './study-description.ts';
 
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
 /** The statuses that cast doubt on a number. */
@@ -57,8 +64,8 @@ export interface PointSummary {
 }
 
 /** What an estimate depends on, of a study and of a point. */
-export type Basis = Pick<
-  Outline,
+export type EstimatorSettings = Pick<
+  StudyDescription,
   keyof IntervalSettings | 'metrics' | 'drift' | 'precision' | 'mismatch' | 'secondStart'
 >;
 type Wanted = Declared & Pick<Point, 'replications' | 'shortRace'>;
@@ -95,13 +102,13 @@ export function isPrecise({ mean, low, high }: Numbers, { precision, absolute }:
   return Math.max(mean - low, high - mean) <= Math.max(precision * Math.abs(mean), absolute);
 }
 
-function isCutShort({ unreliableIf }: MetricInfo, columns: Columns, { metrics }: Basis): boolean {
+function isCutShort({ unreliableIf }: MetricInfo, columns: Columns, { metrics }: EstimatorSettings): boolean {
   if (unreliableIf === undefined) return false;
   return countOf(columns.byMetric[metrics.findIndex(({ name }) => name === unreliableIf)], (value) => value === 1) > 0;
 }
 
 /** The estimate as it would stand if the point were known to be stable. */
-function estimateOf(point: Wanted, columns: Columns, index: number, outline: Basis): Estimate | undefined {
+function estimateOf(point: Wanted, columns: Columns, index: number, study: EstimatorSettings): Estimate | undefined {
   const column = columns.byMetric[index];
   const { n } = column;
   // An optional metric that only some replications give is a biased sample, just as the survivors of failures are.
@@ -110,9 +117,9 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   if (failed > 0) return { n, failed, ...WITHHELD, status: 'failed' };
   // So are the replications that were quick or small enough to end.
   const biased = columns.abandonment !== undefined;
-  const metric = outline.metrics[index];
+  const metric = study.metrics[index];
   const moments = n === 0 || biased ? undefined : momentsOf(valuesOf(column));
-  const numbers = moments === undefined ? WITHHELD : numbersOf(moments, metric, point, outline);
+  const numbers = moments === undefined ? WITHHELD : numbersOf(moments, metric, point, study);
   const restsOnNormalLaw = numbers.method === 't' || numbers.method === 't-willink';
   const need = restsOnNormalLaw ? needOf(point, metric, columns.tailWeight) : undefined;
   const forSkew = need && moments ? neededForSkewedTail(moments.skewness, columns.tailWeight) : 0;
@@ -120,15 +127,19 @@ function estimateOf(point: Wanted, columns: Columns, index: number, outline: Bas
   if (n < forSkew) doubt = 'skewed-tail';
   if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
   if (point.shortRace?.objective === metric.name) doubt = 'race';
-  if (outline.mismatch) doubt = 'mismatch';
-  if (isCutShort(metric, columns, outline)) doubt = 'cut-short';
-  const { precision } = outline;
+  if (study.mismatch) doubt = 'mismatch';
+  if (isCutShort(metric, columns, study)) doubt = 'cut-short';
+  const { precision } = study;
   const short = precision?.metrics.includes(metric.name) && !isPrecise(numbers, precision);
   const status = n < point.replications ? 'partial' : short ? 'imprecise' : doubt ? 'unreliable' : 'ok';
   return { n, failed, ...numbers, doubt, status, enough: need && Math.max(need.replications, forSkew) };
 }
 
-function stabilityOf(point: Wanted, estimates: PointSummary['estimates'], { drift, metrics }: Basis): Stability {
+function stabilityOf(
+  point: Wanted,
+  estimates: PointSummary['estimates'],
+  { drift, metrics }: EstimatorSettings,
+): Stability {
   if (point.unstable) return 'unstable';
   if (drift === undefined) return 'stable';
   const estimate = estimates[metrics.findIndex(({ name }) => name === drift.metric)];
@@ -157,10 +168,10 @@ function inSteadyState(estimate: Estimate, stability: Stability, start: StartFin
   return stability === 'stable' ? estimate : doubted(estimate, estimate.n === 1 ? 'single' : 'drift');
 }
 
-export function summarise(point: Wanted, columns: Columns, outline: Basis): PointSummary {
-  const { metrics, secondStart } = outline;
-  const estimates = metrics.map((_, index) => estimateOf(point, columns, index, outline));
-  const stability = stabilityOf(point, estimates, outline);
+export function summarise(point: Wanted, columns: Columns, study: EstimatorSettings): PointSummary {
+  const { metrics, secondStart } = study;
+  const estimates = metrics.map((_, index) => estimateOf(point, columns, index, study));
+  const stability = stabilityOf(point, estimates, study);
   const starts = secondStart === undefined || stability === 'unstable' ? undefined : columns.starts?.();
   const start = starts && startFinding(starts, metrics, estimates);
   return {

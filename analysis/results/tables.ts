@@ -2,7 +2,7 @@
 
 import { bestAxes, choiceOf, goalMetrics } from '../search/best.ts';
 import type { Analysis } from './analyse.ts';
-import type { Axis, Cell, Outline, Point, SampleReader } from './outline.ts';
+import type { Axis, Cell, Point, SampleReader, StudyDescription } from './study-description.ts';
 
 export const TABLE_NAMES = ['summary', 'replications', 'comparisons', 'robustness', 'best'] as const;
 export type TableName = (typeof TABLE_NAMES)[number];
@@ -53,7 +53,7 @@ function namer(prefix: string, names: readonly string[]): (wanted: string) => st
 }
 
 /** Puts the point and its parameters in front of a table's own columns. */
-function withPointColumns({ axes, points }: Outline, own: readonly Column[]): Column[] {
+function withPointColumns({ axes, points }: StudyDescription, own: readonly Column[]): Column[] {
   const nameOf = namer('param', ['point', ...own.map(({ name }) => name)]);
   const parameters = axes.map((axis, index) => ({ name: nameOf(axis.name), type: axisType(axis, index, points) }));
   return [{ name: 'point', type: 'text' }, ...parameters, ...own];
@@ -62,17 +62,17 @@ function withPointColumns({ axes, points }: Outline, own: readonly Column[]): Co
 /** The cells that each of a point's rows starts with. */
 const subjectOf = ({ id, values }: Point): readonly Cell[] => [id, ...values];
 
-export function replicationsTable(outline: Outline, read: SampleReader): Table {
-  const nameOf = namer('metric', ['point', 'replication', 'error', ...outline.axes.map(({ name }) => name)]);
-  const metrics = outline.metrics.map(({ name }): Column => ({ name: nameOf(name), type: 'number' }));
+export function replicationsTable(study: StudyDescription, read: SampleReader): Table {
+  const nameOf = namer('metric', ['point', 'replication', 'error', ...study.axes.map(({ name }) => name)]);
+  const metrics = study.metrics.map(({ name }): Column => ({ name: nameOf(name), type: 'number' }));
   return {
-    columns: withPointColumns(outline, [
+    columns: withPointColumns(study, [
       { name: 'replication', type: 'integer' },
       ...metrics,
       { name: 'error', type: 'text' },
     ]),
     *rows() {
-      for (const [index, point] of outline.points.entries()) {
+      for (const [index, point] of study.points.entries()) {
         const subject = subjectOf(point);
         for (const { from, stored, columns, errors } of read(index).blocks()) {
           for (let at = 0; at < stored.length; at++) {
@@ -94,7 +94,7 @@ export function replicationsTable(outline: Outline, read: SampleReader): Table {
   };
 }
 
-export function summaryTable({ outline, results }: Analysis): Table {
+export function summaryTable({ study, results }: Analysis): Table {
   const own = columnsOf({
     metric: 'text',
     n: 'integer',
@@ -107,22 +107,22 @@ export function summaryTable({ outline, results }: Analysis): Table {
     status: 'text',
   });
   return {
-    columns: withPointColumns(outline, own),
+    columns: withPointColumns(study, own),
     *rows() {
       for (const { point, estimates } of results) {
         const subject = subjectOf(point);
         for (const [index, estimate] of estimates.entries()) {
           if (estimate === undefined) continue;
           const { n, failed, mean, sd, low, high, method, status } = estimate;
-          yield subject.concat(outline.metrics[index].name, n, failed, mean, sd, low, high, method, status);
+          yield subject.concat(study.metrics[index].name, n, failed, mean, sd, low, high, method, status);
         }
       }
     },
   };
 }
 
-export function comparisonsTable({ outline, results }: Analysis): Table {
-  const { compare, axes, points, metrics } = outline;
+export function comparisonsTable({ study, results }: Analysis): Table {
+  const { compare, axes, points, metrics } = study;
   const own = columnsOf({
     metric: 'text',
     baseline: compare ? axisType(axes[compare.axis], compare.axis, points) : 'text',
@@ -137,7 +137,7 @@ export function comparisonsTable({ outline, results }: Analysis): Table {
     status: 'text',
   });
   return {
-    columns: withPointColumns(outline, own),
+    columns: withPointColumns(study, own),
     *rows() {
       for (const { point, comparisons = [] } of results) {
         const subject = subjectOf(point);
@@ -163,7 +163,7 @@ export function comparisonsTable({ outline, results }: Analysis): Table {
   };
 }
 
-export function robustnessTable({ outline, changesAt }: Analysis): Table {
+export function robustnessTable({ study, changesAt }: Analysis): Table {
   const own = columnsOf({
     metric: 'text',
     n: 'integer',
@@ -174,21 +174,21 @@ export function robustnessTable({ outline, changesAt }: Analysis): Table {
     status: 'text',
   });
   return {
-    columns: withPointColumns(outline, own),
+    columns: withPointColumns(study, own),
     *rows() {
-      for (const [at, point] of outline.points.entries()) {
+      for (const [at, point] of study.points.entries()) {
         const subject = subjectOf(point);
         for (const [index, row] of changesAt(at).entries()) {
           if (row === undefined) continue;
           const { n, change, low, high, withinTolerance, status } = row;
-          yield subject.concat(outline.metrics[index].name, n, change, low, high, withinTolerance, status);
+          yield subject.concat(study.metrics[index].name, n, change, low, high, withinTolerance, status);
         }
       }
     },
   };
 }
 
-export function bestTable({ outline, results }: Analysis): Table {
+export function bestTable({ study, results }: Analysis): Table {
   const own = columnsOf({
     feasible: 'boolean',
     metric: 'text',
@@ -199,16 +199,16 @@ export function bestTable({ outline, results }: Analysis): Table {
     designsTried: 'integer',
     status: 'text',
   });
-  const [id, ...rest] = withPointColumns(outline, own);
+  const [id, ...rest] = withPointColumns(study, own);
   return {
-    columns: [id, ...bestAxes(outline).map((axis) => rest[axis]), ...own],
+    columns: [id, ...bestAxes(study).map((axis) => rest[axis]), ...own],
     *rows() {
-      for (const search of outline.optimization?.searches ?? []) {
+      for (const search of study.optimization?.searches ?? []) {
         const { point, estimates } = results[search.chosen];
-        const subject = [point.id, ...choiceOf(outline, search), search.feasible];
-        for (const index of goalMetrics(outline)) {
+        const subject = [point.id, ...choiceOf(study, search), search.feasible];
+        for (const index of goalMetrics(study)) {
           const { n = 0, mean = null, low = null, high = null, status = null } = estimates[index] ?? {};
-          yield subject.concat(outline.metrics[index].name, n, mean, low, high, search.tried.length, status);
+          yield subject.concat(study.metrics[index].name, n, mean, low, high, search.tried.length, status);
         }
       }
     },

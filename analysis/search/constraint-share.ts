@@ -1,7 +1,7 @@
 /** How often a design met a `probability` constraint on the confirmation's replications. */
 import type { Analysis } from '../results/analyse.ts';
 import { valuesOf } from '../results/columns.ts';
-import type { Constraint, Optimization } from '../results/outline.ts';
+import type { Constraint, Optimization } from '../results/study-description.ts';
 import { clopperPearsonLower } from '../statistics/clopper-pearson.ts';
 import { countOf } from '../statistics/series.ts';
 
@@ -18,7 +18,7 @@ export function constraintShare(
   point: number,
   constraint: Constraint,
 ): ConstraintShare | undefined {
-  const { metrics, confidence, optimization } = analysis.outline;
+  const { metrics, confidence, optimization } = analysis.study;
   const { mostFinalists } = optimization as Optimization;
   const { atLeast = -Infinity, atMost = Infinity } = constraint;
   const metric = metrics.findIndex(({ name }) => name === constraint.metric);

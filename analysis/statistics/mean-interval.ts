@@ -1,5 +1,5 @@
 import { pow } from '../../scenarios/kernel/math.ts';
-import type { IntervalSettings } from '../results/outline.ts';
+import type { IntervalSettings } from '../results/study-description.ts';
 import { studentCritical } from './critical-values.ts';
 import type { Moments } from './moments.ts';
 

@@ -4,7 +4,7 @@ import { purposeOf } from '../../analysis/results/doubts.ts';
 import { affordableNeed, greatest, type Need } from '../../analysis/results/needs.ts';
 import { needBeforeStopping, sizeFor } from '../../analysis/results/stopping.ts';
 import { counted, wholeNumber } from '../../support/wording.ts';
-import { basisOf } from '../planners/choose.ts';
+import { estimatorSettingsOf } from '../planners/choose.ts';
 import { needAboveDefault } from '../planners/default-count.ts';
 import { confirmationSize, raceSizes } from '../planners/optimize/sizes.ts';
 import { withPartners } from '../planners/partners.ts';
@@ -29,18 +29,21 @@ export function countsOf(loaded: LoadedStudy, tailWeights: TailWeights = new Map
   const { points, study } = loaded;
   const { replications, optimize, countIsDefault = false } = study;
   const manifest = manifestOf(loaded, 0);
-  const basis = basisOf(manifest);
+  const settings = estimatorSettingsOf(manifest);
   if (optimize !== undefined) {
     const designs = points.map((point) => ({ point }));
-    const stages = [raceSizes(designs, optimize, basis, countIsDefault), confirmationSize(designs, optimize, basis)];
+    const stages = [
+      raceSizes(designs, optimize, settings, countIsDefault),
+      confirmationSize(designs, optimize, settings),
+    ];
     return { counts: points.map(() => 0), rises: stages.flatMap(({ rises }) => rises) };
   }
   const isCount = typeof replications === 'number';
   const usual = isCount ? replications : replications.min;
   const needs = points.map((point) => {
     const tailWeight = tailWeights.get(point);
-    if (!isCount) return needBeforeStopping(point, { ...basis, precision: replications }, tailWeight);
-    return countIsDefault ? needAboveDefault(point, basis, usual, tailWeight) : undefined;
+    if (!isCount) return needBeforeStopping(point, { ...settings, precision: replications }, tailWeight);
+    return countIsDefault ? needAboveDefault(point, settings, usual, tailWeight) : undefined;
   });
   const counts = withPartners(manifest, needs).map((need, at) => {
     if (need === undefined || points[at].unstable) return usual;
@@ -53,12 +56,12 @@ export function countsOf(loaded: LoadedStudy, tailWeights: TailWeights = new Map
 function shortfall(loaded: LoadedStudy, counts: readonly number[], tailWeights: TailWeights): string[] {
   const { points, study } = loaded;
   if (study.optimize !== undefined) return [];
-  const basis = basisOf(manifestOf(loaded, 0));
-  const { precision } = basis;
-  const metrics = basis.metrics.filter(({ name }) => precision?.metrics.includes(name) ?? true);
+  const settings = estimatorSettingsOf(manifestOf(loaded, 0));
+  const { precision } = settings;
+  const metrics = settings.metrics.filter(({ name }) => precision?.metrics.includes(name) ?? true);
   const mostAt = (at: number): number => precision?.max ?? counts[at];
   const unmet = points.map((point, at): Need | undefined => {
-    const need = affordableNeed(point, { ...basis, metrics }, Infinity, tailWeights.get(point));
+    const need = affordableNeed(point, { ...settings, metrics }, Infinity, tailWeights.get(point));
     return need && need.replications > mostAt(at) ? need : undefined;
   });
   const need = greatest(unmet);

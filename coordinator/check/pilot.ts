@@ -1,13 +1,13 @@
 /** Runs a few replications, to tell how many a study will need and how long they will take. Nothing is stored. */
 import { columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
-import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
 import { judge, sizeFor } from '../../analysis/results/stopping.ts';
+import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { spread } from '../../support/collections.ts';
 import { messageOf } from '../../support/errors.ts';
 import { within } from '../../support/timeouts.ts';
 import { poolFor } from '../../workers/pool/local-executor.ts';
 import type { SliceResult } from '../../workers/shard.ts';
-import { basisOf } from '../planners/choose.ts';
+import { estimatorSettingsOf } from '../planners/choose.ts';
 import { replicationsOfSearch } from '../planners/optimize/sizes.ts';
 import { pointKey } from '../points/identity.ts';
 import type { LoadedStudy } from '../points/load.ts';
@@ -56,14 +56,14 @@ function countAt(loaded: LoadedStudy, pilot?: { point: ResolvedPoint; result: Sl
   const { optimize, replications: precision } = study;
   if (optimize !== undefined) {
     const known = pilot ? [pilot.point] : loaded.points;
-    return replicationsOfSearch(known, optimize, basisOf(manifestOf(loaded, 0)), study.countIsDefault);
+    return replicationsOfSearch(known, optimize, estimatorSettingsOf(manifestOf(loaded, 0)), study.countIsDefault);
   }
   if (typeof precision === 'number') return precision;
   if (pilot === undefined) return precision.min;
   const names = scenario.metrics.map(({ name }) => name);
   const sample = { abandoned: new Map(), blocks: () => [blockOf(pilot.result, [pilot.result], names)] };
-  const basis = { ...basisOf(manifestOf(loaded, 0)), precision };
-  return sizeFor(judge(columnsOf(sample, names.length, IN_MEMORY), pilot.point, basis).needed, precision);
+  const settings = { ...estimatorSettingsOf(manifestOf(loaded, 0)), precision };
+  return sizeFor(judge(columnsOf(sample, names.length, IN_MEMORY), pilot.point, settings).needed, precision);
 }
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { relative } from 'node:path';
 import { promisify } from 'node:util';
-import type { Origin } from '../../analysis/results/subject.ts';
+import type { Origin } from '../../analysis/gate/compared-run.ts';
 import { hashOf } from '../../support/content.ts';
 import type { StudySource } from '../study/read-study.ts';
 

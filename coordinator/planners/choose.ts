@@ -1,4 +1,4 @@
-import type { Basis } from '../../analysis/results/summary.ts';
+import type { EstimatorSettings } from '../../analysis/results/summary.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import type { Manifest } from '../store/manifest.ts';
 import { holdsAll, readSample, readTailWeight } from '../store/read-sample.ts';
@@ -25,7 +25,7 @@ export function evidenceOf({ scenario }: Manifest, index: LogIndex): Evidence {
   };
 }
 
-export function basisOf({ study, scenario }: Manifest): Basis {
+export function estimatorSettingsOf({ study, scenario }: Manifest): EstimatorSettings {
   const { confidence, intervalMethod, replications } = study;
   const precision = typeof replications === 'number' ? undefined : replications;
   const { metrics, drift } = scenario;
@@ -42,12 +42,12 @@ export function plannerOf<Point extends PlanPoint>(
 ): Planner<Point, Plan<Point> | SearchPlan<Point>> {
   const { optimize, replications, countIsDefault } = manifest.study;
   const evidence = evidenceOf(manifest, index);
-  const basis = basisOf(manifest);
+  const settings = estimatorSettingsOf(manifest);
   const share = (needs: Needs): Needs => withPartners(manifest, needs);
-  if (optimize !== undefined) return optimizePlanner(optimize, designs, evidence, basis, countIsDefault);
+  if (optimize !== undefined) return optimizePlanner(optimize, designs, evidence, settings, countIsDefault);
   if (typeof replications !== 'number')
-    return precisionPlanner(points, evidence, { ...basis, precision: replications }, share);
+    return precisionPlanner(points, evidence, { ...settings, precision: replications }, share);
   return countIsDefault
-    ? defaultCountPlanner(points, replications, evidence, basis, share)
-    : fixedPlanner(points, replications, basis);
+    ? defaultCountPlanner(points, replications, evidence, settings, share)
+    : fixedPlanner(points, replications, settings);
 }

@@ -1,12 +1,17 @@
 import { affordableNeed, MOST_RISE, type Need } from '../../analysis/results/needs.ts';
-import type { Declared } from '../../analysis/results/outline.ts';
-import type { Basis } from '../../analysis/results/summary.ts';
+import type { Declared } from '../../analysis/results/study-description.ts';
+import type { EstimatorSettings } from '../../analysis/results/summary.ts';
 import type { Needs } from './partners.ts';
 import { type Evidence, type Planner, type PlanPoint, probesOf, type Rise } from './planner.ts';
 
 /** What disturbances and heavy tails call for, if that is more than the `usual` count and can be afforded. */
-export function needAboveDefault(point: Declared, basis: Basis, usual: number, tailWeight = 0): Need | undefined {
-  const need = affordableNeed(point, basis, MOST_RISE * usual, tailWeight);
+export function needAboveDefault(
+  point: Declared,
+  settings: EstimatorSettings,
+  usual: number,
+  tailWeight = 0,
+): Need | undefined {
+  const need = affordableNeed(point, settings, MOST_RISE * usual, tailWeight);
   return need && need.replications > usual ? need : undefined;
 }
 
@@ -18,10 +23,10 @@ export function defaultCountPlanner<Point extends PlanPoint>(
   points: readonly Point[],
   usual: number,
   evidence: Evidence,
-  basis: Basis,
+  settings: EstimatorSettings,
   share: (needs: Needs) => Needs,
 ): Planner<Point> {
-  const needs = points.map((point) => needAboveDefault(point, basis, usual));
+  const needs = points.map((point) => needAboveDefault(point, settings, usual));
   // A need grows only on successes, and those never change, so no rows are read twice.
   const settled = new Uint8Array(points.length);
 
@@ -30,7 +35,7 @@ export function defaultCountPlanner<Point extends PlanPoint>(
       const count = needs[at]?.replications ?? usual;
       const tailWeight = evidence.tailWeight(points[at].key, { from: 0, count });
       if (tailWeight === undefined) return;
-      const need = needAboveDefault(points[at], basis, usual, tailWeight);
+      const need = needAboveDefault(points[at], settings, usual, tailWeight);
       if (need !== undefined && need.replications > count) needs[at] = need;
       else settled[at] = 1;
     }
@@ -48,7 +53,7 @@ export function defaultCountPlanner<Point extends PlanPoint>(
         count: (point.unstable ? undefined : shared[at]?.replications) ?? usual,
       }));
       const rises = needs.flatMap((need, at): Rise<Point> | [] => (need ? { point: points[at], usual, need } : []));
-      return { demands, probes: probesOf(demands, basis), rises };
+      return { demands, probes: probesOf(demands, settings), rises };
     },
   };
 }

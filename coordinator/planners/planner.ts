@@ -3,7 +3,7 @@
  * is pure: the loop asks it again as results come, and the tables hold just what it wants in the end.
  */
 import type { Need } from '../../analysis/results/needs.ts';
-import type { Declared, Outline, Sample } from '../../analysis/results/outline.ts';
+import type { Declared, Sample, StudyDescription } from '../../analysis/results/study-description.ts';
 import { SECOND_START } from '../../workers/shard.ts';
 import type { Span } from '../store/range-set.ts';
 
@@ -28,7 +28,7 @@ export const probeSpan = (count: number): Span => ({ from: SECOND_START, count: 
 /** What the points of the tables need from the second start. */
 export function probesOf<Point extends PlanPoint>(
   demands: readonly Demand<Point>[],
-  { secondStart }: Pick<Outline, 'secondStart'>,
+  { secondStart }: Pick<StudyDescription, 'secondStart'>,
 ): Demand<Point>[] {
   if (secondStart === undefined) return [];
   return demands.filter(({ point }) => !point.unstable).map(({ point, count }) => ({ point, ...probeSpan(count) }));
@@ -74,14 +74,14 @@ export interface Evidence {
 export function fixedPlanner<Point extends PlanPoint>(
   points: readonly Point[],
   count: number,
-  basis: Pick<Outline, 'secondStart'> = {},
+  settings: Pick<StudyDescription, 'secondStart'> = {},
 ): Planner<Point> {
   return {
     tracks: 1,
     adaptive: false,
     plan() {
       const demands = points.map((point) => ({ point, from: 0, count }));
-      return { demands, probes: probesOf(demands, basis) };
+      return { demands, probes: probesOf(demands, settings) };
     },
   };
 }

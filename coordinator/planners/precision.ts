@@ -3,7 +3,7 @@ import {
   judge,
   needBeforeStopping,
   nextSize,
-  type PrecisionBasis,
+  type PrecisionSettings,
   sizeFor,
 } from '../../analysis/results/stopping.ts';
 import { withColumns } from '../store/scratch.ts';
@@ -17,11 +17,11 @@ import { type Evidence, type Planner, type PlanPoint, probesOf } from './planner
 export function precisionPlanner<Point extends PlanPoint>(
   points: readonly Point[],
   evidence: Evidence,
-  basis: PrecisionBasis,
+  settings: PrecisionSettings,
   share: (needs: Needs) => Needs,
 ): Planner<Point> {
-  const { precision, metrics } = basis;
-  const needs = points.map((point) => needBeforeStopping(point, basis));
+  const { precision, metrics } = settings;
+  const needs = points.map((point) => needBeforeStopping(point, settings));
   // Only successes ever send a point on to a larger size, and those never change, so no size is judged twice.
   const sizes = Float64Array.from(share(needs), (need, track) =>
     sizeFor(points[track].unstable ? 0 : (need?.replications ?? 0), precision),
@@ -32,8 +32,8 @@ export function precisionPlanner<Point extends PlanPoint>(
     const point = points[track];
     const sample = evidence.sample(point.key, { from: 0, count });
     return withColumns(sample, count, metrics.length, (columns) => {
-      needs[track] = needBeforeStopping(point, basis, columns.tailWeight);
-      return judge(columns, point, basis);
+      needs[track] = needBeforeStopping(point, settings, columns.tailWeight);
+      return judge(columns, point, settings);
     });
   }
 
@@ -53,7 +53,7 @@ export function precisionPlanner<Point extends PlanPoint>(
       const need = needs[track];
       return {
         demands,
-        probes: probesOf(demands, basis),
+        probes: probesOf(demands, settings),
         rises: need && [{ point, usual: precision.min, need }],
         forecast,
       };

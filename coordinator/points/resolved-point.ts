@@ -1,5 +1,5 @@
 /** The points of a loaded study. There may be a million, so each holds only what the grid and the others do not. */
-import type { Declared } from '../../analysis/results/outline.ts';
+import type { Declared } from '../../analysis/results/study-description.ts';
 import { givenAt } from '../study/grid.ts';
 import type { ResolvedPoint } from '../study/point-resolver.ts';
 import type { Grid, Values } from '../study/study.ts';

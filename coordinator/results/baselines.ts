@@ -1,4 +1,4 @@
-import type { Outline, Point } from '../../analysis/results/outline.ts';
+import type { Point, StudyDescription } from '../../analysis/results/study-description.ts';
 
 export type Place = Pick<Point, 'values' | 'defaulted'>;
 
@@ -11,7 +11,7 @@ export type Place = Pick<Point, 'values' | 'defaulted'>;
  */
 export function baselinesOf(
   points: readonly Place[],
-  { axis, baseline }: NonNullable<Outline['compare']>,
+  { axis, baseline }: NonNullable<StudyDescription['compare']>,
   swept?: readonly boolean[],
 ): (number | undefined)[] {
   const candidates = [...points.keys()].filter((index) => points[index].values[axis] === baseline);

@@ -1,6 +1,6 @@
 /** Asks the planner what it makes of the log as it stands. */
 import { plannerOf } from '../planners/choose.ts';
-import type { Design } from '../planners/optimize/laboratory.ts';
+import type { Design } from '../planners/optimize/evaluator.ts';
 import type { SearchPlan } from '../planners/optimize/planner.ts';
 import type { Scorer } from '../planners/optimize/score.ts';
 import { demandsOf } from '../planners/planner.ts';

@@ -49,7 +49,7 @@ function derivedFiles({ compare, robustness, optimize }: Manifest['study'], metr
   ];
 }
 
-const metricNames = ({ outline }: Run): string[] => outline.metrics.map(({ name }) => name);
+const metricNames = ({ study }: Run): string[] => study.metrics.map(({ name }) => name);
 
 const derivedFilesOf = (run: Run): DerivedFile[] => derivedFiles(run.manifest.study, metricNames(run));
 
@@ -114,7 +114,7 @@ class Writer {
   }
 
   async putTables(): Promise<void> {
-    for (const table of TABLE_NAMES.filter((name) => tableApplies(name, this.run.outline)))
+    for (const table of TABLE_NAMES.filter((name) => tableApplies(name, this.run.study)))
       await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
   }
 
@@ -158,7 +158,7 @@ async function writeOnce(run: Run): Promise<void> {
   const writer = new Writer(run);
   const tables = writer.putTables();
   // Another thread draws while this one writes. Both end before a failure of either is passed on.
-  if (run.outline.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
+  if (run.study.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
   const drawing = withRenderer(async (render) => {
     // The thread loads Vega meanwhile.
     const report = readReport(run);

@@ -7,17 +7,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Columns, columnsOf, IN_MEMORY, valuesOf } from '../../analysis/results/columns.ts';
-import type { Precision } from '../../analysis/results/outline.ts';
-import { type Basis, isPrecise, summarise } from '../../analysis/results/summary.ts';
+import type { Precision } from '../../analysis/results/study-description.ts';
+import { type EstimatorSettings, isPrecise, summarise } from '../../analysis/results/summary.ts';
 import { momentsOf, ROUNDING } from '../../analysis/statistics/moments.ts';
 import { wilsonInterval } from '../../analysis/statistics/proportion-interval.ts';
 import { groupBy } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
-import { basisOf, evidenceOf } from '../planners/choose.ts';
+import { estimatorSettingsOf, evidenceOf } from '../planners/choose.ts';
 import { conclude, unconfirmed } from '../planners/optimize/conclusion.ts';
 import { finalistsOf } from '../planners/optimize/confirm.ts';
 import { type Choice, countOfDesigns, everyChoice, type Refusal } from '../planners/optimize/designs.ts';
-import type { Design, Measurement } from '../planners/optimize/laboratory.ts';
+import type { Design, Measurement } from '../planners/optimize/evaluator.ts';
 import { isSmooth, Scorer } from '../planners/optimize/score.ts';
 import type { Optimize } from '../planners/optimize/section.ts';
 import type { Decisions, SearchDecision } from '../store/decisions.ts';
@@ -34,15 +34,20 @@ const FIRST_LOOK = 10;
 const FIRST_CONFIRMING = 2 ** 30;
 
 /** A log also holds rows that were run ahead of need, so its length alone does not tell where a point stopped. */
-function stoppedWith(columns: Columns, point: IndexedPoint, basis: Basis, precision: Precision): boolean {
-  const { stability, estimates } = summarise({ ...point, replications: columns.rows }, columns, basis);
-  const targets = [...estimates.entries()].filter(([at]) => precision.metrics.includes(basis.metrics[at].name));
+function stoppedWith(
+  columns: Columns,
+  point: IndexedPoint,
+  settings: EstimatorSettings,
+  precision: Precision,
+): boolean {
+  const { stability, estimates } = summarise({ ...point, replications: columns.rows }, columns, settings);
+  const targets = [...estimates.entries()].filter(([at]) => precision.metrics.includes(settings.metrics[at].name));
   if (stability === 'unstable' || targets.some(([, estimate]) => estimate?.status === 'failed')) return true;
   return targets.every(([at, estimate]) => {
     if (estimate === undefined || estimate.method === 'exact') return true;
     if (estimate.method === 'wilson')
       return isPrecise(
-        { ...estimate, ...wilsonInterval(estimate.mean as number, estimate.n, basis.confidence) },
+        { ...estimate, ...wilsonInterval(estimate.mean as number, estimate.n, settings.confidence) },
         precision,
       );
     if (!isPrecise(estimate, precision)) return false;
@@ -52,13 +57,13 @@ function stoppedWith(columns: Columns, point: IndexedPoint, basis: Basis, precis
 }
 
 function countsOf({ manifest, index, own }: StoredPoints, precision: Precision): number[] {
-  const [evidence, basis] = [evidenceOf(manifest, index), basisOf(manifest)];
+  const [evidence, settings] = [evidenceOf(manifest, index), estimatorSettingsOf(manifest)];
   return own.map((point) => {
     for (let count = precision.min; count < precision.max; count = Math.ceil(1.5 * count)) {
       const span = { from: 0, count };
-      const stopped = (columns: Columns): boolean => stoppedWith(columns, point, basis, precision);
+      const stopped = (columns: Columns): boolean => stoppedWith(columns, point, settings, precision);
       if (!evidence.holds(point.key, span)) return count;
-      if (withColumns(evidence.sample(point.key, span), count, basis.metrics.length, stopped)) return count;
+      if (withColumns(evidence.sample(point.key, span), count, settings.metrics.length, stopped)) return count;
     }
     return precision.max;
   });
@@ -95,21 +100,21 @@ function listedPoints(directory: string): Set<string> {
 
 function searchesOf(points: StoredPoints, optimize: Optimize): SearchDecision[] {
   const { manifest, index, own } = points;
-  const [evidence, basis] = [evidenceOf(manifest, index), basisOf(manifest)];
+  const [evidence, settings] = [evidenceOf(manifest, index), estimatorSettingsOf(manifest)];
   const { over, budget, constraints, longestRace, starts } = optimize;
   // Format 1 took every quantile from the normal law.
-  const scorer = new Scorer(optimize, basis.metrics, Infinity);
+  const scorer = new Scorer(optimize, settings.metrics, Infinity);
   const forShares = constraints.flatMap(({ probability: p }) => (p ? Math.max(1000, Math.round(50 / (1 - p))) : []));
   const confirmation = {
     from: FIRST_CONFIRMING,
-    count: Math.max(isSmooth(optimize, basis.metrics) ? 100 : 1000, ...forShares),
+    count: Math.max(isSmooth(optimize, settings.metrics) ? 100 : 1000, ...forShares),
   };
   const logged = countOfDesigns(over) > budget ? loggedChoices(points, optimize) : undefined;
   const listed = listedPoints(points.directory);
 
   function measure(point: IndexedPoint, span: Span): Measurement {
-    const columns = columnsOf(evidence.sample(point.key, span), basis.metrics.length, IN_MEMORY);
-    return { columns, ...summarise({ ...point, replications: span.count }, columns, basis) };
+    const columns = columnsOf(evidence.sample(point.key, span), settings.metrics.length, IN_MEMORY);
+    return { columns, ...summarise({ ...point, replications: span.count }, columns, settings) };
   }
 
   function raced(choice: Choice, point: IndexedPoint): Design<IndexedPoint> {
@@ -152,7 +157,7 @@ function searchesOf(points: StoredPoints, optimize: Optimize): SearchDecision[] 
       finalists.every(({ point }) => evidence.holds(point.key, confirmation));
     const measurements = finished ? finalists.map(({ point }) => measure(point, confirmation)) : [];
     const conclusion = finished
-      ? conclude(designs, finalists, measurements, { optimize, scorer, basis })
+      ? conclude(designs, finalists, measurements, { optimize, scorer, settings })
       : unconfirmed(finalists.length > 0 ? finalists : [{ choice: starts[track], point: start }]);
     return searchDecision({ ...conclusion, designs, refusals, confirmation, scorer });
   });

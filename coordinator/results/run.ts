@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import type { PlannerView } from '../../analysis/report/planner-view.ts';
 import type { Provenance } from '../../analysis/report/run-page.ts';
 import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
-import type { Outline, Sample } from '../../analysis/results/outline.ts';
 import type { Rows } from '../../analysis/results/rows.ts';
+import type { Sample, StudyDescription } from '../../analysis/results/study-description.ts';
 import {
   bestTable,
   comparisonsTable,
@@ -25,8 +25,8 @@ import { type IndexedPoint, indexLog, type LogIndex } from '../store/log-index.t
 import { type Manifest, readManifest } from '../store/manifest.ts';
 import { holdsAll, readPoint } from '../store/read-sample.ts';
 import type { PointRecord } from '../store/records.ts';
-import { shelfFor } from '../store/scratch.ts';
-import { outlineOf } from './outline.ts';
+import { blockStoreFor } from '../store/scratch.ts';
+import { describeStudy } from './describe-study.ts';
 import { provenanceOf } from './provenance.ts';
 import { selectionOf } from './selection.ts';
 import { StoredPoints } from './stored-points.ts';
@@ -35,7 +35,7 @@ import { StoredPoints } from './stored-points.ts';
 export class Run {
   readonly directory: string;
   /** @internal */
-  readonly outline: Outline;
+  readonly study: StudyDescription;
   /** @internal */
   readonly manifest: Manifest;
   /** @internal */
@@ -55,13 +55,13 @@ export class Run {
     this.index = index;
     this.demands = selection.demands;
     this.tried = selection.tried;
-    this.outline = outlineOf(manifest, selection, index);
+    this.study = describeStudy(manifest, selection, index);
     this.read = (at) => evidence.sample(this.demands[at].point.key, this.demands[at]);
   }
 
   /** @internal */
   get analysis(): Analysis {
-    this.analysed ??= analyse(this.outline, this.read, shelfFor);
+    this.analysed ??= analyse(this.study, this.read, blockStoreFor);
     return this.analysed;
   }
 
@@ -74,8 +74,8 @@ export class Run {
   get complete(): boolean {
     return (
       isComplete(this.analysis) &&
-      !this.outline.mismatch &&
-      !this.outline.optimization?.searches.some(({ feasible }) => feasible === null)
+      !this.study.mismatch &&
+      !this.study.optimization?.searches.some(({ feasible }) => feasible === null)
     );
   }
 
@@ -122,7 +122,7 @@ export class Run {
   }
 
   table(name: TableName): Table {
-    if (name === 'replications') return replicationsTable(this.outline, this.read);
+    if (name === 'replications') return replicationsTable(this.study, this.read);
     const makers = {
       summary: summaryTable,
       comparisons: comparisonsTable,

@@ -1,13 +1,13 @@
 /** What a run's tables hold, from `run.json` and the log alone. */
-import type { Search } from '../../analysis/results/outline.ts';
+import type { Search } from '../../analysis/results/study-description.ts';
 import { valuesAt } from '../planners/optimize/designs.ts';
 import type { Demand } from '../planners/planner.ts';
 import type { SearchDecision } from '../store/decisions.ts';
 import type { IndexedPoint } from '../store/log-index.ts';
 import type { Values } from '../study/study.ts';
 import { decide } from './decide.ts';
+import { cellOf } from './describe-study.ts';
 import { decisionsOfFormat1 } from './format-1.ts';
-import { cellOf } from './outline.ts';
 import type { StoredPoints } from './stored-points.ts';
 
 export interface Selection {

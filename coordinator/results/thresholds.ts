@@ -1,5 +1,5 @@
+import type { ComparedRun } from '../../analysis/gate/compared-run.ts';
 import type { Threshold } from '../../analysis/gate/verdict.ts';
-import type { Subject } from '../../analysis/results/subject.ts';
 import { InputError } from '../../support/errors.ts';
 import { spelled, suggestion } from '../entries/spelling.ts';
 
@@ -18,9 +18,9 @@ export interface ThresholdOptions {
 /** A misspelt metric would leave the default in force, so it is refused. */
 export function thresholdsFor(
   { threshold, absoluteThreshold }: ThresholdOptions,
-  subjects: readonly Subject[],
+  comparedRuns: readonly ComparedRun[],
 ): (metric: string) => Threshold {
-  const names = [...new Set(subjects.flatMap(({ outline }) => outline.metrics.map(({ name }) => name)))];
+  const names = [...new Set(comparedRuns.flatMap(({ study }) => study.metrics.map(({ name }) => name)))];
   const [relative, absolute] = [threshold, absoluteThreshold].map((given = {}) => {
     const entries = Object.entries(typeof given === 'number' ? { '': given } : given).map(
       ([typed, value]): [string, number] => {

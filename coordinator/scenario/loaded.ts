@@ -1,6 +1,6 @@
 /** A scenario as the coordinator holds it, whether it is built in, a user's file or an external command. */
 import * as z from 'zod';
-import type { MetricInfo } from '../../analysis/results/outline.ts';
+import type { MetricInfo } from '../../analysis/results/study-description.ts';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import type { OwnCode } from './bundler.ts';

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Declared } from '../../analysis/results/outline.ts';
+import type { Declared } from '../../analysis/results/study-description.ts';
 import { InputError, reasonOf } from '../../support/errors.ts';
 import { LOG_FILE } from '../../support/run-directory.ts';
 import { WarningLists } from '../points/warning-lists.ts';

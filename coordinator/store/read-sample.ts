@@ -1,6 +1,6 @@
 /** Reads from the log what its index only points to. */
 import { closeSync, openSync, readSync } from 'node:fs';
-import { BLOCK_SIZE, type Block, type Sample } from '../../analysis/results/outline.ts';
+import { BLOCK_SIZE, type Block, type Sample } from '../../analysis/results/study-description.ts';
 import { IncompleteError, reasonOf } from '../../support/errors.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import type { IndexedPoint, LogIndex } from './log-index.ts';

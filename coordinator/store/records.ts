@@ -1,6 +1,6 @@
 /** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
 import { crc32 } from 'node:zlib';
-import type { Declared } from '../../analysis/results/outline.ts';
+import type { Declared } from '../../analysis/results/study-description.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
 import type { Values } from '../study/study.ts';
 

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Columns, columnsOf, IN_MEMORY, type Shelf } from '../../analysis/results/columns.ts';
-import type { Sample } from '../../analysis/results/outline.ts';
+import { type BlockStore, type Columns, columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
+import type { Sample } from '../../analysis/results/study-description.ts';
 import { temporaryFailure } from '../../support/errors.ts';
 
 /** 16 MB of doubles. */
@@ -19,7 +19,7 @@ function orAdvice<Result>(useFile: () => Result): Result {
 }
 
 /** The file loses its name at once, so nothing is left behind however the process ends. */
-function fileShelf(): Shelf {
+function fileBlockStore(): BlockStore {
   const path = join(tmpdir(), `croupier-${randomUUID()}`);
   const file = orAdvice(() => openSync(path, 'wx+', 0o600));
   unlinkSync(path);
@@ -39,7 +39,8 @@ function fileShelf(): Shelf {
   };
 }
 
-export const shelfFor = (values: number): Shelf => (values <= MOST_VALUES_IN_MEMORY ? IN_MEMORY : fileShelf());
+export const blockStoreFor = (values: number): BlockStore =>
+  values <= MOST_VALUES_IN_MEMORY ? IN_MEMORY : fileBlockStore();
 
 /** Holds a sample of up to `replications` for as long as `use` runs. */
 export function withColumns<Result>(
@@ -48,10 +49,10 @@ export function withColumns<Result>(
   metrics: number,
   use: (columns: Columns) => Result,
 ): Result {
-  const shelf = shelfFor(replications * metrics);
+  const store = blockStoreFor(replications * metrics);
   try {
-    return use(columnsOf(sample, metrics, shelf));
+    return use(columnsOf(sample, metrics, store));
   } finally {
-    shelf.clear();
+    store.clear();
   }
 }

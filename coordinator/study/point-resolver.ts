@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Declared, Disturbance } from '../../analysis/results/outline.ts';
+import type { Declared, Disturbance } from '../../analysis/results/study-description.ts';
 import { hashOf } from '../../support/content.ts';
 import { InputError } from '../../support/errors.ts';
 import { canonicalJson, notPlain, quoted } from '../../support/plain-data.ts';

@@ -1,6 +1,6 @@
 /** The section `replications`: a count, or a precision to run to. */
 import * as z from 'zod';
-import type { MetricInfo } from '../../analysis/results/outline.ts';
+import type { MetricInfo } from '../../analysis/results/study-description.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import type { Entry } from '../entries/entry.ts';
 import { listOf, mapOf, number, whole } from '../entries/schema.ts';

@@ -3,7 +3,7 @@
  * Schema for editors, and the study that run.json stores all follow from the list of sections in study.ts.
  */
 import type * as z from 'zod';
-import type { MetricInfo } from '../../analysis/results/outline.ts';
+import type { MetricInfo } from '../../analysis/results/study-description.ts';
 import type { Entry } from '../entries/entry.ts';
 import type { Schema } from '../entries/schema.ts';
 import type { Axis, Grid, Values } from './grid.ts';

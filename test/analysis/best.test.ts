@@ -66,7 +66,7 @@ test('the frontier has the designs that no other beats in both', () => {
 
 test('the report names the designs on the frontier, with rough numbers', () => {
   const analysis = searched({ idle: [0] });
-  expect(frontierDisplay(analysis.outline, analysis.outline.optimization, 2)).toMatchObject({
+  expect(frontierDisplay(analysis.study, analysis.study.optimization, 2)).toMatchObject({
     rows: [
       ['any', '4', '≈ 2', '≈ 4', 'feasible, chosen'],
       ['any', '2', '≈ 5', '≈ 2', 'feasible'],

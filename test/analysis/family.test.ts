@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { contestsOf } from '../../analysis/comparison/standings.ts';
+import { contestsOf } from '../../analysis/results/standings.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { notesOf, pageOf } from './report.ts';
 import { analysed, series } from './support.ts';

@@ -91,7 +91,7 @@ test.each([
   [0.6, 1.9],
   [1000.2, 1001.7],
 ])("a heat map's legend from %d to %d names only values on its bar", async (least, most) => {
-  const { outline, results } = analysed(
+  const { study, results } = analysed(
     [least, least, most, most].map((mean) => ({ x: series(4, () => mean) })),
     {
       axes: ['a', 'b'].map((name) => ({ name, label: name })),
@@ -99,7 +99,7 @@ test.each([
       place: (at) => ({ values: [at % 2, at >> 1], baseline: undefined }),
     },
   ).analysis;
-  const svg = await render(heatMapOf(outline, results, heatGridOf(outline, layoutOf(outline)), 0));
+  const svg = await render(heatMapOf(study, results, heatGridOf(study, layoutOf(study)), 0));
   const [labels] = svg.match(/role-legend-label.*?<\/g>/s);
   const values = [...labels.matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => Number(text.replace(',', '')));
   expect(values.length).toBeGreaterThan(2);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
+import { cloudsOf, influenceOf } from '../../analysis/results/influence.ts';
 import { sharesOf } from '../../coordinator/study/sample-design.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { analysed, series } from './support.ts';
@@ -17,7 +17,7 @@ function influence(method, dimensions, count, replicate) {
       place: (at) => ({ values: rows[at], baseline: undefined }),
     },
   );
-  return influenceOf(analysis, cloudsOf(analysis.outline)[0], 0);
+  return influenceOf(analysis, cloudsOf(analysis.study)[0], 0);
 }
 
 test.each(['lhs', 'sobol'])("%s finds the first-order indices of Ishigami's function", (method) => {

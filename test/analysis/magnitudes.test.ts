@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
 import { segment } from '../../analysis/history/change-points.ts';
-import { cloudsOf, influenceOf } from '../../analysis/influence/influence.ts';
+import { cloudsOf, influenceOf } from '../../analysis/results/influence.ts';
 import { judge } from '../../analysis/results/stopping.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 import { shownEstimate } from '../../support/wording.ts';
@@ -40,13 +40,13 @@ function conclusions(seed, scale) {
     robustness: { axis: 0, nominal: 0, tolerance: 0.1 },
     place: () => ({ nominal: 0 }),
   });
-  const { outline } = analysis;
+  const { study } = analysis;
   const precision = { precision: 0.001, absolute: 0, min: 30, max: 1e6, metrics: ['x'] };
   const [gate, needed] = analysis.withSides([0, 1], (sides) => {
     const [before, after] = sides.map(({ columns }) => columns.byMetric[0]);
     return [
-      [true, false].map((paired) => verdictOf(evidenceOf(before, after, outline.metrics[0], paired, THRESHOLD), 3)),
-      judge(sides[0].columns, outline.points[0], { ...outline, precision }).needed,
+      [true, false].map((paired) => verdictOf(evidenceOf(before, after, study.metrics[0], paired, THRESHOLD), 3)),
+      judge(sides[0].columns, study.points[0], { ...study, precision }).needed,
     ];
   });
   const nights = series(20, (run) => ({ run, n: 100, mean: stream.normal(run < 12 ? 3 : 4, 0.1) * scale, sd: scale }));
@@ -66,7 +66,7 @@ function conclusions(seed, scale) {
     gate: gate.map(unscaled),
     needed,
     changePoints: [true, false].map((noisy) => segment(nights, THRESHOLD, 20, noisy).map(unscaled)),
-    influence: influenceOf(cloud, cloudsOf(cloud.outline)[0], 0),
+    influence: influenceOf(cloud, cloudsOf(cloud.study)[0], 0),
   };
 }
 

@@ -41,7 +41,7 @@ const history = {
   runs: ['2026-01-01', '2026-01-02'].map((day) => ({ directory: day, origin: { at: `${day}T00:00:00Z` } })),
   trends: [
     {
-      metric: analysis.outline.metrics[0],
+      metric: analysis.study.metrics[0],
       parameters: { load: 0.5 },
       readings: [10, 12].map((mean, run) => ({ run, mean, low: mean - 1, high: mean + 1, status: 'ok' })),
       changes: [{ run: 1, since: 0, before: 10, after: 12 }],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { robustnessDisplay } from '../../analysis/report/display-tables.ts';
+import { rankedCurves } from '../../analysis/results/robustness-curves.ts';
 import { recordsOf, robustnessTable } from '../../analysis/results/tables.ts';
-import { rankedCurves } from '../../analysis/robustness/ranking.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { notesOf } from './report.ts';
 import { analysed, series } from './support.ts';

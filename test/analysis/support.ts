@@ -1,14 +1,14 @@
 import { analyse } from '../../analysis/results/analyse.ts';
-import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
+import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { comparisonsTable, recordsOf, summaryTable } from '../../analysis/results/tables.ts';
 
 /**
  * Analyses points given as `{ metric: values }`, each against the first. NaN is a failed replication, null an absent
- * value and undefined a replication that has not run. `place` overrides what the outline says of the point at an index.
+ * value and undefined a replication that has not run. `place` overrides what the study says of the point at an index.
  */
 export function analysed(points, { metrics = { x: {} }, unstable = [], place = () => ({}), ...settings } = {}) {
   const names = Object.keys(metrics);
-  const outline = {
+  const study = {
     name: 'test',
     confidence: 0.95,
     intervalMethod: 'auto',
@@ -27,7 +27,7 @@ export function analysed(points, { metrics = { x: {} }, unstable = [], place = (
     })),
     ...settings,
   };
-  const analysis = analyse(outline, (index) => {
+  const analysis = analyse(study, (index) => {
     const headline = points[index][names[0]];
     const blockAt = (from) => {
       const numbers = [...headline.keys()].slice(from, from + BLOCK_SIZE);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
+import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { indexLog } from '../../coordinator/store/log-index.ts';
 import { readSample } from '../../coordinator/store/read-sample.ts';
 import { encodeLine } from '../../coordinator/store/records.ts';

@@ -8,12 +8,12 @@ import { gateOutcomes, historyOutcomes, runOf } from '../../bench/gate-trials.ts
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 
 function rowOf(old, fresh, { seed = 1, relative = 0.02, absolute = 0 } = {}) {
-  const bout = {
+  const runPair = {
     study: 's',
     baseline: runOf([Float64Array.from(old)], 1),
     candidate: runOf([Float64Array.from(fresh)], seed),
   };
-  return runGate([bout], { thresholdOf: () => ({ relative, absolute }) }).rows[0];
+  return runGate([runPair], { thresholdOf: () => ({ relative, absolute }) }).rows[0];
 }
 const series = (n, value) => Array.from({ length: n }, (_, at) => value(at));
 

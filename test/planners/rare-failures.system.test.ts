@@ -1,11 +1,11 @@
 // The planner of optimize on the checkpoint scenario with rare failures, where the exact means are known.
 import { expect, test } from 'vitest';
-import { BLOCK_SIZE } from '../../analysis/results/outline.ts';
+import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { optimizePlanner } from '../../coordinator/planners/optimize/planner.ts';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
 import { setUp } from '../support/simulate.ts';
 
-const basis = { confidence: 0.95, intervalMethod: 'auto', metrics: [{ name: 'makespan' }] };
+const settings = { confidence: 0.95, intervalMethod: 'auto', metrics: [{ name: 'makespan' }] };
 const TASK = { work: 86400, mtbf: 1e6 };
 const upTo = (count) => Array.from({ length: count }, (_, at) => at);
 
@@ -38,7 +38,7 @@ function chooser(designs, declared) {
       });
       return { abandoned: new Map(), blocks: () => blocks };
     }
-    const plan = optimizePlanner(optimize, book, { holds: () => true, sample }, basis, true).plan(0);
+    const plan = optimizePlanner(optimize, book, { holds: () => true, sample }, settings, true).plan(0);
     return designs[plan.finalists[0].choice[0]];
   };
 }

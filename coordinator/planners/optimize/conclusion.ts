@@ -1,10 +1,10 @@
 /** The end of a search: the order of its finalists, and the searched parameters that made no difference. */
 
-import type { Basis } from '../../../analysis/results/summary.ts';
+import type { EstimatorSettings } from '../../../analysis/results/summary.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { confirmedScore } from './confirm.ts';
 import type { Choice } from './designs.ts';
-import type { Design, Measurement } from './laboratory.ts';
+import type { Design, Measurement } from './evaluator.ts';
 import { byScore, type Scorer } from './score.ts';
 import type { Optimize } from './section.ts';
 
@@ -67,9 +67,9 @@ export function conclude<Point>(
   designs: readonly Design<Point>[],
   finalists: Conclusion<Point>['finalists'],
   measurements: readonly Measurement[],
-  { optimize, scorer, basis }: { optimize: Optimize; scorer: Scorer; basis: Basis },
+  { optimize, scorer, settings }: { optimize: Optimize; scorer: Scorer; settings: EstimatorSettings },
 ): Conclusion<Point> {
-  const scores = measurements.map((measured) => confirmedScore(measured, scorer, basis));
+  const scores = measurements.map((measured) => confirmedScore(measured, scorer, settings));
   const ranking = [...scores.keys()].sort((a, b) => byScore(scores[a], scores[b]));
   const unchanging = idleAxes(
     designs.map(({ choice, latest }) => ({ choice, measured: latest })),

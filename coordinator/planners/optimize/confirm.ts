@@ -1,15 +1,15 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
 import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
-import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/outline.ts';
-import { type Basis, type Estimate, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
+import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/study-description.ts';
+import { type Estimate, type EstimatorSettings, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
 import { clopperPearsonLower } from '../../../analysis/statistics/clopper-pearson.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf } from '../../../analysis/statistics/moments.ts';
 import { countOf } from '../../../analysis/statistics/series.ts';
 import type { Span } from '../../store/range-set.ts';
 import { FIRST_CONFIRMING } from '../planner.ts';
-import type { Design, Measurement } from './laboratory.ts';
+import type { Design, Measurement } from './evaluator.ts';
 import { isSmooth, type Score, type Scorer, UNUSABLE, violationOf } from './score.ts';
 
 /** In standard deviations. The last allows for a tail that ten replications did not show. */
@@ -50,25 +50,31 @@ function shortfall(
   constraint: Constraint,
   metric: number,
   level: number,
-  basis: Basis,
+  settings: EstimatorSettings,
 ): number {
   const column = measurement.columns.byMetric[metric];
   const estimate = measurement.estimates[metric] as Estimate;
-  const counts = constraint.probability !== undefined || basis.metrics[metric].kind === 'proportion';
+  const counts = constraint.probability !== undefined || settings.metrics[metric].kind === 'proportion';
   // A bound on a share holds for events that were never seen, and one on a mean does not.
   const doubt = (counts ? isBiased(estimate) : isDoubtedAt(estimate, column.n)) ? NOT_SHOWN : 0;
-  return Math.max(doubt, boundShortfall(column, constraint, metric, level, basis));
+  return Math.max(doubt, boundShortfall(column, constraint, metric, level, settings));
 }
 
 /** By how much a one-sided bound at `level` falls short of a constraint; 0 if it passes. */
-function boundShortfall(column: Column, constraint: Constraint, metric: number, level: number, basis: Basis): number {
+function boundShortfall(
+  column: Column,
+  constraint: Constraint,
+  metric: number,
+  level: number,
+  settings: EstimatorSettings,
+): number {
   const values = valuesOf(column);
   const lowerBound = (test: (value: number) => boolean): number =>
     clopperPearsonLower(countOf(values, test), column.n, level);
   const { probability, atMost = Infinity, atLeast = -Infinity } = constraint;
   if (probability !== undefined)
     return Math.max(0, 1 - lowerBound((value) => value >= atLeast && value <= atMost) / probability);
-  if (basis.metrics[metric].kind === 'proportion')
+  if (settings.metrics[metric].kind === 'proportion')
     return violationOf(
       constraint,
       lowerBound((value) => value === 1),
@@ -76,17 +82,17 @@ function boundShortfall(column: Column, constraint: Constraint, metric: number, 
     );
   const { low, high } = meanInterval(momentsOf(values), {
     confidence: 1 - 2 * level,
-    intervalMethod: basis.intervalMethod,
+    intervalMethod: settings.intervalMethod,
   });
   return violationOf(constraint, low, high);
 }
 
 /** Each finalist has a fifth of the error rate, so that it holds for whichever of them is reported. */
-export function confirmedScore(measurement: Measurement, scorer: Scorer, basis: Basis): Score {
+export function confirmedScore(measurement: Measurement, scorer: Scorer, settings: EstimatorSettings): Score {
   if (!scorer.isUsable(measurement)) return UNUSABLE;
-  const level = (1 - basis.confidence) / MOST_FINALISTS;
+  const level = (1 - settings.confidence) / MOST_FINALISTS;
   const shortfalls = scorer.goal.constraints.map((constraint) =>
-    shortfall(measurement, constraint, scorer.indexOf(constraint.metric), level, basis),
+    shortfall(measurement, constraint, scorer.indexOf(constraint.metric), level, settings),
   );
   if (shortfalls.every((each) => each === 0)) return { violation: 0, cost: scorer.score(measurement).cost };
   // A share says little of how near a design is that never meets the bound, so the nearest is found as in the search.

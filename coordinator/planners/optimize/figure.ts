@@ -11,14 +11,23 @@ import {
   wholeChart,
 } from '../../../analysis/figures/spec.ts';
 import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
-import type { Constraint, Optimization, Outline, Search, TriedDesign } from '../../../analysis/results/outline.ts';
 import { placeOf, shownCell, withUnit } from '../../../analysis/results/point-names.ts';
+import type {
+  Constraint,
+  Optimization,
+  Search,
+  StudyDescription,
+  TriedDesign,
+} from '../../../analysis/results/study-description.ts';
 import { givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
 import { distinctKeys } from '../../../support/collections.ts';
 import { counted, percent, printable } from '../../../support/wording.ts';
 
 /** There is none while the search has not yet tried the design that stands in for its choice. */
-export function chosenDesign({ optimization, points }: Outline, { tried, chosen }: Search): TriedDesign | undefined {
+export function chosenDesign(
+  { optimization, points }: StudyDescription,
+  { tried, chosen }: Search,
+): TriedDesign | undefined {
   return tried.find(({ values }) => optimization?.over.every((axis, at) => values[at] === points[chosen].values[axis]));
 }
 
@@ -51,7 +60,7 @@ function widestAxis({ over, searches }: Optimization): number {
 }
 
 /** The place in `over` of the axis whose values get a symbol each: the policy, or else the first with a few names. */
-function seriesAxis({ axes }: Outline, { over, searches }: Optimization, taken?: number): number | undefined {
+function seriesAxis({ axes }: StudyDescription, { over, searches }: Optimization, taken?: number): number | undefined {
   const tried = searches.flatMap((search) => search.tried);
   const named = [...over.keys()].filter((at) => {
     const levels = [...distinctKeys(tried, ({ values }) => values[at])];
@@ -66,22 +75,22 @@ function scaleOf(values: readonly number[]): ScaleChoice {
   return choice.scale.domain ? choice : { ...choice, scale: { ...choice.scale, nice: false, padding: 14 } };
 }
 
-export function designsChart(outline: Outline, optimization: Optimization): TopLevelSpec | undefined {
+export function designsChart(study: StudyDescription, optimization: Optimization): TopLevelSpec | undefined {
   const { over, constraints } = optimization;
   const searches = [...evenlySpaced(optimization.searches, MAX_PANELS)];
   if (searches.length === 0) return undefined;
   const first = constraints.at(0);
   const along = widestAxis(optimization);
-  const series = seriesAxis(outline, optimization, first ? undefined : along);
+  const series = seriesAxis(study, optimization, first ? undefined : along);
   const isDrawable = ({ objective, constrained }: TriedDesign): boolean =>
     objective !== null && (first === undefined || constrained !== null);
   const marksOf = (search: Search): { x: unknown; y: number; panel: string; look: string; series: string }[] => {
-    const point = outline.points[search.chosen];
+    const point = study.points[search.chosen];
     const drawable = search.tried.filter(isDrawable);
-    const chosen = chosenDesign(outline, search);
+    const chosen = chosenDesign(study, search);
     const frontier = evenlySpaced(frontierOf(drawable, optimization), MAX_MARKS / MAX_PANELS);
     const kept = evenlySpaced(drawable, Math.floor(MAX_MARKS / searches.length));
-    const panel = printable(placeOf(outline, point, givenAxes(outline)));
+    const panel = printable(placeOf(study, point, givenAxes(study)));
     return drawable
       .filter((design) => kept.has(design) || frontier.has(design) || design === chosen)
       .map((design) => ({
@@ -100,24 +109,24 @@ export function designsChart(outline: Outline, optimization: Optimization): TopL
   const bounds = [first?.atLeast, first?.atMost].filter((bound) => bound !== undefined);
   const xs = [...distinctKeys(marks, ({ x }) => x)];
   const numeric = xs.every((x): x is number => typeof x === 'number');
-  const limited = outline.metrics.find(({ name }) => name === first?.metric);
+  const limited = study.metrics.find(({ name }) => name === first?.metric);
   const quantity = constrainedQuantity(first);
-  const axis = outline.axes[over[along]];
+  const axis = study.axes[over[along]];
   const title = limited ? `${withUnit(limited)}, ${quantity}` : withUnit(axis);
   const x = numeric
     ? channel('x', title, first ? scaleOf([...xs, ...bounds]) : parameterScale(xs, axis.integer))
     : { field: 'x', type: 'nominal', sort: null, axis: { title: printable(title), labelAngle: -30 } };
-  const y = channel('y', withUnit(outline.metrics[goalMetrics(outline)[0]]), scaleOf(marks.map((mark) => mark.y)));
+  const y = channel('y', withUnit(study.metrics[goalMetrics(study)[0]]), scaleOf(marks.map((mark) => mark.y)));
   const byLook = (range: string[]): Spec => ({
     field: 'look',
     type: 'nominal',
     scale: { domain: ['looks feasible', 'looks infeasible'], range },
     legend: first ? { title: null, orient: 'top' } : null,
   });
-  const panelled = givenAxes(outline).length > 0;
+  const panelled = givenAxes(study).length > 0;
   const names = [...distinctKeys(marks, (mark) => mark.series)];
   const bySeries = (at: number, range: string[]): Spec =>
-    seriesChannel(names, range, legendAbove(withUnit(outline.axes[over[at]]), names, panelled));
+    seriesChannel(names, range, legendAbove(withUnit(study.axes[over[at]]), names, panelled));
   const symbols =
     series === undefined
       ? { color: byLook(COLOURS), shape: byLook(['circle', 'triangle-up']) }

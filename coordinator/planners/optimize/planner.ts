@@ -1,11 +1,11 @@
-import type { Basis } from '../../../analysis/results/summary.ts';
+import type { EstimatorSettings } from '../../../analysis/results/summary.ts';
 import { seededStreams } from '../../../scenarios/kernel/index.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Evidence, Plan, Planner, PlanPoint, Rise } from '../planner.ts';
 import { type Conclusion, conclude, unconfirmed } from './conclusion.ts';
 import { confirmationOf, finalistsOf } from './confirm.ts';
 import { choiceAt, countOfDesigns, type DesignBook, everyChoice, type Refusal } from './designs.ts';
-import { type Design, Laboratory, Pending } from './laboratory.ts';
+import { type Design, Evaluator, Pending } from './evaluator.ts';
 import { type RaceDoubts, race } from './race.ts';
 import { searchAtRandom } from './random-search.ts';
 import { Scorer, UNUSABLE } from './score.ts';
@@ -21,20 +21,20 @@ export interface SearchPlan<Point> extends Plan<Point>, Conclusion<Point>, RaceD
 }
 
 function explore<Point extends PlanPoint>(
-  laboratory: Laboratory<Point>,
+  evaluator: Evaluator<Point>,
   { over, budget }: Optimize,
   scorer: Scorer,
 ): void {
-  if (countOfDesigns(over) <= budget) return void laboratory.try(everyChoice(over));
+  if (countOfDesigns(over) <= budget) return void evaluator.try(everyChoice(over));
   const terrain = {
     dimensions: over.length,
     spanned: over.filter(({ values }) => values.length > 1).length,
     scoresAt: (places: readonly number[][]) =>
-      laboratory
+      evaluator
         .try(places.map((place) => choiceAt(over, place)))
         .map((design) => (design ? scorer.score(design.first) : UNUSABLE)),
-    tried: () => laboratory.designs.length,
-    spent: () => laboratory.spent,
+    tried: () => evaluator.designs.length,
+    spent: () => evaluator.spent,
   };
   // Every point of the study, under every seed, starts from the same draws.
   searchAtRandom(terrain, seededStreams(0)(0)('search'));
@@ -45,38 +45,38 @@ export function optimizePlanner<Point extends PlanPoint>(
   optimize: Optimize,
   book: DesignBook<Point>,
   evidence: Evidence,
-  basis: Basis,
+  settings: EstimatorSettings,
   raceMayRise = false,
 ): Planner<Point, SearchPlan<Point>> {
-  const scorer = new Scorer(optimize, basis.metrics);
+  const scorer = new Scorer(optimize, settings.metrics);
 
   function plan(track: number): SearchPlan<Point> {
-    const laboratory = new Laboratory((choice) => book(track, choice), evidence, basis, optimize.budget);
-    const { designs, refusals } = laboratory;
+    const evaluator = new Evaluator((choice) => book(track, choice), evidence, settings, optimize.budget);
+    const { designs, refusals } = evaluator;
     const start = optimize.starts[track];
     let conclusion = unconfirmed([{ choice: start, point: book(track, start) as Point }]);
-    let confirmation = confirmationOf(optimize, basis.metrics);
+    let confirmation = confirmationOf(optimize, settings.metrics);
     let doubts: RaceDoubts = {};
     const rises: Rise<Point>[] = [];
     try {
-      explore(laboratory, optimize, scorer);
-      if (designs.length === 0) laboratory.try([start]);
-      const racing = raceSizes(designs, optimize, basis, raceMayRise);
+      explore(evaluator, optimize, scorer);
+      if (designs.length === 0) evaluator.try([start]);
+      const racing = raceSizes(designs, optimize, settings, raceMayRise);
       rises.push(...racing.rises);
-      const outcome = race(laboratory, scorer, racing);
+      const outcome = race(evaluator, scorer, racing);
       const finalists = finalistsOf(outcome.winner, designs, scorer);
-      const confirming = confirmationSize(finalists, optimize, basis);
+      const confirming = confirmationSize(finalists, optimize, settings);
       rises.push(...confirming.rises);
       [conclusion, confirmation, doubts] = [unconfirmed(finalists), confirming.span, outcome.doubts];
-      const measurements = laboratory.confirm(finalists, confirmation);
-      conclusion = conclude(designs, finalists, measurements, { optimize, scorer, basis });
+      const measurements = evaluator.confirm(finalists, confirmation);
+      conclusion = conclude(designs, finalists, measurements, { optimize, scorer, settings });
       // A race that was too short may not have met the event that parts an axis's values.
       if (doubts.shortRace)
         conclusion = { ...conclusion, idle: [], seeminglyIdle: [...conclusion.idle, ...conclusion.seeminglyIdle] };
     } catch (error) {
       if (!(error instanceof Pending)) throw error;
     }
-    const { demands, probes } = laboratory;
+    const { demands, probes } = evaluator;
     return { demands, probes, rises, designs, refusals, confirmation, scorer, ...conclusion, ...doubts };
   }
 

@@ -1,14 +1,14 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
 
-import { roundingIn } from '../../../analysis/comparison/comparison.ts';
 import { pairsOf } from '../../../analysis/results/columns.ts';
-import type { ShortRace } from '../../../analysis/results/outline.ts';
+import { roundingIn } from '../../../analysis/results/comparison.ts';
+import type { ShortRace } from '../../../analysis/results/study-description.ts';
 import type { Estimate } from '../../../analysis/results/summary.ts';
 import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
 import { momentsOf, replicationsForSkew } from '../../../analysis/statistics/moments.ts';
 import { minus } from '../../../analysis/statistics/series.ts';
 import type { PlanPoint } from '../planner.ts';
-import type { Design, Laboratory } from './laboratory.ts';
+import type { Design, Evaluator } from './evaluator.ts';
 import type { Scorer } from './score.ts';
 import type { RaceSizes } from './sizes.ts';
 
@@ -51,12 +51,12 @@ function neededToChoose<Point>(leader: Design<Point>, field: readonly Design<Poi
 
 /** The winner is the nearest design if none looks feasible. Sizes double from `first` up to `last`. */
 export function race<Point extends PlanPoint>(
-  laboratory: Laboratory<Point>,
+  evaluator: Evaluator<Point>,
   scorer: Scorer,
   { floor, first, last }: RaceSizes,
 ): { winner: Design<Point>; doubts: RaceDoubts } {
-  const usable = laboratory.designs.filter(({ latest }) => scorer.isUsable(latest));
-  if (usable.length < 2) return { winner: scorer.best(laboratory.designs), doubts: {} };
+  const usable = evaluator.designs.filter(({ latest }) => scorer.isUsable(latest));
+  if (usable.length < 2) return { winner: scorer.best(evaluator.designs), doubts: {} };
   const beatenBy = new Map<Design<Point>, Design<Point>>();
   const looksFeasible = ({ latest }: Design<Point>): boolean => scorer.score(latest).violation === 0;
   // More replications may show a leader to be infeasible. The designs that it had beaten then return.
@@ -68,7 +68,7 @@ export function race<Point extends PlanPoint>(
   let shortRace: ShortRace | undefined = first < floor ? { had: first, needs: floor } : undefined;
   for (let field = usable; field.length > 0; field = usable.filter(isInRace)) {
     const behind = field.filter(({ latest }) => latest.columns.rows < count);
-    for (const [at, measured] of laboratory.measure(behind, { from: 0, count }).entries()) behind[at].latest = measured;
+    for (const [at, measured] of evaluator.measure(behind, { from: 0, count }).entries()) behind[at].latest = measured;
     if (behind.length > 0) continue;
     const leader = scorer.best(field);
     const needs = neededToChoose(leader, field, scorer);
@@ -88,5 +88,5 @@ export function race<Point extends PlanPoint>(
     for (const [at, design] of field.entries()) if (gains[at] < 0) beatenBy.set(design, leader);
     count = Math.min(last, 2 * count);
   }
-  return { winner: scorer.best(laboratory.designs), doubts: { shortRace } };
+  return { winner: scorer.best(evaluator.designs), doubts: { shortRace } };
 }

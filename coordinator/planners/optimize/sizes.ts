@@ -1,13 +1,13 @@
 /** How many replications each stage of a search takes. */
 
 import { affordableNeed, MOST_RISE } from '../../../analysis/results/needs.ts';
-import type { Declared } from '../../../analysis/results/outline.ts';
-import type { Basis } from '../../../analysis/results/summary.ts';
+import type { Declared } from '../../../analysis/results/study-description.ts';
+import type { EstimatorSettings } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Rise } from '../planner.ts';
 import { confirmationOf, MOST_FINALISTS } from './confirm.ts';
 import { countOfDesigns } from './designs.ts';
-import { FIRST_LOOK, type Measurement } from './laboratory.ts';
+import { FIRST_LOOK, type Measurement } from './evaluator.ts';
 import { involves, isSmooth } from './score.ts';
 import type { Optimize } from './section.ts';
 
@@ -32,12 +32,12 @@ export interface RaceSizes {
 /** The designs that need more than the `usual` count, and no more than `most`. */
 function risesOf<Point extends Declared>(
   designs: readonly Entrant<Point>[],
-  basis: Basis,
+  settings: EstimatorSettings,
   usual: number,
   most: number,
 ): Rise<Point>[] {
   return designs.flatMap(({ point, latest }) => {
-    const need = affordableNeed(point, basis, most, latest?.columns.tailWeight);
+    const need = affordableNeed(point, settings, most, latest?.columns.tailWeight);
     return need && need.replications > usual ? { point, usual, need } : [];
   });
 }
@@ -49,24 +49,24 @@ const countFor = (rises: readonly Rise<unknown>[], usual: number): number =>
 export function raceSizes<Point extends Declared>(
   designs: readonly Entrant<Point>[],
   optimize: Optimize,
-  basis: Basis,
+  settings: EstimatorSettings,
   mayRise: boolean,
 ): RaceSizes & { readonly rises: Rise<Point>[] } {
   const { longestRace } = optimize;
-  const floor = isSmooth(optimize, basis.metrics) ? FIRST_LOOK.count : FLOOR;
+  const floor = isSmooth(optimize, settings.metrics) ? FIRST_LOOK.count : FLOOR;
   const usual = Math.min(floor, longestRace);
-  const metrics = basis.metrics.filter(({ name }) => involves(optimize, name));
-  const rises = risesOf(designs, { ...basis, metrics }, usual, (mayRise ? MOST_RACE_RISE : 1) * longestRace);
+  const metrics = settings.metrics.filter(({ name }) => involves(optimize, name));
+  const rises = risesOf(designs, { ...settings, metrics }, usual, (mayRise ? MOST_RACE_RISE : 1) * longestRace);
   return { floor, first: countFor(rises, usual), last: countFor(rises, longestRace), rises };
 }
 
 export function confirmationSize<Point extends Declared>(
   finalists: readonly Entrant<Point>[],
   optimize: Optimize,
-  basis: Basis,
+  settings: EstimatorSettings,
 ): { readonly span: Span; readonly rises: Rise<Point>[] } {
-  const { from, count } = confirmationOf(optimize, basis.metrics);
-  const rises = risesOf(finalists, basis, count, MOST_RISE * count);
+  const { from, count } = confirmationOf(optimize, settings.metrics);
+  const rises = risesOf(finalists, settings, count, MOST_RISE * count);
   return { span: { from, count: countFor(rises, count) }, rises };
 }
 
@@ -74,13 +74,13 @@ export function confirmationSize<Point extends Declared>(
 export function replicationsOfSearch(
   known: readonly Declared[],
   optimize: Optimize,
-  basis: Basis,
+  settings: EstimatorSettings,
   mayRise = false,
 ): number {
   const entrants = known.map((point) => ({ point }));
   const designs = Math.min(optimize.budget, countOfDesigns(optimize.over));
   const finalists = Math.min(designs, optimize.constraints.length > 0 ? MOST_FINALISTS : 1);
-  const { first, last } = raceSizes(entrants, optimize, basis, mayRise);
+  const { first, last } = raceSizes(entrants, optimize, settings, mayRise);
   const racing = designs > 1 ? designs * first + RACERS * (last - first) : FIRST_LOOK.count;
-  return racing + finalists * confirmationSize(entrants, optimize, basis).span.count;
+  return racing + finalists * confirmationSize(entrants, optimize, settings).span.count;
 }

@@ -15,8 +15,14 @@ import {
 import type { PlannerView } from '../../../analysis/report/planner-view.ts';
 import { describeFigure } from '../../../analysis/report/run-page.ts';
 import type { Analysis } from '../../../analysis/results/analyse.ts';
-import type { Constraint, Goal, Optimization, Outline, Search } from '../../../analysis/results/outline.ts';
 import { placeOf, shownCell } from '../../../analysis/results/point-names.ts';
+import type {
+  Constraint,
+  Goal,
+  Optimization,
+  Search,
+  StudyDescription,
+} from '../../../analysis/results/study-description.ts';
 import { bestAxes, givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
 import { constraintShare } from '../../../analysis/search/constraint-share.ts';
 import { countBy, groupBy } from '../../../support/collections.ts';
@@ -53,29 +59,29 @@ function shareCells(analysis: Analysis, point: number, constraint: Constraint | 
 
 /** `limit` and `more` count searches. */
 export function bestDisplay(analysis: Analysis, limit: number): DisplayTable {
-  const { outline, results } = analysis;
-  const searches = outline.optimization?.searches ?? [];
-  const axes = bestAxes(outline);
-  const chances = outline.optimization?.constraints.filter(({ probability }) => probability !== undefined) ?? [];
+  const { study, results } = analysis;
+  const searches = study.optimization?.searches ?? [];
+  const axes = bestAxes(study);
+  const chances = study.optimization?.constraints.filter(({ probability }) => probability !== undefined) ?? [];
   const chanceOf = (metric: number): Constraint | undefined =>
-    chances.find((constraint) => constraint.metric === outline.metrics[metric].name);
+    chances.find((constraint) => constraint.metric === study.metrics[metric].name);
   const rows = searches.slice(0, limit).flatMap((search) => {
     const { feasible, chosen, tried, idle } = search;
     const subject = [
-      ...axes.map((axis) => (idle.includes(axis) ? 'any' : shownCell(outline.points[chosen].values[axis]))),
+      ...axes.map((axis) => (idle.includes(axis) ? 'any' : shownCell(study.points[chosen].values[axis]))),
       feasible === null ? 'not yet known' : feasible ? 'yes' : 'no',
       wholeNumber(tried.length),
     ];
-    return goalMetrics(outline).map((metric, at) => [
+    return goalMetrics(study).map((metric, at) => [
       ...subject.map((cell) => (at === 0 ? cell : '')),
-      outline.metrics[metric].name,
+      study.metrics[metric].name,
       ...estimateCells(results[chosen], metric),
       ...(chances.length > 0 ? shareCells(analysis, chosen, chanceOf(metric)) : []),
     ]);
   });
   return {
     header: [
-      ...axes.map((axis) => textColumn(outline.axes[axis].name)),
+      ...axes.map((axis) => textColumn(study.axes[axis].name)),
       textColumn('feasible'),
       numberColumn('tried'),
       textColumn('metric'),
@@ -90,13 +96,13 @@ export function bestDisplay(analysis: Analysis, limit: number): DisplayTable {
 const rough = (value: number | null): string => `≈ ${Number(value?.toPrecision(3))}`;
 
 /** Names the designs on the frontier of each search. Their numbers are the search's, and are marked as rough. */
-export function frontierDisplay(outline: Outline, optimization: Optimization, limit: number): DisplayTable {
+export function frontierDisplay(study: StudyDescription, optimization: Optimization, limit: number): DisplayTable {
   const { over, objective, constraints, searches } = optimization;
-  const given = givenAxes(outline);
+  const given = givenAxes(study);
   const rows = searches.flatMap((search) => {
-    const chosen = chosenDesign(outline, search);
+    const chosen = chosenDesign(study, search);
     return frontierOf(search.tried, optimization).map((design) => [
-      ...given.map((axis) => shownCell(outline.points[search.chosen].values[axis])),
+      ...given.map((axis) => shownCell(study.points[search.chosen].values[axis])),
       ...design.values.map((value, at) => (search.idle.includes(over[at]) ? 'any' : shownCell(value))),
       rough(design.constrained),
       rough(design.objective),
@@ -105,7 +111,7 @@ export function frontierDisplay(outline: Outline, optimization: Optimization, li
   });
   return {
     header: [
-      ...[...given, ...over].map((axis) => textColumn(outline.axes[axis].name)),
+      ...[...given, ...over].map((axis) => textColumn(study.axes[axis].name)),
       numberColumn(`${constraints.at(0)?.metric}, ${constrainedQuantity(constraints.at(0))}`),
       numberColumn(`${objective}, mean`),
       textColumn('looks'),
@@ -115,8 +121,8 @@ export function frontierDisplay(outline: Outline, optimization: Optimization, li
   };
 }
 
-function searchNotes(outline: Outline, { searches, over }: Optimization): Note[] {
-  const { points, axes } = outline;
+function searchNotes(study: StudyDescription, { searches, over }: Optimization): Note[] {
+  const { points, axes } = study;
   /** One note for all the searches that pass `test`. It concerns their chosen designs. */
   const note = (
     kind: string,
@@ -126,7 +132,7 @@ function searchNotes(outline: Outline, { searches, over }: Optimization): Note[]
   ): Note[] => {
     const affected = searches.filter(test);
     if (affected.length === 0) return [];
-    const example = placeOf(outline, points[affected[0].chosen], givenAxes(outline));
+    const example = placeOf(study, points[affected[0].chosen], givenAxes(study));
     const several = affected.length > 1 ? `${counted(affected.length, 'point')}, such as ` : '';
     const text = sentence(example && ` at ${several}${example}`, affected);
     return [{ kind, severity, points: affected.map(({ chosen }) => points[chosen].id), metrics: [], text }];
@@ -186,15 +192,15 @@ function capped(notes: readonly Note[]): Note[] {
 }
 
 /** The scenario's warnings about designs, set apart by whether they touch the answer. */
-function designWarnings(outline: Outline, { searches }: Optimization): { ofChosen: Note[]; ofOthers: Note[] } {
+function designWarnings(study: StudyDescription, { searches }: Optimization): { ofChosen: Note[]; ofOthers: Note[] } {
   const tried = searches.flatMap((search) => search.tried);
   const counts = countBy(
     tried.flatMap(({ warnings }) => [...new Set(warnings)]),
     String,
   );
   const chosenWarnings = searches.flatMap((search) => {
-    const { id } = outline.points[search.chosen];
-    return [...new Set(chosenDesign(outline, search)?.warnings)].map((message) => ({ id, message }));
+    const { id } = study.points[search.chosen];
+    return [...new Set(chosenDesign(study, search)?.warnings)].map((message) => ({ id, message }));
   });
   const chosen = groupBy(chosenWarnings, ({ message }) => message);
   const subject = (message: string, count: number): string => {
@@ -217,20 +223,20 @@ const FRONTIER_CAUTION =
   "These numbers are the search's, from as few as 10 replications, and flatter the designs that were lucky. Run a design on its own before you quote it.";
 
 /** The designs that were tried: their figure, their frontier, and the warnings about those that were not chosen. */
-function triedDesigns(outline: Outline, optimization: Optimization, limit: number, screen: Screen): Content {
-  const objective = outline.metrics[goalMetrics(outline)[0]];
-  const frontier = frontierDisplay(outline, optimization, limit);
+function triedDesigns(study: StudyDescription, optimization: Optimization, limit: number, screen: Screen): Content {
+  const objective = study.metrics[goalMetrics(study)[0]];
+  const frontier = frontierDisplay(study, optimization, limit);
   const { length } = frontier.rows;
   return [
-    figure(describeFigure(outline, objective, DESIGNS_FIGURE, 'each design that was tried'), () =>
-      designsChart(outline, optimization),
+    figure(describeFigure(study, objective, DESIGNS_FIGURE, 'each design that was tried'), () =>
+      designsChart(study, optimization),
     ),
     length > 0 &&
       fold('The designs on the frontier', length, true, [
         paragraph(FRONTIER_CAUTION, 'quiet'),
         pageTable(frontier, 'design'),
       ]),
-    designWarnings(outline, optimization).ofOthers.map(({ text }) => paragraph(screen(text), 'quiet')),
+    designWarnings(study, optimization).ofOthers.map(({ text }) => paragraph(screen(text), 'quiet')),
   ];
 }
 
@@ -239,18 +245,18 @@ const method = ({ mostFinalists }: Optimization): string =>
 
 /** Undefined for a study with no search. */
 export function optimizeView(analysis: Analysis): PlannerView | undefined {
-  const { outline } = analysis;
-  const { optimization } = outline;
+  const { study } = analysis;
+  const { optimization } = study;
   if (optimization === undefined) return undefined;
   return {
     title: 'Best design',
     goal: goalPhrase(optimization),
     pointNoun: 'finalist',
-    metrics: goalMetrics(outline),
+    metrics: goalMetrics(study),
     file: 'best.csv',
     answer: (limit) => bestDisplay(analysis, limit),
-    details: (limit, screen) => triedDesigns(outline, optimization, limit, screen),
-    notes: () => [...searchNotes(outline, optimization), ...designWarnings(outline, optimization).ofChosen],
+    details: (limit, screen) => triedDesigns(study, optimization, limit, screen),
+    notes: () => [...searchNotes(study, optimization), ...designWarnings(study, optimization).ofChosen],
     method: [method(optimization)],
   };
 }

@@ -1,12 +1,12 @@
 /** Each robustness curve in brief: how far it stays within tolerance, where it turns unstable, and its worst change. */
 
 import { groupBy } from '../../support/collections.ts';
-import { referrers } from '../comparison/family.ts';
-import type { Analysis } from '../results/analyse.ts';
-import type { MetricInfo } from '../results/outline.ts';
-import type { Status } from '../results/summary.ts';
-import { GRAVEST_FIRST } from '../results/summary.ts';
+import type { Analysis } from './analyse.ts';
 import { type Change, worsening } from './change.ts';
+import { referrers } from './family.ts';
+import type { MetricInfo } from './study-description.ts';
+import type { Status } from './summary.ts';
+import { GRAVEST_FIRST } from './summary.ts';
 
 interface Step {
   readonly at: number;
@@ -73,16 +73,16 @@ export function byDemerits({ demerits: a }: Curve, { demerits: b }: Curve): numb
 
 /** The curves that compete with each other, the most robust first, for as many sets as it takes to have `most` curves. */
 export function rankedCurves(
-  { outline, results, changesAt }: Analysis,
+  { study, results, changesAt }: Analysis,
   metric: number,
   most = Infinity,
 ): { rankings: Curve[][]; curves: number } {
-  const { points, compare, robustness } = outline;
+  const { points, compare, robustness } = study;
   if (robustness === undefined) return { rankings: [], curves: 0 };
   const valueAt = (index: number): number => points[index].values[robustness.axis] as number;
   const nominals = [...points.keys()].filter((index) => points[index].nominal === index && changesAt(index)[metric]);
   const compared = compare !== undefined && compare.axis !== robustness.axis;
-  const membersOf = referrers(outline, 'nominal');
+  const membersOf = referrers(study, 'nominal');
   const rankings: Curve[][] = [];
   let count = 0;
   for (const rivals of groupBy(nominals, (index) => (compared ? (points[index].baseline ?? index) : 0)).values()) {
@@ -95,7 +95,7 @@ export function rankedCurves(
         unstable: results[index].stability === 'unstable',
         row: changesAt(index)[metric],
       }));
-      return curveOf(steps, members.indexOf(nominal), nominal, outline.metrics[metric]);
+      return curveOf(steps, members.indexOf(nominal), nominal, study.metrics[metric]);
     });
     rankings.push(curves.sort(byDemerits));
   }

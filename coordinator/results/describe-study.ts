@@ -1,9 +1,9 @@
 /** Describes a stored run to the analysis. */
 
-import type { Cell, Outline } from '../../analysis/results/outline.ts';
+import type { Cell, StudyDescription } from '../../analysis/results/study-description.ts';
 import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
-import { basisOf } from '../planners/choose.ts';
+import { estimatorSettingsOf } from '../planners/choose.ts';
 import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
 import { type StoredStudy, searchedNames } from '../planners/sections.ts';
 import { pointWarnings } from '../points/warnings.ts';
@@ -48,7 +48,7 @@ function placesOf(
   return { names, places: points.map((_, index) => placeOf(index, names)) };
 }
 
-export function outlineOf(manifest: Manifest, selection: Selection, log: LogIndex): Outline {
+export function describeStudy(manifest: Manifest, selection: Selection, log: LogIndex): StudyDescription {
   const { study, scenario, warnings } = manifest;
   const { demands, searches = [] } = selection;
   const points = demands.map(({ point }) => point);
@@ -89,7 +89,7 @@ export function outlineOf(manifest: Manifest, selection: Selection, log: LogInde
   );
   return {
     name: study.name,
-    ...basisOf(manifest),
+    ...estimatorSettingsOf(manifest),
     optimization: study.optimize && {
       direction: study.optimize.direction,
       objective: study.optimize.objective,

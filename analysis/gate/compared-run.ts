@@ -1,5 +1,5 @@
-import type { Columns } from './columns.ts';
-import type { Cell, Outline } from './outline.ts';
+import type { Columns } from '../results/columns.ts';
+import type { Cell, StudyDescription } from '../results/study-description.ts';
 
 export interface Origin {
   /** In ISO form. */
@@ -14,9 +14,9 @@ export interface Timing {
 }
 
 /** A run, as it is set against other runs. */
-export interface Subject {
+export interface ComparedRun {
   readonly directory: string;
-  readonly outline: Outline;
+  readonly study: StudyDescription;
   readonly origin: Origin;
   /** Runs with the same text here met the same random numbers. */
   readonly streams: string;

@@ -1,5 +1,5 @@
 import { type Columns, columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
-import { type Basis, type PointSummary, summarise } from '../../../analysis/results/summary.ts';
+import { type EstimatorSettings, type PointSummary, summarise } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import { type Demand, type Evidence, type PlanPoint, probesOf, runName } from '../planner.ts';
 import type { Choice, Refusal } from './designs.ts';
@@ -27,7 +27,7 @@ export class Pending extends Error {}
  * Serves one pass of a search from the stored results, and notes all that it asks for. A search is replayed from its
  * start each time it is planned, so it depends on those results alone.
  */
-export class Laboratory<Point extends PlanPoint> {
+export class Evaluator<Point extends PlanPoint> {
   /** In the order in which they were tried. */
   readonly designs: Design<Point>[] = [];
   readonly refusals: Refusal[] = [];
@@ -37,18 +37,18 @@ export class Laboratory<Point extends PlanPoint> {
   private readonly known = new Map<string, Design<Point> | undefined>();
   private readonly lookUp: (choice: Choice) => Point | Refusal | undefined;
   private readonly evidence: Evidence;
-  private readonly basis: Basis;
+  private readonly settings: EstimatorSettings;
   private readonly budget: number;
 
   constructor(
     lookUp: (choice: Choice) => Point | Refusal | undefined,
     evidence: Evidence,
-    basis: Basis,
+    settings: EstimatorSettings,
     budget: number,
   ) {
     this.lookUp = lookUp;
     this.evidence = evidence;
-    this.basis = basis;
+    this.settings = settings;
     this.budget = budget;
   }
 
@@ -82,29 +82,33 @@ export class Laboratory<Point extends PlanPoint> {
 
   /** Asks for all of them before it finds any missing, so that they run side by side. */
   measure(designs: readonly { readonly point: Point }[], span: Span): Measurement[] {
-    return this.measureOn(designs, span, { ...this.basis, secondStart: undefined });
+    return this.measureOn(designs, span, { ...this.settings, secondStart: undefined });
   }
 
   /** Measures the finalists, and tests each for dependence on the start. */
   confirm(finalists: readonly { readonly point: Point }[], span: Span): Measurement[] {
     this.probes = probesOf(
       finalists.map(({ point }) => ({ point, ...span })),
-      this.basis,
+      this.settings,
     );
-    const measurements = this.measureOn(finalists, span, this.basis);
+    const measurements = this.measureOn(finalists, span, this.settings);
     if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
     return measurements;
   }
 
-  private measureOn(designs: readonly { readonly point: Point }[], { from, count }: Span, basis: Basis): Measurement[] {
+  private measureOn(
+    designs: readonly { readonly point: Point }[],
+    { from, count }: Span,
+    settings: EstimatorSettings,
+  ): Measurement[] {
     for (const { point } of designs) {
       const name = runName(point.key, from);
       if (count > (this.wanted.get(name)?.count ?? 0)) this.wanted.set(name, { point, from, count });
     }
     if (!designs.every(({ point }) => this.evidence.holds(point.key, { from, count }))) throw new Pending();
     return designs.map(({ point: { key, unstable, fixed, disturbances } }) => {
-      const columns = columnsOf(this.evidence.sample(key, { from, count }), basis.metrics.length, IN_MEMORY);
-      return { columns, ...summarise({ replications: count, unstable, fixed, disturbances }, columns, basis) };
+      const columns = columnsOf(this.evidence.sample(key, { from, count }), settings.metrics.length, IN_MEMORY);
+      return { columns, ...summarise({ replications: count, unstable, fixed, disturbances }, columns, settings) };
     });
   }
 }

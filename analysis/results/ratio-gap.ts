@@ -1,8 +1,9 @@
 /** Why a comparison that has an interval for its difference has none for its ratio. */
-import type { Analysis, PointResult } from '../results/analyse.ts';
-import type { Estimate } from '../results/summary.ts';
+
 import { studentCritical } from '../statistics/critical-values.ts';
 import { ROUNDING } from '../statistics/moments.ts';
+import type { Analysis, PointResult } from './analyse.ts';
+import type { Estimate } from './summary.ts';
 
 const isFlat = ({ method, mean, sd }: Estimate): boolean =>
   method !== 'exact' && (sd ?? 0) <= ROUNDING * Math.abs(mean ?? 0);

@@ -1,26 +1,26 @@
 /** Stored runs, as `compare` and `history` see them. */
-import type { Subject } from '../../analysis/results/subject.ts';
+import type { ComparedRun } from '../../analysis/gate/compared-run.ts';
 import { evidenceOf } from '../planners/choose.ts';
 import { readPoint } from '../store/read-sample.ts';
 import { withColumns } from '../store/scratch.ts';
 import type { StoredSlice } from '../store/slice-table.ts';
 import { givenAt } from '../study/grid.ts';
-import { cellOf } from './outline.ts';
+import { cellOf } from './describe-study.ts';
 import type { Run } from './run.ts';
 
-export function subjectOf({ directory, manifest, index, outline, demands }: Run): Subject {
+export function comparedRunOf({ directory, manifest, index, study: description, demands }: Run): ComparedRun {
   const { study, scenario } = manifest;
   const evidence = evidenceOf(manifest, index);
   // A file parameter is in the study alone, by its label.
   const values = { ...givenAt(study, 0), ...readPoint(index, demands[0].point).params };
-  const fixed = scenario.parameters.filter(({ name }) => !outline.axes.some((axis) => axis.name === name));
+  const fixed = scenario.parameters.filter(({ name }) => !description.axes.some((axis) => axis.name === name));
   const files = Object.values(study.files).flatMap((hashes) =>
     Object.entries(hashes).map(([label, hash]) => [`the contents of ${label}`, hash.slice(0, 8)]),
   );
   const slicesOf = (point: number): readonly StoredSlice[] => index.slicesOf(demands[point].point.key, demands[point]);
   return {
     directory,
-    outline,
+    study: description,
     origin: manifest.origin ?? { at: index.starts.at(-1)?.at ?? new Date(0).toISOString() },
     streams: `${study.seed} ${demands[0].from}`,
     deterministic: scenario.deterministic !== false,
@@ -36,7 +36,7 @@ export function subjectOf({ directory, manifest, index, outline, demands }: Run)
     },
     withColumns(point, use) {
       const demand = demands[point];
-      return withColumns(evidence.sample(demand.point.key, demand), demand.count, outline.metrics.length, use);
+      return withColumns(evidence.sample(demand.point.key, demand), demand.count, description.metrics.length, use);
     },
     timings: slicesOf,
     hardware() {

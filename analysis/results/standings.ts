@@ -3,12 +3,12 @@
  * data, so its comparisons are corrected over every pair that it could have been in: k(k - 1) / 2 among k policies.
  */
 
-import type { Analysis } from '../results/analyse.ts';
-import { directionOf } from '../results/point-names.ts';
-import type { Status } from '../results/summary.ts';
-import { GRAVEST_FIRST } from '../results/summary.ts';
+import type { Analysis } from './analyse.ts';
 import { compareMetric } from './comparison.ts';
 import { levelOfEach, referrers } from './family.ts';
+import { directionOf } from './point-names.ts';
+import type { Status } from './summary.ts';
+import { GRAVEST_FIRST } from './summary.ts';
 
 /** Its numbers are indexes of points. */
 export interface Standing {
@@ -30,8 +30,8 @@ export interface Contest {
 const GRAVITY: readonly Status[] = ['unstable', 'ok', ...GRAVEST_FIRST.toReversed()];
 const graver = (a: Status, b: Status): Status => (GRAVITY.indexOf(a) >= GRAVITY.indexOf(b) ? a : b);
 
-function opening({ outline, results }: Analysis, members: readonly number[], metric: number): Standing | undefined {
-  const info = outline.metrics[metric];
+function opening({ study, results }: Analysis, members: readonly number[], metric: number): Standing | undefined {
+  const info = study.metrics[metric];
   if (directionOf(info) === undefined) return undefined;
   const entrants = members.flatMap((index) => {
     const estimate = results[index].estimates[metric];
@@ -48,17 +48,17 @@ function opening({ outline, results }: Analysis, members: readonly number[], met
 }
 
 function contestOf(analysis: Analysis, members: readonly number[]): Contest {
-  const { outline, withSides } = analysis;
-  const byMetric = outline.metrics.map((_, metric) => opening(analysis, members, metric));
+  const { study, withSides } = analysis;
+  const byMetric = study.metrics.map((_, metric) => opening(analysis, members, metric));
   const leaders = [...new Set(byMetric.flatMap((standing) => standing?.leader ?? []))];
   if (leaders.length === 0) return { members, byMetric };
-  const level = levelOfEach(outline.confidence, (members.length * (members.length - 1)) / 2);
+  const level = levelOfEach(study.confidence, (members.length * (members.length - 1)) / 2);
   withSides(leaders, (held) => {
     for (const member of members) {
       withSides(leaders.includes(member) ? [] : [member], ([side = held[leaders.indexOf(member)]]) => {
         for (const [metric, standing] of byMetric.entries()) {
           if (standing?.leader === undefined || standing.leader === member) continue;
-          const comparison = compareMetric(side, held[leaders.indexOf(standing.leader)], metric, outline, level);
+          const comparison = compareMetric(side, held[leaders.indexOf(standing.leader)], metric, study, level);
           if (comparison === undefined) continue;
           if (comparison.verdict !== 'worse') standing.level.push(member);
           const doubted = comparison.status === 'unstable' && comparison.verdict === 'unclear';
@@ -72,10 +72,10 @@ function contestOf(analysis: Analysis, members: readonly number[]): Contest {
 
 /** The first `most` sets of compared points, whose replications are read again, and how many more there are. */
 export function contestsOf(analysis: Analysis, most: number): { contests: Contest[]; more: number } {
-  const contendersOf = referrers(analysis.outline, 'baseline');
+  const contendersOf = referrers(analysis.study, 'baseline');
   const contests: Contest[] = [];
   let more = 0;
-  for (const baseline of analysis.outline.points.keys()) {
+  for (const baseline of analysis.study.points.keys()) {
     const contenders = contendersOf(baseline);
     if (contenders.length === 0) continue;
     if (contests.length < most) contests.push(contestOf(analysis, [baseline, ...contenders]));

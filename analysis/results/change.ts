@@ -1,12 +1,12 @@
 /** A point's relative change from its nominal point, paired by replication. */
 
-import { type Comparison, compareMetric, type Side } from '../comparison/comparison.ts';
-import { pairsOf } from '../results/columns.ts';
-import type { MetricInfo, Outline } from '../results/outline.ts';
-import type { Status } from '../results/summary.ts';
 import type { Interval } from '../statistics/mean-interval.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
+import { pairsOf } from './columns.ts';
+import { type Comparison, compareMetric, type Side } from './comparison.ts';
+import type { MetricInfo, StudyDescription } from './study-description.ts';
+import type { Status } from './summary.ts';
 
 export interface Change {
   readonly n: number;
@@ -37,10 +37,10 @@ function judgedWithoutRatio({ verdict }: Comparison, alwaysZero: boolean): Chang
   return alwaysZero && verdict !== 'unclear' ? 'no' : 'unclear';
 }
 
-function changeOf(point: Side, nominal: Side, index: number, outline: Outline): Change | undefined {
-  const comparison = compareMetric(point, nominal, index, outline, outline.confidence);
+function changeOf(point: Side, nominal: Side, index: number, study: StudyDescription): Change | undefined {
+  const comparison = compareMetric(point, nominal, index, study, study.confidence);
   if (comparison === undefined) return undefined;
-  const metric = outline.metrics[index];
+  const metric = study.metrics[index];
   const { n, difference, ratio, ratioLow, ratioHigh, status } = comparison;
   if (difference === null) {
     const unstable = metric.steadyState && point.summary.stability === 'unstable';
@@ -57,7 +57,7 @@ function changeOf(point: Side, nominal: Side, index: number, outline: Outline): 
   if (n === 1) return { n, ...NO_NUMBERS, change, withinTolerance: 'unclear', status: doubted };
   // A comparison leaves out a ratio's interval that is less sound than its difference's. Here it is given, and marked.
   const given = ratioLow !== null && ratioHigh !== null ? { low: ratioLow, high: ratioHigh } : undefined;
-  const ratios = given ?? (ratio === null ? undefined : ratioInterval(x, y, base, ratio, outline));
+  const ratios = given ?? (ratio === null ? undefined : ratioInterval(x, y, base, ratio, study));
   if (ratios === undefined || ratio === null || change === null) {
     const withinTolerance = judgedWithoutRatio(comparison, base.mean === 0 && base.sd === 0);
     return { n, ...NO_NUMBERS, withinTolerance, status: doubted };
@@ -65,11 +65,11 @@ function changeOf(point: Side, nominal: Side, index: number, outline: Outline): 
   const [below, above] = [ratio - ratios.low, ratios.high - ratio];
   const band =
     base.mean > 0 ? { low: change - below, high: change + above } : { low: change - above, high: change + below };
-  const withinTolerance = judged(band, metric, outline.robustness?.tolerance ?? 0);
+  const withinTolerance = judged(band, metric, study.robustness?.tolerance ?? 0);
   return { n, change, ...band, withinTolerance, status: given ? status : doubted };
 }
 
 /** One for each metric; undefined for an optional metric that either side lacks. */
-export function changesOf(point: Side, nominal: Side, outline: Outline): (Change | undefined)[] {
-  return outline.metrics.map((_, index) => changeOf(point, nominal, index, outline));
+export function changesOf(point: Side, nominal: Side, study: StudyDescription): (Change | undefined)[] {
+  return study.metrics.map((_, index) => changeOf(point, nominal, index, study));
 }

@@ -1,16 +1,17 @@
 /** A point against its baseline, paired by replication: both met the same random numbers. */
-import { type Columns, type Pairs, pairsOf } from '../results/columns.ts';
-import { usesWilson } from '../results/needs.ts';
-import type { IntervalSettings, MetricInfo, Outline } from '../results/outline.ts';
-import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from '../results/summary.ts';
+
 import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
 import { type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
 import { pairedProportionInterval } from '../statistics/proportion-interval.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { countOf, minus, type Series } from '../statistics/series.ts';
+import { type Columns, type Pairs, pairsOf } from './columns.ts';
+import { usesWilson } from './needs.ts';
+import type { IntervalSettings, MetricInfo, StudyDescription } from './study-description.ts';
+import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from './summary.ts';
 
-export type Verdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
+export type ComparisonVerdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
 
 export interface Comparison {
   readonly n: number;
@@ -20,7 +21,7 @@ export interface Comparison {
   readonly ratio: number | null;
   readonly ratioLow: number | null;
   readonly ratioHigh: number | null;
-  readonly verdict: Verdict;
+  readonly verdict: ComparisonVerdict;
   readonly status: Status;
 }
 
@@ -31,17 +32,17 @@ export interface Side {
 
 const NO_NUMBERS = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
 
-export function verdictOfMove(direction: 'higher' | 'lower', { better }: MetricInfo): Verdict {
+export function verdictOfMove(direction: 'higher' | 'lower', { better }: MetricInfo): ComparisonVerdict {
   if (better === undefined || better === 'neither') return direction;
   return direction === better ? 'better' : 'worse';
 }
 
-function verdictOf(interval: Interval | undefined, rounding: number, metric: MetricInfo): Verdict {
+function verdictOf(interval: Interval | undefined, rounding: number, metric: MetricInfo): ComparisonVerdict {
   if (interval === undefined || (interval.low <= rounding && interval.high >= -rounding)) return 'unclear';
   return verdictOfMove(interval.low > 0 ? 'higher' : 'lower', metric);
 }
 
-function stabilityVerdict(point: Stability, baseline: Stability): Verdict {
+function stabilityVerdict(point: Stability, baseline: Stability): ComparisonVerdict {
   if (point === 'stable') return 'better';
   return baseline === 'stable' ? 'worse' : 'unclear';
 }
@@ -123,13 +124,13 @@ export function compareMetric(
   point: Side,
   baseline: Side,
   index: number,
-  outline: Outline,
+  study: StudyDescription,
   confidence: number,
 ): Comparison | undefined {
   const sides = [point, baseline].flatMap((side) => side.summary.estimates[index] ?? []);
   if (sides.length < 2) return undefined;
   const either = (status: Status): boolean => sides.some((side) => side.status === status);
-  const metric = outline.metrics[index];
+  const metric = study.metrics[index];
   const values = pairsOf(point.columns.byMetric[index], baseline.columns.byMetric[index]);
   const { n } = values;
   if (either('failed')) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'failed' };
@@ -140,9 +141,9 @@ export function compareMetric(
   }
   const biased = [point, baseline].some(({ columns }) => columns.abandonment !== undefined);
   if (n === 0 || biased) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'partial' };
-  return compareValues(values, sides, metric, { confidence, intervalMethod: outline.intervalMethod }, (reliable) => {
+  return compareValues(values, sides, metric, { confidence, intervalMethod: study.intervalMethod }, (reliable) => {
     if (either('partial')) return 'partial';
-    if (!reliable || stabilities.includes('doubtful') || outline.mismatch) return 'unreliable';
+    if (!reliable || stabilities.includes('doubtful') || study.mismatch) return 'unreliable';
     // Each point may have had enough replications, and the pairs still be too few for one of them.
     if (sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'race')) return 'unreliable';
     return either('imprecise') ? 'imprecise' : 'ok';
@@ -150,8 +151,13 @@ export function compareMetric(
 }
 
 /** One for each metric; undefined for an optional metric that either side lacks. */
-export function compare(point: Side, baseline: Side, outline: Outline, confidence: number): (Comparison | undefined)[] {
-  return outline.metrics.map((_, index) => compareMetric(point, baseline, index, outline, confidence));
+export function compare(
+  point: Side,
+  baseline: Side,
+  study: StudyDescription,
+  confidence: number,
+): (Comparison | undefined)[] {
+  return study.metrics.map((_, index) => compareMetric(point, baseline, index, study, confidence));
 }
 
 /**

@@ -1,14 +1,14 @@
 /** How much each sampled parameter moves a metric, among the points that agree on everything else. */
 
 import { groupBy } from '../../support/collections.ts';
-import { levelOfEach } from '../comparison/family.ts';
-import type { Analysis } from '../results/analyse.ts';
-import type { Outline } from '../results/outline.ts';
-import { placeOf } from '../results/point-names.ts';
 import { correlationRatio, type Share, shareApart, slicesOf } from '../statistics/correlation-ratio.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { seriesOf } from '../statistics/series.ts';
+import type { Analysis } from './analyse.ts';
+import { levelOfEach } from './family.ts';
+import { placeOf } from './point-names.ts';
+import type { StudyDescription } from './study-description.ts';
 
 export const FEWEST_POINTS = 16;
 
@@ -35,15 +35,15 @@ export interface Influence {
 }
 
 /** None unless a sampled parameter varies. */
-export function cloudsOf(outline: Outline): Cloud[] {
-  const { points, axes, sample } = outline;
+export function cloudsOf(study: StudyDescription): Cloud[] {
+  const { points, axes, sample } = study;
   if (!sample?.axes.length) return [];
   const others = [...axes.keys()].filter((axis) => !sample.axes.includes(axis));
   const groups = groupBy(points.keys(), (index) => JSON.stringify(others.map((axis) => points[index].values[axis])));
-  return [...groups.values()].map((indexes) => ({ name: placeOf(outline, points[indexes[0]], others), indexes }));
+  return [...groups.values()].map((indexes) => ({ name: placeOf(study, points[indexes[0]], others), indexes }));
 }
 
-export function influenceOf({ outline, results }: Analysis, { indexes }: Cloud, metric: number): Influence {
+export function influenceOf({ study, results }: Analysis, { indexes }: Cloud, metric: number): Influence {
   const known = indexes.flatMap((index) => {
     const estimate = results[index].estimates[metric];
     return estimate?.mean == null ? [] : [{ index, mean: estimate.mean, sd: estimate.sd, n: estimate.n }];
@@ -53,9 +53,9 @@ export function influenceOf({ outline, results }: Analysis, { indexes }: Cloud, 
   const { mean, sd } = momentsOf(seriesOf(Float64Array.from(known, (point) => point.mean)));
   if (!(sd > ROUNDING * Math.abs(mean) && sd < Infinity)) return { used, ranking: [], noise: null };
   const deviations = known.map((point) => (point.mean - mean) / sd);
-  const axes = outline.sample?.axes ?? [];
-  const slices = axes.map((axis) => slicesOf(known.map(({ index }) => outline.points[index].values[axis] as number)));
-  const shares = slices.map((own) => correlationRatio(own, deviations, levelOfEach(outline.confidence, axes.length)));
+  const axes = study.sample?.axes ?? [];
+  const slices = axes.map((axis) => slicesOf(known.map(({ index }) => study.points[index].values[axis] as number)));
+  const shares = slices.map((own) => correlationRatio(own, deviations, levelOfEach(study.confidence, axes.length)));
   const passes = shares.map(({ share, noiseFloor }) => share > noiseFloor);
   const ranking = shares.map((share, at): Effect => {
     if (!passes[at]) return { axis: axes[at], ...share, evidence: 'not shown' };

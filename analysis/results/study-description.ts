@@ -107,7 +107,7 @@ export interface TriedDesign {
 
 /** The search for the best design at one point of the study. */
 export interface Search {
-  /** The indexes in the outline's points of the finalists, and of the one that is reported. */
+  /** The indexes in the study's points of the finalists, and of the one that is reported. */
   readonly finalists: readonly number[];
   readonly chosen: number;
   /** Whether that one passed every constraint on the confirmation's replications. Null until those have all run. */
@@ -125,14 +125,14 @@ export interface Search {
 }
 
 export interface Optimization extends Goal {
-  /** Indexes into the outline's axes. */
+  /** Indexes into the study's axes. */
   readonly over: readonly number[];
   readonly searches: readonly Search[];
   /** The confirmation divides its error rate among this many, however few a search has. */
   readonly mostFinalists: number;
 }
 
-export interface Outline extends IntervalSettings {
+export interface StudyDescription extends IntervalSettings {
   readonly name: string;
   /** The first is the headline. */
   readonly metrics: readonly MetricInfo[];
