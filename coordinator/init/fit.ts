@@ -8,7 +8,7 @@ import { InputError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
 import { Entry } from '../entries/entry.ts';
 import { suggestion } from '../entries/spelling.ts';
-import { consult, namedFile } from '../input/consult.ts';
+import { callReader, openNamedFile } from '../input/input-file.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { parametersOf } from '../scenario/parameters.ts';
 import { writeFailure } from '../store/replace-file.ts';
@@ -57,8 +57,8 @@ async function readOptions(
     const entry = entries.get(name);
     if (reader === undefined || entry === undefined) continue;
     const path = given[name] as string;
-    const file = await namedFile(path, entry, warner(path, say));
-    options[name] = await consult(() => reader.read(file, parsed.data), file.refuse);
+    const file = await openNamedFile(path, entry, warner(path, say));
+    options[name] = await callReader(() => reader.read(file, parsed.data), file.refuse);
     paths.set(name, shownPath(path));
   }
   return { options, pathOf: (option) => paths.get(option) };
@@ -97,11 +97,11 @@ export async function fitStudy(
   const repeated = paths.find((path, index) => paths.indexOf(path) < index);
   if (repeated !== undefined) origin.fail(`${shownPath(repeated)} is named twice. Name it once.`);
   const files = await Promise.all(
-    paths.map(async (path) => ({ ...(await namedFile(path, origin, warner(path, say))), path: shownPath(path) })),
+    paths.map(async (path) => ({ ...(await openNamedFile(path, origin, warner(path, say))), path: shownPath(path) })),
   );
   // What is fitted to private records is private too.
   const mode = paths.reduce((allowed, path) => allowed & (statSync(path).mode | 0o600), 0o666);
-  return consult(
+  return callReader(
     () => fit.study({ files, ...given, say, refuse, write: (name, text) => writeBeside(name, text, mode, say) }),
     refuse,
   );

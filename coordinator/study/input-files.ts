@@ -5,7 +5,7 @@ import { groupBy } from '../../support/collections.ts';
 import { type Content, contentOf, hashOf } from '../../support/content.ts';
 import { canonicalJson, notPlain } from '../../support/plain-data.ts';
 import type { Entry } from '../entries/entry.ts';
-import { consult, namedFile } from '../input/consult.ts';
+import { callReader, openNamedFile } from '../input/input-file.ts';
 import type { PathReader } from '../scenario/parameters.ts';
 import type { Values } from './grid.ts';
 import type { ValueReader } from './value-reader.ts';
@@ -52,8 +52,8 @@ async function readOnce(
   warn: (message: string) => void,
 ): Promise<Reading> {
   const defaults: Values = {};
-  const file = await namedFile(path, origin, warn, defaults);
-  const data = await consult(() => reader.read(file, params, path), file.refuse);
+  const file = await openNamedFile(path, origin, warn, defaults);
+  const data = await callReader(() => reader.read(file, params, path), file.refuse);
   const culprit = data === undefined ? 'nothing' : notPlain([data, defaults]);
   if (culprit !== undefined)
     file.refuse(`the scenario's read gave ${culprit}, but it must give plain data that JSON can hold.`);

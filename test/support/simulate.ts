@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { expect } from 'vitest';
-import { openInput } from '../../coordinator/input/open.ts';
+import { openInput } from '../../coordinator/input/input-file.ts';
 import { PointContexts } from '../../workers/models/point-context.ts';
 
 /** The folder of other people's workflow files, or undefined where tests on them are to be skipped. */

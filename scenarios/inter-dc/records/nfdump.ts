@@ -19,12 +19,12 @@ export interface Flow {
 export const NO_PORT = 0;
 
 /** Routers export a long flow every few minutes. A longer record comes from a clock that wrapped or jumped. */
-const LONGEST_SECONDS = 86_400;
-const MOST_BYTES = 1e15;
-const MOST_MALFORMED = 0.05;
-const MALFORMED_NAMED = 5;
+const MAX_SECONDS = 86_400;
+const MAX_BYTES = 1e15;
+const MAX_MALFORMED_SHARE = 0.05;
+const MAX_MALFORMED_NAMED = 5;
 /** A file with more malformed rows than this before its first record is not read to its end. */
-const HOPELESS = 10_000;
+const MAX_MALFORMED_AT_START = 10_000;
 const TOO_WIDE = 'it has more cells than the header, or is cut off';
 
 /** The names in nfdump from 1.7.5, with those up to 1.7.4. */
@@ -76,7 +76,7 @@ class RowReader {
   flowOf(row: Row): Flow {
     const start = this.time(row, 'firstSeen');
     const duration = row.has('duration') ? this.number(row, 'duration') : this.time(row, 'lastSeen') - start;
-    if (duration < 0 || duration > LONGEST_SECONDS) this.skip(row, 'its duration is negative or more than a day');
+    if (duration < 0 || duration > MAX_SECONDS) this.skip(row, 'its duration is negative or more than a day');
     const protocol = row.text('proto');
     const hasPorts = /^(tcp|udp|(6|17)([.,]0+)?)$/i.test(protocol);
     if (!hasPorts && !/^[a-z\d][\w ,./+-]*(?<![,.])$/i.test(protocol))
@@ -141,7 +141,7 @@ class RowReader {
         row.line,
       );
     const bytes = this.count(row, column);
-    return bytes >= 0 && bytes <= MOST_BYTES ? bytes : this.skip(row, `its ${column} is negative or more than 1e15`);
+    return bytes >= 0 && bytes <= MAX_BYTES ? bytes : this.skip(row, `its ${column} is negative or more than 1e15`);
   }
 }
 
@@ -162,7 +162,7 @@ export class FlowFile {
     let [records, malformed, summaryLine, goesOn] = [0, 0, 0, false];
     const refuseFile = (): never =>
       this.file.refuse(
-        `${malformed} of ${malformed + records} rows are malformed, which is more than ${100 * MOST_MALFORMED}%. ` +
+        `${malformed} of ${malformed + records} rows are malformed, which is more than ${100 * MAX_MALFORMED_SHARE}%. ` +
           `This is the first: ${named[0].fault}. Mend or remove them, or export the records again.`,
         named[0].line,
       );
@@ -173,9 +173,9 @@ export class FlowFile {
         aliases: ALIASES,
         onBadRow(_, line) {
           if (summaryLine > 0) return;
-          if (++malformed <= MALFORMED_NAMED) named.push({ line, fault: reader.fault });
+          if (++malformed <= MAX_MALFORMED_NAMED) named.push({ line, fault: reader.fault });
           reader.fault = TOO_WIDE;
-          if (records === 0 && malformed > HOPELESS) refuseFile();
+          if (records === 0 && malformed > MAX_MALFORMED_AT_START) refuseFile();
         },
       },
       (row) => {
@@ -189,7 +189,7 @@ export class FlowFile {
         return !goesOn;
       },
     );
-    if (malformed > MOST_MALFORMED * (malformed + records)) refuseFile();
+    if (malformed > MAX_MALFORMED_SHARE * (malformed + records)) refuseFile();
     if (records === 0)
       this.file.refuse('the file holds no flow record. Check the time range and the filter of the export.');
     if (this.told) return;

@@ -1,6 +1,11 @@
-/** A user's file, as a scenario's reader sees it. */
+/** Opens a user's file for a scenario's reader, and turns whatever goes wrong into an error that names the file. */
 import { createReadStream } from 'node:fs';
 import type { InputFile } from '../../scenarios/kernel/index.ts';
+import { InputError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
+import { sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
+import { failureLine } from '../../workers/failure.ts';
+import type { Entry } from '../entries/entry.ts';
 import { checkLimits, parseJson, visitJsonObjects } from './json.ts';
 import { applySchema } from './json-schema.ts';
 import { findMissingColumns, visitHeaderless, visitTable } from './table.ts';
@@ -12,7 +17,8 @@ const MAX_TEXT_LENGTH = 200_000_000;
 const shortened = (message: string): string =>
   message.length > 2000 ? `${message.slice(0, 700)} ... ${message.slice(-700)}` : message;
 
-export type Listener = Pick<InputFile, 'warn' | 'refuse' | 'supplyDefaults'>;
+/** Where a reader's warnings, refusals and defaults go. */
+type Listener = Pick<InputFile, 'warn' | 'refuse' | 'supplyDefaults'>;
 
 export function openInput(path: string, size: number, listener: Listener): InputFile {
   const { warn } = listener;
@@ -26,9 +32,8 @@ export function openInput(path: string, size: number, listener: Listener): Input
   async function text(): Promise<string> {
     const pieces: string[] = [];
     let length = 0;
-    for await (const piece of readPieces(path, refuse, () =>
-      refuse('the gzip data is cut off. Copy the file again.'),
-    )) {
+    const refuseCutOff = (): never => refuse('the gzip data is cut off. Copy the file again.');
+    for await (const piece of readPieces(path, refuse, refuseCutOff)) {
       length += piece.length;
       if (length > MAX_TEXT_LENGTH)
         refuse(`the file has more than ${MAX_TEXT_LENGTH} characters, the limit. Use a part of it.`);
@@ -55,4 +60,40 @@ export function openInput(path: string, size: number, listener: Listener): Input
     checkJson: (text, line) => checkLimits(text, refuse, line),
   };
   return file;
+}
+
+/** `origin` is where the user named the file. What the reader gives to `supplyDefaults` is put into `defaults`. */
+export async function openNamedFile(
+  path: string,
+  origin: Entry,
+  warn: InputFile['warn'],
+  defaults: Record<string, unknown> = {},
+): Promise<InputFile> {
+  const size = await sizeOfFile(path).catch((error) =>
+    origin.fail(
+      `cannot read ${shownPath(path)}: ${whyUnreadable(error)} Paths start from the study's folder, or on the command line from the current one.`,
+    ),
+  );
+  return openInput(path, size, {
+    warn,
+    refuse(message, line) {
+      throw new InputError(
+        `${shownPath(path)}${line === undefined ? '' : `:${line}`}: ${message}\n  (named at ${origin.place})`,
+      );
+    },
+    supplyDefaults: (values) => Object.assign(defaults, values),
+  });
+}
+
+/** Runs a scenario's reader. If it throws anything but a refusal, that becomes one. */
+export async function callReader<Result>(
+  scenarioCode: () => Result | Promise<Result>,
+  refuse: (message: string) => never,
+): Promise<Result> {
+  try {
+    return await scenarioCode();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    return refuse(failureLine(error));
+  }
 }
