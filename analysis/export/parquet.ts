@@ -1,6 +1,6 @@
 import { ByteWriter, type ColumnSource, ParquetWriter, schemaFromColumnData } from 'hyparquet-writer';
 import type { ColumnType } from '../results/tables.ts';
-import { ROWS_IN_GROUP, type RowGroup } from './row-groups.ts';
+import { ROWS_IN_GROUP, type RowGroup } from './batches.ts';
 
 const STORAGE = {
   integer: { type: 'INT64', convert: BigInt },

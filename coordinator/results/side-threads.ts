@@ -4,7 +4,7 @@
  */
 import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
-import { rowGroupsOf } from '../../analysis/export/row-groups.ts';
+import { rowGroupsOf } from '../../analysis/export/batches.ts';
 import type { Render } from '../../analysis/figures/spec.ts';
 import type { Table } from '../../analysis/results/tables.ts';
 import { builtFile } from '../../support/installation.ts';
