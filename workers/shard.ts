@@ -106,6 +106,10 @@ export type SliceResult = z.infer<typeof sliceResultSchema>;
 export type Machine = z.infer<typeof machineSchema>;
 export type ShardResult = z.infer<typeof shardResultSchema>;
 
+/** The number of replications in some slices, or in their results. */
+export const totalCount = (slices: readonly { readonly count: number }[]): number =>
+  slices.reduce((sum, { count }) => sum + count, 0);
+
 /** The hashes of the bundles and the inputs that a shard needs. */
 export function contentsOf(shard: Shard): string[] {
   const inputs = shard.slices.flatMap((slice) => Object.values(slice.point.inputs));

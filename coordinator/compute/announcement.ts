@@ -1,5 +1,6 @@
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
-import { type ResultLog, totalOf } from '../dispatch/ledger.ts';
+import { totalCount } from '../../workers/shard.ts';
+import type { ResultLog } from '../dispatch/result-recorder.ts';
 import { type Demand, runName } from '../planners/planner.ts';
 import type { Claim } from '../store/claim.ts';
 import type { ChosenAttempt } from './attempt.ts';
@@ -13,7 +14,7 @@ function countMissing(demands: readonly Demand<{ key: string }>[], log: Pick<Res
     const before = asked.get(name) ?? 0;
     if (count <= before) return missing;
     asked.set(name, count);
-    return missing + totalOf(log.lacking(key, { from: from + before, count: count - before }));
+    return missing + totalCount(log.lacking(key, { from: from + before, count: count - before }));
   }, 0);
 }
 

@@ -2,13 +2,13 @@
 
 import type { Executor } from '../../workers/executor.ts';
 import type { Slice } from '../../workers/shard.ts';
-import type { Model } from '../dispatch/loop.ts';
+import type { ModelSettings } from '../dispatch/in-flight.ts';
+import type { Change, Recheck } from '../dispatch/recheck.ts';
+import { recheckSample } from '../dispatch/recheck.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { type Manifest, manifestOf } from '../store/manifest.ts';
 import { Campaign } from './campaign.ts';
-import type { Change, Recheck } from './recheck.ts';
-import { recheckSample } from './recheck-sample.ts';
 
 /** Undoing a change finds its rows again, if they are among so many of the latest attempts. */
 const MAX_CANDIDATES = 5;
@@ -44,7 +44,7 @@ function phraseOf(change: Change, campaign: Campaign): string {
 /** For a model with code of the user's, which may read what no key covers. */
 export async function checkedAttempt(
   loaded: LoadedStudy,
-  model: Model,
+  model: ModelSettings,
   index: LogIndex,
   recheck: Recheck,
   executor: () => Promise<Executor>,

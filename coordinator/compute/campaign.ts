@@ -1,5 +1,5 @@
 import type { PointInputs } from '../../workers/shard.ts';
-import type { Strategy } from '../dispatch/agenda.ts';
+import type { Strategy } from '../dispatch/planner-driver.ts';
 import { plannerOf } from '../planners/choose.ts';
 import { type Choice, type Refusal, valuesAt } from '../planners/optimize/designs.ts';
 import type { Demand, Plan, Planner, PlanPoint, Rise } from '../planners/planner.ts';

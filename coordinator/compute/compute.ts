@@ -1,8 +1,10 @@
 import { VERSION } from '../../support/installation.ts';
 import type { Executor, Progress } from '../../workers/executor.ts';
-import { drive, type Model } from '../dispatch/loop.ts';
-import type { Difference } from '../dispatch/mismatch.ts';
-import { admitReads } from '../dispatch/outside-reads.ts';
+import type { Difference } from '../dispatch/determinism-check.ts';
+import { dispatch } from '../dispatch/dispatcher.ts';
+import type { ModelSettings } from '../dispatch/in-flight.ts';
+import { Recheck } from '../dispatch/recheck.ts';
+import { admitReads } from '../dispatch/result-recorder.ts';
 import type { LoadedStudy } from '../points/load.ts';
 import { decide } from '../results/decide.ts';
 import { fingerprintOf, removeDerivedFiles } from '../results/derived-files.ts';
@@ -16,7 +18,6 @@ import { findingFor } from '../store/non-determinism.ts';
 import type { MismatchRecord } from '../store/records.ts';
 import { announce } from './announcement.ts';
 import { attemptOf, type ChosenAttempt, checkedAttempt, openAttempts } from './attempt.ts';
-import { Recheck } from './recheck.ts';
 import { continues, refuseTakeover, type TakeoverOptions } from './takeover.ts';
 
 export interface Supervision {
@@ -28,7 +29,7 @@ export interface Supervision {
 
 type Options = Supervision & TakeoverOptions & Pick<Manifest, 'origin' | 'source'>;
 
-function modelOf(loaded: LoadedStudy): Model {
+function modelOf(loaded: LoadedStudy): ModelSettings {
   const { study, scenario, ownCode } = loaded;
   return {
     ...bundlesOf(loaded),
@@ -45,7 +46,7 @@ class Computation {
   private readonly directory: string;
   private readonly claim: Claim;
   private readonly loaded: LoadedStudy;
-  private readonly model: Model;
+  private readonly model: ModelSettings;
   private readonly startExecutor: () => Promise<Executor>;
   private readonly options: Options;
   private readonly clock: () => number;
@@ -186,7 +187,7 @@ class Computation {
     };
     const at = new Date().toISOString();
     await log.append([{ type: 'start', at, version: VERSION, executor: executor.description, ...attempt }]);
-    await drive({
+    await dispatch({
       model,
       strategy: campaign.strategy(log),
       executor,

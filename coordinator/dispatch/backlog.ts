@@ -2,21 +2,22 @@ import type { Slice, SliceResult } from '../../workers/shard.ts';
 
 /** Long enough that dispatch costs nothing, short enough that a crash loses little. */
 export const SHARD_MS = 250;
-/** While much is left they grow towards this, since each costs every process on its way some work. */
-const LONGEST_SHARD_MS = 1000;
+/** While much is left, shards grow towards this, since each one costs some work in every process that it passes. */
+const MAX_SHARD_MS = 1000;
 /** Near the end shards shrink towards this, so that all threads finish together. */
-const SHORTEST_SHARD_MS = 20;
+const MIN_SHARD_MS = 20;
 /** These two bound a message's size. */
-const MOST_REPLICATIONS = 20_000;
-const MOST_SLICES = 500;
+const MAX_REPLICATIONS = 20_000;
+const MAX_SLICES = 500;
 
-/** The replications not yet dealt out, and the cutting of them into shards by measured cost. */
+/** The replications that wait to be submitted, and the sizing of shards by measured cost. */
 export class Backlog {
+  /** In replications. */
   size = 0;
   /** A stack: the next slice is the last. */
   private readonly slices: Slice[] = [];
   private readonly msPerReplication = new Map<string, number>();
-  /** The guess for a point that has not been measured; until anything has, shards hold one replication. */
+  /** What the latest replications took, as the guess for an unmeasured point. At first, shards hold one replication. */
   latestMs = Infinity;
 
   /** Puts slices in front of the rest, in the order given. */
@@ -33,13 +34,11 @@ export class Backlog {
     return this.slices.splice(0).reverse();
   }
 
-  /** Undefined until a replication of the point has ended. */
-  measuredMs(key: string): number | undefined {
-    return this.msPerReplication.get(key);
-  }
+  /** What a replication of a point takes. Undefined until one has ended. */
+  readonly measuredMs = (key: string): number | undefined => this.msPerReplication.get(key);
 
   /** How many replications of a point make a shard. */
-  bite(key: string): number {
+  shardSize(key: string): number {
     return Math.max(1, Math.floor(SHARD_MS / (this.msPerReplication.get(key) ?? this.latestMs)));
   }
 
@@ -56,16 +55,16 @@ export class Backlog {
   /** How long the next shard should take. */
   shardMs(threads: number): number {
     const leftMs = (this.size * this.latestMs) / threads;
-    const long = Math.min(LONGEST_SHARD_MS, Math.max(SHARD_MS, leftMs / 8));
-    return Math.max(SHORTEST_SHARD_MS, Math.min(long, leftMs / 4));
+    const long = Math.min(MAX_SHARD_MS, Math.max(SHARD_MS, leftMs / 8));
+    return Math.max(MIN_SHARD_MS, Math.min(long, leftMs / 4));
   }
 
   /** The next shard's slices, of one point or of many cheap ones. The backlog must not be empty. */
   take(threads: number): Slice[] {
     const taken: Slice[] = [];
     let ms = this.shardMs(threads);
-    let room = MOST_REPLICATIONS;
-    while (this.slices.length > 0 && taken.length < MOST_SLICES && room > 0) {
+    let room = MAX_REPLICATIONS;
+    while (this.slices.length > 0 && taken.length < MAX_SLICES && room > 0) {
       const next = this.slices[this.slices.length - 1];
       const cost = Math.max(this.msPerReplication.get(next.point.key) ?? this.latestMs, 1e-6);
       const affordable = Math.floor(ms / cost);

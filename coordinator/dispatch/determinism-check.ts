@@ -1,0 +1,133 @@
+/**
+ * Whether a replication gives the same answer twice. A few stored ones run again in a fresh thread. Each first ran
+ * after others and now runs before them, so state that outlives a replication shows, as does a use of the clock.
+ */
+import { spread } from '../../support/collections.ts';
+import {
+  type Machine,
+  type PointInputs,
+  type Position,
+  type Slice,
+  type SliceResult,
+  totalCount,
+} from '../../workers/shard.ts';
+import type { Computed } from '../store/log-writer.ts';
+import { SHARD_MS } from './backlog.ts';
+import type { ModelSettings } from './in-flight.ts';
+
+/** How many points of a user's model are checked at the end, besides one for each policy of theirs. */
+const FINAL_POINTS = { min: 2, max: 4 };
+/** One point is checked for every so many replications, so that an expensive model is not held up. */
+const REPLICATIONS_A_POINT = 50;
+
+const single = (point: PointInputs, from: number): Slice => ({ point, from, count: 1 });
+
+/** Cheap slices share one shard. Each expensive one gets its own, so that they run in parallel. */
+export function groupByCost<Item extends Slice>(slices: readonly Item[], msEach: (slice: Item) => number): Item[][] {
+  const cheap = slices.filter((slice) => msEach(slice) < SHARD_MS);
+  const expensive = slices.filter((slice) => !cheap.includes(slice));
+  return [cheap, ...expensive.map((slice) => [slice])].filter((group) => group.length > 0);
+}
+
+/** Chooses the replications that run again: one or two early on, so that the user hears soon, and a few at the end. */
+export class DeterminismCheck {
+  private early?: Slice;
+  private finalPoints: PointInputs[] = [];
+  private doubted?: Slice;
+  private readonly retried = new Set<string>();
+
+  /** `wanted` is all that the study asks for, `first` what is about to run, and `doubted` a replication to add. */
+  choose({ ownCode, policies }: ModelSettings, wanted: readonly Slice[], first?: Slice, doubted?: Slice): void {
+    this.early = first;
+    this.doubted = doubted;
+    if (!ownCode) return;
+    const affordable = Math.floor(totalCount(wanted) / REPLICATIONS_A_POINT);
+    const lastWith = (policy: string): Slice | undefined =>
+      wanted.findLast(({ point }) => Object.values(point.inputs).includes(policy));
+    const chosen = [
+      ...spread(wanted.toReversed(), Math.max(FINAL_POINTS.min, Math.min(FINAL_POINTS.max, affordable))),
+      ...Object.keys(policies).flatMap((policy) => lastWith(policy) ?? []),
+    ];
+    this.finalPoints = [...new Map(chosen.map(({ point }) => [point.key, point])).values()];
+  }
+
+  /** Takes results that have just been recorded. Returns the early check, once, when they reach far enough. */
+  earlyCheck(recorded: readonly SliceResult[], threads: number): Slice[] | undefined {
+    const { early } = this;
+    if (early === undefined) return undefined;
+    // Past this many, some thread must have run an earlier replication first.
+    const farEnough = early.from + Math.min(early.count - 1, 2 * threads);
+    const slice = recorded.find(({ key, from, count }) => key === early.point.key && from + count > farEnough);
+    if (slice === undefined) return undefined;
+    this.early = undefined;
+    const last = slice.from + slice.count - 1;
+    // A second one, which now runs after another, shows state even if the first had its thread to itself before.
+    const both = slice.wallMs / slice.count < SHARD_MS && last > early.from;
+    return (both ? [last, early.from] : [last]).map((from) => single(early.point, from));
+  }
+
+  /** The slices of each shard that is to run once all else has: the last success of each chosen point. */
+  finalChecks(
+    lastSuccess: (key: string) => number | undefined,
+    measuredMs: (key: string) => number | undefined,
+  ): Slice[][] {
+    const slices = this.finalPoints.flatMap((point) => {
+      const number = lastSuccess(point.key);
+      return number === undefined ? [] : single(point, number);
+    });
+    if (this.doubted !== undefined) slices.push(this.doubted);
+    return groupByCost(slices, ({ point }) => measuredMs(point.key) ?? Infinity);
+  }
+
+  /** A failure may be the machine's fault, so a check that fails is run once more before that counts. */
+  deservesRetry({ key, from, errors }: SliceResult): boolean {
+    const name = `${key} ${from}`;
+    if (errors.length === 0 || this.retried.has(name)) return false;
+    this.retried.add(name);
+    return true;
+  }
+}
+
+function advice(first: Machine | undefined, second: Machine): string {
+  if (first === undefined || first.maths === second.maths) {
+    return 'Take all chance from stream(), or in a command from the seed, never from the clock or the system, and keep no state between replications. A model that cannot repeat declares "deterministic: false".';
+  }
+  const [one, other] = [first, second].map(({ platform, node }) => `${platform} with Node ${node}`);
+  return `It ran on ${one} and on ${other}, whose Math functions differ in the last digit: import ln, exp and pow from 'croupier' in their place.`;
+}
+
+/** A replication that gave two answers. `change` completes "The replication ...". */
+export interface Difference extends Position {
+  readonly change: string;
+  readonly advice: string;
+}
+
+/**
+ * Compares a second answer with what is stored. A failure may be the machine's fault, so a failure where the log has
+ * a success is a difference only with `failureCounts`.
+ */
+export function firstDifference(
+  stored: readonly { slice: SliceResult; machine?: Machine }[],
+  { slice: again, machine: againOn }: Computed,
+  failureCounts: boolean,
+): Difference | undefined {
+  for (const { slice, machine } of stored) {
+    const [failed, failedAgain] = [new Map(slice.errors), new Map(again.errors)];
+    const end = Math.min(slice.from + slice.count, again.from + again.count);
+    for (let replication = Math.max(slice.from, again.from); replication < end; replication++) {
+      const error = failedAgain.get(replication);
+      if (failed.has(replication) || (error !== undefined && !failureCounts)) continue;
+      if (error !== undefined) {
+        const change = `succeeded, but fails in a fresh thread: ${error.split('\n', 1)[0]}`;
+        return { key: slice.key, replication, change, advice: advice(undefined, againOn) };
+      }
+      for (const [metric, column] of Object.entries(slice.values)) {
+        const [first, second] = [column[replication - slice.from], again.values[metric][replication - again.from]];
+        if (first === second) continue;
+        const change = `gave ${metric} = ${first}, and ${second} when it ran again`;
+        return { key: slice.key, replication, change, advice: advice(machine, againOn) };
+      }
+    }
+  }
+  return undefined;
+}

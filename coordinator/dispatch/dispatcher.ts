@@ -1,0 +1,333 @@
+/**
+ * The one loop that drives every study. It cuts the replications that the planner wants into shards, hands those to an
+ * executor, and records the results in the log. The executor may lose a shard, or answer it late or twice. The log is
+ * the truth: a replication is done once it is there, and whatever is not there is run again.
+ *
+ * The states of a shard:
+ *
+ *     wanted by the planner, and not in the log
+ *          │
+ *          ▼
+ *       WAITING ◀──────────────────────────────────────────────────────┐
+ *          │ submit                                                    │ its unfinished replications, to be
+ *          ▼                                                           │ cut into new shards with new ids
+ *      IN FLIGHT ──┬── a result comes ──────────────▶ ANSWERED ────────┤
+ *                  │                                                   │
+ *                  ├── a result comes with a halt ──▶ HALTED ──▶ (*) ──┤
+ *                  │   (timeout, crash, memory)                        │
+ *                  ├── its worker dies ─────────────▶ LOST ────▶ (*) ──┤
+ *                  │                                                   │
+ *                  ├── its job vanishes ────────────▶ LOST ────────────┘
+ *                  │
+ *                  └── nobody needs it any more ────▶ WITHDRAWN
+ *
+ *   ANSWERED, HALTED   The rows that came are recorded. They may be only the first few, or none.
+ *   LOST               It is withdrawn once its replacements have done its work.
+ *   LOST, WITHDRAWN    A result may still come. Its rows are recorded if the log lacks them, and compared if not.
+ *   (*)                `CrashIsolation` decides what is requeued, what is first tried alone, and what is abandoned.
+ *
+ * So when a worker dies, the executor reports the shards that it was running as lost. Their replications go to the
+ * front of the backlog, and on to other workers. No replication counts as failed, and the tables are the same, since
+ * a replication's random numbers do not depend on where it runs. Only if workers die again and again on the same
+ * replications does `CrashIsolation` look for one that kills them.
+ *
+ * Only the dispatcher changes the queues. Its collaborators answer its questions, and hold no reference to one another.
+ */
+import { counted, wholeNumber } from '../../support/wording.ts';
+import type { Collected, Executor, Progress } from '../../workers/executor.ts';
+import { type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
+import type { Computed } from '../store/log-writer.ts';
+import { Backlog, SHARD_MS } from './backlog.ts';
+import { CrashIsolation, type Isolated, type Poison, type Recovery } from './crash-isolation.ts';
+import { DeterminismCheck, type Difference, firstDifference } from './determinism-check.ts';
+import { type Advice, FailFast, MAX_ABANDONED_AT_A_POINT } from './fail-fast.ts';
+import { InFlight, isCheck, type ModelSettings, unfinishedPart, type Work } from './in-flight.ts';
+import { PlannerDriver, type Strategy } from './planner-driver.ts';
+import { onceEach, ProgressTracker } from './progress.ts';
+import { type ResultLog, ResultRecorder } from './result-recorder.ts';
+
+export interface DispatchOptions {
+  readonly model: ModelSettings;
+  readonly strategy: Strategy;
+  readonly executor: Executor;
+  readonly log: ResultLog;
+  /** In milliseconds. */
+  readonly clock: () => number;
+  /** Names the point that has a key. */
+  readonly describe: (key: string) => string;
+  readonly say: (message: string) => void;
+  /** Sees each result before it is stored or compared, and throws if it must not be. */
+  readonly admit: (result: ShardResult) => Promise<void>;
+  /** Hears of the first replication to give two answers. */
+  readonly onMismatch: (difference: Difference) => Promise<void>;
+  /** A replication that the determinism check should include. */
+  readonly doubted?: Slice;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/**
+ * Runs until every replication that the planner wants has a result, has failed or is abandoned, or until it is plain
+ * that the model always fails. Throws the signal's reason if it is aborted.
+ */
+export function dispatch(options: DispatchOptions): Promise<void> {
+  return new Dispatcher(options).run();
+}
+
+/** The time budget of a shard that runs alone. It is long, since such a shard is expensive to start. */
+const ALONE_MS = 10_000;
+const MAX_CRASH_MESSAGES = 5;
+
+/** What one call of `collect` has brought for the log. */
+interface Batch {
+  readonly onTime: ShardResult[];
+  /** Answers to shards that were lost or withdrawn. They may overlap the log, the queues and each other. */
+  readonly late: ShardResult[];
+  readonly checks: { readonly shard: Shard; readonly result: ShardResult }[];
+  readonly poison: Poison[];
+}
+
+class Dispatcher {
+  private readonly options: DispatchOptions;
+
+  // The work that is waiting, in the order in which it is submitted.
+  private isolated: Isolated[] = [];
+  private readonly checks: Slice[][] = [];
+  private readonly backlog = new Backlog();
+
+  private readonly inFlight: InFlight;
+  private readonly recorder: ResultRecorder;
+  private readonly planner: PlannerDriver;
+  private readonly crashIsolation: CrashIsolation;
+  private readonly failFast = new FailFast();
+  private readonly determinism = new DeterminismCheck();
+  private readonly progress: ProgressTracker;
+  private readonly sayOfCrash: (message: string) => void;
+
+  private stragglers: Collected['stragglers'] = [];
+  /** Replications that the planner wanted, and that were skipped with their point. */
+  private skipped = 0;
+  private mismatchFound = false;
+
+  constructor(options: DispatchOptions) {
+    const { model, strategy, log, describe, say } = options;
+    this.options = options;
+    this.inFlight = new InFlight(model);
+    // For a model that cannot repeat, trying a failure again would be drawing until one passes.
+    this.recorder = new ResultRecorder(log, { retriesFailures: model.repeatable });
+    this.planner = new PlannerDriver(strategy, {
+      toRun: (slice) => this.recorder.toRun(slice),
+      isDone: (slice) => this.recorder.isDone(slice),
+    });
+    this.crashIsolation = new CrashIsolation(model.repeatable);
+    this.progress = new ProgressTracker(this.backlog.measuredMs, describe, say);
+    this.sayOfCrash = onceEach(say, MAX_CRASH_MESSAGES);
+  }
+
+  async run(): Promise<void> {
+    const { recorder } = this;
+    await this.start();
+    if ((await this.runUntilIdle()) === 'failing') {
+      const tried = wholeNumber(recorder.tally.failed + recorder.tally.abandoned);
+      return this.options.say(`Stopped early: all ${tried} replications that were tried have failed.`);
+    }
+    this.checks.push(...this.determinism.finalChecks((key) => recorder.lastSuccess(key), this.backlog.measuredMs));
+    await this.runUntilIdle();
+    this.stragglers = [];
+    this.reportProgress(true);
+  }
+
+  private async start(): Promise<void> {
+    const { model, doubted } = this.options;
+    const { wanted, toRun } = await this.planner.start();
+    if (wanted.some(({ point }) => this.recorder.hasSucceeded(point.key))) this.failFast.disable();
+    if (model.repeatable) this.determinism.choose(model, wanted, toRun[0], doubted);
+    this.backlog.add(toRun);
+  }
+
+  private async runUntilIdle(): Promise<'idle' | 'failing'> {
+    while (this.isolated.length + this.checks.length + this.backlog.size + this.inFlight.size > 0) {
+      this.options.signal?.throwIfAborted();
+      this.reportProgress(false);
+      const advice = this.failFastAdvice();
+      if (advice === 'probe') this.putProbesFirst();
+      const stopping = advice === 'stop';
+      // What is under way may yet succeed, so it is waited for.
+      if (stopping && this.inFlight.size + this.isolated.length === 0) return 'failing';
+
+      await this.submit(stopping);
+      const batch = this.receive(await this.options.executor.collect());
+      // Submitting before the write keeps the threads busy while the disk syncs. After a late result or a poison
+      // replication, though, the backlog may hold work that is about to be dropped.
+      if (batch.late.length + batch.poison.length === 0) await this.submit(stopping);
+      await this.record(batch);
+      await this.replan(batch);
+    }
+    return 'idle';
+  }
+
+  // WAITING to IN FLIGHT
+
+  private async submit(stopping: boolean): Promise<void> {
+    const { executor } = this.options;
+    // A short shard has another waiting behind it, to hide the round trip. A long one needs none, and a waiting one
+    // would take a thread that is another study's share.
+    const window = Math.round(executor.threads * (1 + Math.min(1, SHARD_MS / this.backlog.latestMs)));
+    const shards: Shard[] = [];
+    while (this.inFlight.size < window) {
+      const work = this.takeWork(stopping);
+      if (work === undefined) break;
+      shards.push(this.inFlight.add(work));
+    }
+    if (shards.length > 0) await executor.submit(shards);
+  }
+
+  private takeWork(stopping: boolean): Work | undefined {
+    const isolated = this.isolated.shift();
+    if (isolated !== undefined) return { ...isolated, budgetMs: ALONE_MS };
+    const check = this.checks.shift();
+    if (check !== undefined) return { slices: check, alone: 'thread', budgetMs: ALONE_MS };
+    const { backlog } = this;
+    const { threads } = this.options.executor;
+    if (backlog.size === 0 && this.inFlight.size < threads)
+      backlog.add(this.planner.runAhead((key) => backlog.shardSize(key)));
+    if (stopping || backlog.size === 0) return undefined;
+    const budgetMs = 2 * Math.max(SHARD_MS, backlog.shardMs(threads));
+    return { slices: backlog.take(threads), budgetMs };
+  }
+
+  // IN FLIGHT to ANSWERED, HALTED or LOST, and what is unfinished back to WAITING
+
+  private receive({ results, lost, deserted, stragglers }: Collected): Batch {
+    const batch: Batch = { onTime: [], late: [], checks: [], poison: [] };
+    for (const result of results) this.receiveResult(result, batch);
+    for (const id of lost) this.receiveLoss(id, deserted.includes(id), batch);
+    this.stragglers = stragglers;
+    return batch;
+  }
+
+  private receiveResult(received: ShardResult, batch: Batch): void {
+    const answer = this.inFlight.receive(received);
+    if (answer === undefined) return;
+    const { shard, late, result } = answer;
+    if (isCheck(shard)) {
+      if (result !== undefined) batch.checks.push({ shard, result });
+      return;
+    }
+    if (result !== undefined) {
+      (late ? batch.late : batch.onTime).push(result);
+      this.backlog.measure(result.slices);
+    }
+    // Its replications were requeued when it was lost.
+    if (late) return;
+    const unfinished = this.recorder.missing(unfinishedPart(shard, result));
+    if (result?.halt === undefined) this.backlog.add(unfinished);
+    else this.recover(this.crashIsolation.afterHalt(shard, result, result.halt, unfinished), batch);
+  }
+
+  private receiveLoss(id: number, workerDied: boolean, batch: Batch): void {
+    const shard = this.inFlight.lose(id);
+    if (shard === undefined) return;
+    if (isCheck(shard)) {
+      this.checks.push(shard.slices);
+      return;
+    }
+    const unfinished = this.recorder.missing(shard.slices);
+    if (workerDied) this.recover(this.crashIsolation.afterWorkerDeath(shard, unfinished), batch);
+    else this.backlog.add(unfinished);
+  }
+
+  private recover({ requeue = [], isolate = [], poison, message }: Recovery, batch: Batch): void {
+    this.backlog.add(requeue);
+    this.isolated.push(...isolate);
+    if (poison !== undefined) batch.poison.push(poison);
+    if (message !== undefined) this.sayOfCrash(message);
+  }
+
+  // Into the log
+
+  private async record({ onTime, late, checks, poison }: Batch): Promise<void> {
+    for (const result of [...onTime, ...late, ...checks.map(({ result }) => result)]) await this.options.admit(result);
+    // Results that are on time never overlap each other, so they share one write.
+    for (const results of [onTime, ...late.map((result) => [result])]) {
+      const { fresh, repeated } = this.recorder.split(results);
+      for (const again of repeated) await this.compareWithLog(again, false);
+      await this.recorder.record(fresh);
+    }
+    for (const { shard, result } of checks) {
+      for (const [at, slice] of result.slices.entries()) {
+        if (this.determinism.deservesRetry(slice)) this.checks.push([shard.slices[at]]);
+        else await this.compareWithLog({ slice, machine: result.machine }, true);
+      }
+    }
+    for (const replication of poison) await this.abandon(replication);
+  }
+
+  private async compareWithLog(again: Computed, failureCounts: boolean): Promise<void> {
+    const { model, log, onMismatch } = this.options;
+    if (!model.repeatable || this.mismatchFound) return;
+    const difference = firstDifference(log.stored(again.slice.key, again.slice), again, failureCounts);
+    if (difference === undefined) return;
+    this.mismatchFound = true;
+    await onMismatch(difference);
+  }
+
+  private async abandon({ reason, ...position }: Poison): Promise<void> {
+    const { key } = position;
+    const { describe, say } = this.options;
+    await this.recorder.abandon(position, reason);
+    const abandoned = this.failFast.countAbandoned(key);
+    if (abandoned < MAX_ABANDONED_AT_A_POINT || this.recorder.hasSucceeded(key)) return;
+    const waiting = this.backlog.drain();
+    const skipped = waiting.filter(({ point }) => point.key === key);
+    this.backlog.add(waiting.filter(({ point }) => point.key !== key));
+    for (const slice of skipped) this.recorder.skip(key, slice);
+    this.skipped += totalCount(skipped);
+    if (skipped.length > 0)
+      say(`Left ${describe(key)}: ${counted(abandoned, 'replication')} there gave no result, and none has ended.`);
+  }
+
+  // New work to WAITING, and work that is no longer needed to WITHDRAWN
+
+  private async replan({ onTime, late, poison }: Batch): Promise<void> {
+    const { backlog, recorder } = this;
+    const { executor } = this.options;
+    const recorded = [...onTime, ...late].flatMap(({ slices }) => slices);
+    const earlyCheck = this.determinism.earlyCheck(recorded, executor.threads);
+    if (earlyCheck !== undefined) this.checks.push(earlyCheck);
+    // A late result has done work that was requeued.
+    if (late.length > 0) backlog.add(recorder.missing(backlog.drain()));
+    if (recorded.length + poison.length === 0) return;
+
+    backlog.add(await this.planner.advance([...recorded, ...poison].map(({ key }) => key)));
+    const { satisfied } = this.planner;
+    if (satisfied) {
+      backlog.drain();
+      this.isolated = [];
+    }
+    const isNeeded = ({ slices }: Shard): boolean => !satisfied && !slices.every((slice) => recorder.isDone(slice));
+    if (satisfied || late.length > 0) this.inFlight.stopAwaiting((shard) => !isCheck(shard) && !isNeeded(shard));
+    executor.withdraw(this.inFlight.takeWithdrawals(isNeeded));
+  }
+
+  // A model that only fails, and progress
+
+  private failFastAdvice(): Advice {
+    if (this.backlog.size === 0) return 'go on';
+    return this.failFast.advise(this.recorder.tally, this.options.clock(), (probe) => this.recorder.isDone(probe));
+  }
+
+  private putProbesFirst(): void {
+    const { backlog } = this;
+    const msEach = backlog.latestMs / this.options.executor.threads;
+    backlog.add(this.failFast.withProbesFirst(backlog.drain(), this.recorder.tally, msEach));
+  }
+
+  private reportProgress(finished: boolean): void {
+    const { executor, clock, onProgress } = this.options;
+    const expected = this.planner.expected - this.skipped;
+    const progress = this.progress.at(clock(), this.recorder.tally, expected, this.stragglers, finished);
+    executor.advertise(progress);
+    onProgress?.(progress);
+  }
+}

@@ -1,0 +1,137 @@
+/** Asks the planner about each track as soon as that track's results are in, while the other tracks run on. */
+import { type Slice, totalCount } from '../../workers/shard.ts';
+
+/** All that a track wants, given the results so far. Of a point, only `key`, `params` and `inputs` are read. */
+export interface TrackPlan {
+  readonly demands: readonly Slice[];
+  /** Further replications that must run too. */
+  readonly probes?: readonly Slice[];
+  /** What one of the demands will probably grow to. Threads that would be idle may run ahead into it. */
+  readonly forecast?: Slice;
+}
+
+/** A planner, as the dispatcher sees it. */
+export interface Strategy {
+  /** The number of parts of the study whose plans do not depend on each other's results. */
+  readonly tracks: number;
+  /** Whether a plan depends on results at all. */
+  readonly adaptive: boolean;
+  /** May have to wait, since the points that it names must be in the log first. */
+  plan(track: number): Promise<TrackPlan>;
+}
+
+/** What the driver asks about the log. */
+interface Results {
+  /** The parts to run of a slice that is wanted for the first time. */
+  toRun(slice: Slice): Slice[];
+  isDone(slice: Slice): boolean;
+}
+
+interface OpenTrack {
+  /** Those that may not be done yet. */
+  readonly demands: Slice[];
+  readonly forecast?: Slice;
+}
+
+/** Demands of one name differ only in how far they reach. */
+const nameOf = ({ point: { key }, from }: Slice): string => (from === 0 ? key : `${key} ${from}`);
+
+export class PlannerDriver {
+  private readonly strategy: Strategy;
+  private readonly results: Results;
+  /** The tracks of an adaptive planner that are waiting for results. */
+  private readonly openTracks = new Map<number, OpenTrack>();
+  /** Left empty for a single track, which may have a million keys. */
+  private readonly tracksByKey = new Map<string, Set<number>>();
+  /** By a demand's name, how many of its replications have been issued. Points with one key share their results. */
+  private readonly issued = new Map<string, number>();
+  /** How many of those had to run. */
+  private toRunCount = 0;
+
+  constructor(strategy: Strategy, results: Results) {
+    this.strategy = strategy;
+    this.results = results;
+  }
+
+  /** Whether all that still runs was only run ahead, and is wanted by no track. */
+  get satisfied(): boolean {
+    return this.strategy.adaptive && this.openTracks.size === 0;
+  }
+
+  /** The replications that this command will probably have run in the end. */
+  get expected(): number {
+    let count = this.toRunCount;
+    for (const { forecast } of this.openTracks.values()) {
+      if (forecast !== undefined) count += Math.max(0, forecast.count - (this.issued.get(nameOf(forecast)) ?? 0));
+    }
+    return count;
+  }
+
+  /** Returns all that is wanted to begin with, and the parts of it that are to run. */
+  async start(): Promise<{ wanted: Slice[]; toRun: Slice[] }> {
+    const [wanted, toRun]: (readonly Slice[])[][] = [[], []];
+    for (let track = 0; track < this.strategy.tracks; track++) {
+      const plan = await this.strategy.plan(track);
+      wanted.push(plan.demands);
+      toRun.push(this.adopt(track, plan));
+    }
+    if (!this.strategy.adaptive) this.issued.clear();
+    return { wanted: wanted.flat(), toRun: toRun.flat() };
+  }
+
+  /** Takes the keys at which replications have just ended, and returns what is to run because of that. */
+  async advance(keys: readonly string[]): Promise<Slice[]> {
+    const tracks =
+      this.strategy.tracks === 1 ? [0] : new Set(keys.flatMap((key) => [...(this.tracksByKey.get(key) ?? [])]));
+    const slices: Slice[][] = [];
+    for (const track of tracks) {
+      const open = this.openTracks.get(track);
+      if (open === undefined) continue;
+      this.dropDone(open.demands);
+      if (open.demands.length === 0) slices.push(this.adopt(track, await this.strategy.plan(track)));
+    }
+    return slices.flat();
+  }
+
+  /** One shard's worth of what will probably be wanted, for a thread that would be idle. */
+  runAhead(shardSize: (key: string) => number): Slice[] {
+    for (const { forecast } of this.openTracks.values()) {
+      const issued = forecast && this.issued.get(nameOf(forecast));
+      if (forecast === undefined || issued === undefined || issued >= forecast.count) continue;
+      const { point, from, count } = forecast;
+      return this.issue({ point, from, count: Math.min(count, issued + shardSize(point.key)) });
+    }
+    return [];
+  }
+
+  /** Stops at the last demand that is not done, so that a long list is not searched again for every result. */
+  private dropDone(demands: Slice[]): void {
+    demands.length = demands.findLastIndex((demand) => !this.results.isDone(demand)) + 1;
+  }
+
+  private adopt(track: number, { demands: own, probes = [], forecast }: TrackPlan): Slice[] {
+    const demands = [...own, ...probes];
+    const slices = demands.flatMap((demand) => this.issue(demand));
+    if (!this.strategy.adaptive) return slices;
+    // A track that is set again goes to the end of the map, so the tracks take turns at running ahead.
+    this.openTracks.delete(track);
+    this.dropDone(demands);
+    if (demands.length > 0) this.openTracks.set(track, { demands, forecast });
+    if (this.strategy.tracks === 1) return slices;
+    for (const { point } of demands)
+      this.tracksByKey.set(point.key, (this.tracksByKey.get(point.key) ?? new Set<number>()).add(track));
+    return slices;
+  }
+
+  /** The parts of a demand that have to run, and have not been issued before. */
+  private issue(demand: Slice): Slice[] {
+    const { point, from, count } = demand;
+    const name = nameOf(demand);
+    const before = this.issued.get(name) ?? 0;
+    if (count <= before) return [];
+    this.issued.set(name, count);
+    const slices = this.results.toRun({ point, from: from + before, count: count - before });
+    this.toRunCount += totalCount(slices);
+    return slices;
+  }
+}
