@@ -6,7 +6,7 @@ import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
-import { withFixedRandom } from '../../workers/models/calls/math-random.ts';
+import { withFixedRandom } from '../../workers/models/calls/call-context.ts';
 import { Entry } from '../entries/entry.ts';
 import { spelled, suggestion } from '../entries/spelling.ts';
 import type { OwnCode } from './bundler.ts';

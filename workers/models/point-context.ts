@@ -8,7 +8,7 @@ import type {
   Scenario,
 } from '../../scenarios/kernel/index.ts';
 import type { PointInputs } from '../shard.ts';
-import { withFixedRandom } from './calls/math-random.ts';
+import { withFixedRandom } from './calls/call-context.ts';
 import { slotOf } from './parameter-marks.ts';
 
 type Params = Record<string, unknown>;

@@ -10,13 +10,16 @@ import { preparingSeconds } from '../../support/timeouts.ts';
 import { Cursor, Phase } from '../cursor.ts';
 import { failureLine, lastWords } from '../failure.ts';
 import { SETTLING_SECONDS } from '../models/calls/pending-work.ts';
-import { contentsOf, type Halt, type ShardResult } from '../shard.ts';
+import { contentsOf, type Halt, type Shard, type ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
 import type { ThreadTask } from './thread.ts';
 
 const CONTENTS_KEPT = 64;
 const WATCH_MS = 50;
-/** A thread that takes this long to take up a shard, or to move on from a replication that has returned, is caught in something that a model left running. */
+/**
+ * A thread that takes this long to take up a shard, or to move on from a replication that has returned, is caught in
+ * something that a model left running.
+ */
 const STUCK_SECONDS = 10;
 
 function inSharedMemory(text: string): Uint8Array {
@@ -25,7 +28,20 @@ function inSharedMemory(text: string): Uint8Array {
   return bytes;
 }
 
-/** Times how long the cursor stands still. Returns the function that stops watching. */
+/** Why a thread that has spent `seconds` at one place in `phase` must be ended, if it must. */
+function timeoutReason(phase: number, seconds: number, { timeoutSeconds }: Shard, cursor: Cursor): string | undefined {
+  if (timeoutSeconds === undefined) {
+    const isStuck = phase === Phase.settling && seconds > STUCK_SECONDS;
+    return isStuck ? `left work behind that kept its thread busy for ${STUCK_SECONDS} s` : undefined;
+  }
+  const preparing = phase === Phase.preparing;
+  const limit = preparing ? preparingSeconds(timeoutSeconds) : timeoutSeconds;
+  if (seconds <= limit + (phase === Phase.settling ? SETTLING_SECONDS : 0)) return undefined;
+  const reason = preparing ? `was still being prepared after ${limit} s` : `outlasted the timeout of ${limit} s`;
+  return reason + lastWords(cursor.lastOutput);
+}
+
+/** Times how long the cursor stands still, for stragglers and timeouts. Returns the function that stops watching. */
 function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => void): () => void {
   let place = '';
   let seconds = 0;
@@ -37,17 +53,10 @@ function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => 
     const at = cursor.positionIn(shard);
     if (Math.floor(seconds) !== Math.floor(before))
       onLinger?.(at && seconds > 0 ? { ...at, seconds, lastOutput: cursor.lastOutput } : undefined);
+    // The shard has not begun, so it ends without a halt, and is requeued.
     if (now.phase === Phase.waiting) return seconds > STUCK_SECONDS ? end() : undefined;
-    if (shard.timeoutSeconds === undefined) {
-      if (now.phase === Phase.settling && seconds > STUCK_SECONDS)
-        end({ cause: 'timeout', reason: `left work behind that kept its thread busy for ${STUCK_SECONDS} s`, at });
-      return;
-    }
-    const preparing = now.phase === Phase.preparing;
-    const limit = preparing ? preparingSeconds(shard.timeoutSeconds) : shard.timeoutSeconds;
-    if (seconds <= limit + (now.phase === Phase.settling ? SETTLING_SECONDS : 0)) return;
-    const reason = preparing ? `was still being prepared after ${limit} s` : `outlasted the timeout of ${limit} s`;
-    end({ cause: 'timeout', reason: reason + lastWords(cursor.lastOutput), at });
+    const reason = timeoutReason(now.phase, seconds, shard, cursor);
+    if (reason !== undefined) end({ cause: 'timeout', reason, at });
   });
 }
 

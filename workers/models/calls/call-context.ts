@@ -1,5 +1,10 @@
-/** Traces each promise, timer and callback back to the call of a user's code that started it. */
+/**
+ * Traces each promise, timer and callback back to the call of a user's code that started it. That tells which
+ * replication an uncaught error fails, and which stream a call of `Math.random` draws from.
+ */
 import { createHook, executionAsyncResource } from 'node:async_hooks';
+import type { Stream } from '../../../scenarios/kernel/index.ts';
+import { seededStreams } from '../../../scenarios/kernel/stream-source.ts';
 
 /** One call of a user's code, with all that it starts. */
 export interface Call {
@@ -74,4 +79,32 @@ export function startTracing(ownerOf: (error: unknown) => Call | undefined): voi
 export function stopTracing(): void {
   hook.disable();
   if (process.emit === interception?.emit) process.emit = interception.replaced;
+}
+
+const nodeRandom = Math.random;
+
+/** Set while `withFixedRandom` runs. */
+let fixed: { readonly name: string; stream?: Stream } | undefined;
+
+/** For work outside replications. Its results are cached among studies, so the stream does not depend on the seed. */
+export const fixedStream = (name: string): Stream => seededStreams(0)(0)(`Math.random in ${name}`);
+
+/** The `Math.random` of a user's code. One function serves every call, since a package may keep the one that it found as it loaded. */
+export function repeatableRandom(): number {
+  if (fixed === undefined) return currentCall()?.random() ?? nodeRandom();
+  fixed.stream ??= fixedStream(fixed.name);
+  return fixed.stream.uniform();
+}
+
+/** Runs synchronous work with `Math.random` at the start of the fixed stream of this name. */
+export function withFixedRandom<Result>(name: string, work: () => Result): Result {
+  const outer = { fixed, random: Math.random };
+  fixed = { name };
+  Math.random = repeatableRandom;
+  try {
+    return work();
+  } finally {
+    fixed = outer.fixed;
+    Math.random = outer.random;
+  }
 }

@@ -3,8 +3,15 @@ import { inspect } from 'node:util';
 import type { Stream } from '../../../scenarios/kernel/index.ts';
 import { placeOf } from '../../bundle.ts';
 import { failureLine, Halting } from '../../failure.ts';
-import { assignTo, type Call, enter, startTracing, stopTracing } from './call-context.ts';
-import { fixedStream, repeatableRandom } from './math-random.ts';
+import {
+  assignTo,
+  type Call,
+  enter,
+  fixedStream,
+  repeatableRandom,
+  startTracing,
+  stopTracing,
+} from './call-context.ts';
 import { PendingWork } from './pending-work.ts';
 
 class NumberedCall implements Call {
