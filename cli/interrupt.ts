@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { onWarningSignal, SIGNALLED, type WarningSignal } from '../support/signals.ts';
 
 /** How long an orderly stop may take. The log is safe at any instant, and children end when this process does. */
-const PATIENCE_MS = 5000;
+const STOP_MS = 5000;
 
 const controller = new AbortController();
 let interruptible = false;
@@ -12,7 +12,7 @@ function stop(name: NodeJS.Signals): void {
   if (controller.signal.aborted) process.exit();
   process.exitCode = SIGNALLED + constants.signals[name];
   controller.abort();
-  setTimeout(() => process.exit(), PATIENCE_MS).unref();
+  setTimeout(() => process.exit(), STOP_MS).unref();
 }
 
 // This holds for every command from the moment that it loads. One that never calls `interruption` is left to finish.

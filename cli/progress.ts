@@ -4,7 +4,7 @@ import type { Progress } from '../workers/executor.ts';
 import { duration, say } from './output.ts';
 
 const FIRST_LINE_MS = 2000;
-const LONGEST_SILENCE_MS = 60_000;
+const MAX_SILENCE_MS = 60_000;
 
 function statusOf({ done, failed, total, remainingSeconds }: Progress, narrow: boolean): string {
   const parts = [
@@ -43,7 +43,7 @@ export class ProgressDisplay {
       if (this.bar.isActive) this.bar.update(progress.done, { status });
       else this.bar.start(progress.total, progress.done, { status });
     } else if (elapsed >= this.nextLineMs) {
-      this.nextLineMs = elapsed + Math.min(LONGEST_SILENCE_MS, Math.max(FIRST_LINE_MS, elapsed / 2));
+      this.nextLineMs = elapsed + Math.min(MAX_SILENCE_MS, Math.max(FIRST_LINE_MS, elapsed / 2));
       say(status);
     }
   }

@@ -3,7 +3,7 @@ import { IncompleteError, InputError } from '../support/errors.ts';
 import { CONTENTS_FOLDER } from '../support/run-directory.ts';
 import { counted, listed, wholeNumber } from '../support/wording.ts';
 import { Cursor } from '../workers/cursor.ts';
-import { Halting } from '../workers/failure.ts';
+import { HaltError } from '../workers/failure.ts';
 import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
 import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
@@ -96,7 +96,7 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     const model = await loadModel(shard, textOf);
     [result] = (await runShard(model, shard, { cursor: new Cursor(), textOf, trace, onOutput: say })).slices;
   } catch (error) {
-    if (!(error instanceof Halting)) throw error;
+    if (!(error instanceof HaltError)) throw error;
     throw new IncompleteError(error.halt.cause === 'unfit' ? error.message : `The replication ${error.message}.`);
   } finally {
     trace?.close();

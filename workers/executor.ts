@@ -1,6 +1,11 @@
 import type { Lingering, Shard, ShardResult } from './shard.ts';
 
-/** Counts the replications of this command alone, not those stored before it. */
+/**
+ * How far a run has come. It counts the replications of this command alone, not those stored before it.
+ *
+ * @example
+ * await runStudy('study.yaml', { onProgress: ({ done, total }) => console.log(`${done} of ${total}`) });
+ */
 export interface Progress {
   /** Includes those that failed. */
   readonly done: number;
@@ -36,11 +41,11 @@ export interface Executor {
   /** How many shards of this study can run at once just now. */
   readonly threads: number;
   submit(shards: readonly Shard[]): Promise<void>;
-  /** Waits for news, but never much longer than COLLECT_MS. */
+  /** Waits for a result or a loss, but never much longer than COLLECT_MS. */
   collect(): Promise<Collected>;
   /** These shards are no longer needed. */
   withdraw(ids: readonly number[]): void;
-  /** For whoever asks how the study is doing. */
+  /** Publishes the progress, for `croupier status`. */
   advertise(progress: Progress): void;
   /** Abandons whatever still runs. */
   close(): Promise<void>;

@@ -12,8 +12,8 @@ export class DetailedError extends Error {
   }
 }
 
-/** Ends a shard for a reason that is no result of the replication. */
-export class Halting extends Error {
+/** Ends a shard with a halt. Any other error that a model throws is recorded as a failed replication. */
+export class HaltError extends Error {
   readonly halt: Halt;
 
   constructor(cause: Halt['cause'], reason: string) {
@@ -32,8 +32,11 @@ export function failureText(error: unknown): string {
 /** The same on one line. */
 export const failureLine = (error: unknown): string => failureText(error).replace(/\n(.*)/s, ' ($1)');
 
-/** A further line for a text about an external command, whose log must stay out of first lines. Empty for any other model. */
-export function lastWords(lastOutput: string | undefined): string {
+/**
+ * An external command's last line of output, as a second line for a message. A message's first line goes into the
+ * report, which must hold no log. Empty for any other model.
+ */
+export function lastOutputNote(lastOutput: string | undefined): string {
   if (lastOutput === undefined) return '';
   return lastOutput === ''
     ? '\n(the command has printed nothing; it must flush each answer)'

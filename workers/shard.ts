@@ -16,6 +16,7 @@ const pointInputsSchema = z.object({
   inputs: z.record(z.string(), hashSchema),
 });
 
+/** The unit of work: some replications that one thread runs in a row. */
 export const shardSchema = z.object({
   id: count,
   /** The hash of the scenario's bundle, or of an external command with its files. */
@@ -75,6 +76,7 @@ export const lingeringSchema = positionSchema.extend({
   lastOutput: shortText.optional(),
 });
 
+/** Why a shard ended early: its thread, process or command was lost, or cannot run here. */
 const haltSchema = z.object({
   /** `killed` may not be the model's doing. `unfit` is not: this machine cannot run the model at all. */
   cause: z.enum(['timeout', 'memory', 'crash', 'killed', 'unfit']),

@@ -1,6 +1,6 @@
 /** What the user is told while a study runs: the counts, the time left, and the stragglers. */
 import type { Collected, Progress } from '../../workers/executor.ts';
-import { lastWords } from '../../workers/failure.ts';
+import { lastOutputNote } from '../../workers/failure.ts';
 import { SHARD_MS } from './backlog.ts';
 import type { Tally } from './result-recorder.ts';
 
@@ -66,7 +66,7 @@ export class ProgressTracker {
         const others =
           usual > 0 ? `others there take about ${Number(usual.toPrecision(2))} s` : 'none there has ended yet';
         const subject = `Replication ${replication} of ${this.describe(key)}`;
-        const sentence = `${subject} has run for ${Math.floor(seconds)} s on ${host}; ${others}${lastWords(lastOutput).replace('\n', ' ')}.`;
+        const sentence = `${subject} has run for ${Math.floor(seconds)} s on ${host}; ${others}${lastOutputNote(lastOutput).replace('\n', ' ')}.`;
         if (usual > 0 || (lastOutput !== undefined && seconds >= SILENT_COMMAND_SECONDS)) this.warn(sentence, subject);
         return sentence;
       });

@@ -22,15 +22,15 @@ import { quoted } from '../../support/plain-data.ts';
 import { looksLikeRun } from '../../support/run-directory.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import {
-  digestOf,
-  headOf,
+  fileIdentity,
   interpreterLine,
   isExecutable,
   locate,
   PLATFORM,
-  placeOfFile,
-  stampOf,
-  statsOf,
+  readDigest,
+  readHead,
+  readStamp,
+  tryStat,
 } from '../../workers/models/command/installed.ts';
 import type { CopiedFile, InstalledFile, Specification, Unlisted } from '../../workers/models/command/specification.ts';
 import type { Entry } from '../entries/entry.ts';
@@ -76,7 +76,7 @@ export class StudyFolder {
     this.path = path;
     this.excluded = excluded;
     this.out = out && existsSync(out) ? realpathSync(out) : undefined;
-    this.studyFile = file === undefined ? undefined : statsOf(file);
+    this.studyFile = file === undefined ? undefined : tryStat(file);
   }
 
   /** Each of the `exclusions` is "!" and then a file, a folder or a glob. */
@@ -107,19 +107,19 @@ export class StudyFolder {
     const known = this.runs.get(folder);
     if (known !== undefined) return known;
     const found =
-      statsOf(folder)?.isDirectory() === true && (realpathSync(folder) === this.out || looksLikeRun(folder));
+      tryStat(folder)?.isDirectory() === true && (realpathSync(folder) === this.out || looksLikeRun(folder));
     this.runs.set(folder, found);
     return found;
   }
 
   isOutputStream(path: string): boolean {
-    return this.streams.includes(idOf(statsOf(path)));
+    return this.streams.includes(idOf(tryStat(path)));
   }
 
   /** Whether only its owner may read a file, although others may read the study. */
   isPrivate(path: string): boolean {
     const isShared = (stats: Stats | undefined): boolean => ((stats?.mode ?? 0) & 0o044) > 0;
-    return isShared(this.studyFile) && !isShared(statsOf(path));
+    return isShared(this.studyFile) && !isShared(tryStat(path));
   }
 
   /** Whether a file that a folder or a glob matches is to be taken. */
@@ -128,7 +128,7 @@ export class StudyFolder {
       !this.isExcluded(path) &&
       !this.along(dirname(path), (folder) => this.isRunDirectory(folder)) &&
       !this.isOutputStream(path) &&
-      idOf(statsOf(path)) !== idOf(this.studyFile)
+      idOf(tryStat(path)) !== idOf(this.studyFile)
     );
   }
 
@@ -146,7 +146,7 @@ export class StudyFolder {
     let room = MOST_OPENED.inAll;
     for (const folder of folders) {
       for (const path of this.entriesOf(folder).filter((each) => !copied.has(each))) {
-        const isFolder = statsOf(path)?.isDirectory();
+        const isFolder = tryStat(path)?.isDirectory();
         if (isFolder && isMade(path)) continue;
         const found = this.treeAt(path, isFolder ? Math.min(room, MOST_OPENED.inAFolder) : 1);
         unlisted.push(...(found ?? [{ path: relative(this.path, path), kind: 'unopened' as const }]));
@@ -169,7 +169,7 @@ export class StudyFolder {
 
   /** A path and all that is under it, or undefined if that is more than `most` names. */
   private treeAt(path: string, most: number): Unlisted[] | undefined {
-    const stats = statsOf(path);
+    const stats = tryStat(path);
     if (stats === undefined) return [];
     if (most < 1) return undefined;
     const name = relative(this.path, path);
@@ -201,7 +201,7 @@ const COMPANIONS = [
 ];
 
 function kindOf(path: string): 'file' | 'folder' | undefined {
-  const stats = statsOf(path);
+  const stats = tryStat(path);
   return stats?.isDirectory() ? 'folder' : stats?.isFile() ? 'file' : undefined;
 }
 
@@ -331,7 +331,7 @@ export async function findInstalled(
   /** Workers may have their own build of an interpreter, and of a program that is compiled for another processor. */
   function sameOn(name: string, path: string, head: string): string {
     const isTool = INTERPRETER.test(basename(name)) || SYSTEM_FOLDER.test(realpathSync(path));
-    if (interpreters.has(name) || (isTool && isExecutable(statsOf(path)))) return 'nowhere';
+    if (interpreters.has(name) || (isTool && isExecutable(tryStat(path)))) return 'nowhere';
     if (!COMPILED.some((start) => head.startsWith(start))) return 'everywhere';
     return versionCheck ? 'nowhere' : PLATFORM;
   }
@@ -343,10 +343,10 @@ export async function findInstalled(
     const path = locate(name, env?.PATH);
     if (path === undefined || folder.isOutputStream(path) || (folder.isExcluded(path) && name !== words[0])) continue;
     try {
-      const stamp = stampOf(path);
-      const head = headOf(path);
-      const digest = await digestOf(path);
-      installed.files.push({ name, digest, stamp, place: placeOfFile(path), sameOn: sameOn(name, path, head) });
+      const stamp = readStamp(path);
+      const head = readHead(path);
+      const digest = await readDigest(path);
+      installed.files.push({ name, digest, stamp, place: fileIdentity(path), sameOn: sameOn(name, path, head) });
       installed.identity.push(interpreterLine(head), digest);
       for (const interpreter of interpretersIn(head)) {
         names.add(interpreter);

@@ -7,7 +7,7 @@ import { contentOf, hashOf } from '../../support/content.ts';
 import { messageOf } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { COMMAND_MARK, type Setting, type Specification } from '../../workers/models/command/specification.ts';
-import { Workplace } from '../../workers/models/command/workplace.ts';
+import { WorkingDirectory } from '../../workers/models/command/working-directory.ts';
 import type { Entry } from '../entries/entry.ts';
 import { mapOf, orEmpty, whole } from '../entries/schema.ts';
 import { CommandFiles, findInstalled, isExclusion, type Outputs, StudyFolder } from './command-files.ts';
@@ -97,14 +97,14 @@ function versionText(entry: Entry): string {
 }
 
 async function printedVersion(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
-  let workplace: Workplace | undefined;
+  let directory: WorkingDirectory | undefined;
   try {
-    workplace = await Workplace.holding(setting);
-    return await workplace.version(words);
+    directory = await WorkingDirectory.create(setting);
+    return await directory.version(words);
   } catch (error) {
     return entry.fail(messageOf(error));
   } finally {
-    workplace?.remove();
+    directory?.remove();
   }
 }
 

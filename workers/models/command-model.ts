@@ -2,14 +2,14 @@ import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
 import { isSentByOthers, SIGNALLED } from '../../support/signals.ts';
-import { DetailedError, Halting, lastWords } from '../failure.ts';
+import { DetailedError, HaltError, lastOutputNote } from '../failure.ts';
 import type { PointInputs, Shard } from '../shard.ts';
-import { Conversation } from './command/conversation.ts';
+import { CommandProcess } from './command/command-process.ts';
 import { InstalledCheck } from './command/installed.ts';
 import { commandSeeds, paramsJson } from './command/request.ts';
 import { COMMAND_MARK, type Specification } from './command/specification.ts';
-import { Workplace, whyNotStarted } from './command/workplace.ts';
-import type { Model, Replicate, Surroundings } from './model.ts';
+import { WorkingDirectory, whyNotStarted } from './command/working-directory.ts';
+import type { Model, Replicate, ShardContext } from './model.ts';
 
 /** The process and its folder go after this long without a request. */
 const IDLE_MS = 5000;
@@ -20,7 +20,7 @@ const PROMPT_MS = 500;
 
 const quoted = (version: string): string => JSON.stringify(version.slice(0, 200));
 
-function failure(message: string, { log }: Conversation, advice = ''): DetailedError {
+function failure(message: string, { log }: CommandProcess, advice = ''): DetailedError {
   const output =
     log.length === 0 ? ['It printed nothing else.'] : ['Its last output:', ...log.map((line) => `  ${line}`)];
   return new DetailedError(message, [...output, ...(advice ? [advice] : [])].join('\n'));
@@ -29,26 +29,27 @@ function failure(message: string, { log }: Conversation, advice = ''): DetailedE
 /**
  * An external command, with one long-lived process at a time.
  *
- * A command that forgets to flush, or prints no answer, waits for its next request as we wait for it. Closing its input
- * breaks that tie, and does a command that is merely slow no harm: it answers, exits and is started again.
+ * A command that forgets to flush, or prints no answer, waits for its next request while we wait for it. Closing its
+ * input ends that deadlock, and does a command that is merely slow no harm: it answers, exits and is started again.
  */
 export class CommandModel implements Model {
   readonly metrics: Metrics;
-  /** The command's own CPU time is out of our sight. */
+  /** The command's own CPU time cannot be read, so wall time stands in. */
   readonly cpuMs = (): number => performance.now();
   private readonly specification: Specification;
   private readonly installed: InstalledCheck;
   private readonly reals: ReadonlySet<string>;
-  private workplace?: Workplace;
-  private conversation?: Conversation;
+  private directory?: WorkingDirectory;
+  private running?: CommandProcess;
   private idle?: NodeJS.Timeout;
   private slowestMs = 0;
+  /** Whether it has ever answered while its input was open. */
   private flushes = false;
   private drained = false;
-  /** After a request that got no answer, the next is not waited out. */
-  private mute = false;
+  /** After a request that got no answer, the input is closed as soon as the next is sent. */
+  private lastUnanswered = false;
   /** A fault that every replication would meet. */
-  private verdict?: DetailedError;
+  private permanentFailure?: DetailedError;
 
   constructor(text: string) {
     this.specification = JSON.parse(text.slice(COMMAND_MARK.length));
@@ -58,13 +59,13 @@ export class CommandModel implements Model {
     this.reals = new Set(reals);
   }
 
-  async prepare({ params, inputs }: PointInputs, shard: Shard, surroundings: Surroundings): Promise<Replicate> {
+  async prepare({ params, inputs }: PointInputs, shard: Shard, context: ShardContext): Promise<Replicate> {
     clearTimeout(this.idle);
-    this.workplace ??= await this.setUp();
+    this.directory ??= await this.setUp();
     const values = { ...params };
     for (const [name, hash] of Object.entries(inputs))
-      values[name] = await this.workplace.addInput(hash, surroundings.textOf).catch((error) => {
-        throw new Halting('unfit', `Cannot write the file for ${name}: ${messageOf(error)}`);
+      values[name] = await this.directory.addInput(hash, context.textOf).catch((error) => {
+        throw new HaltError('unfit', `Cannot write the file for ${name}: ${messageOf(error)}`);
       });
     const json = paramsJson(values, this.reals);
     const seedOf = commandSeeds(shard.seed, this.specification.maxSeed);
@@ -73,144 +74,145 @@ export class CommandModel implements Model {
       clearTimeout(this.idle);
       const request = `{"params":${json},"replication":${replication},"seed":${seedOf(replication)}}`;
       try {
-        const answer = await this.ask(request, this.mute ? 0 : patienceMs + 4 * this.slowestMs, surroundings);
-        const conversation = this.conversation as Conversation;
+        const answer = await this.ask(request, this.lastUnanswered ? 0 : patienceMs + 4 * this.slowestMs, context);
+        const running = this.running as CommandProcess;
         // A second answer would be taken for the next request's, and only the end of the output rules one out. That
-        // costs a process, so it is done in audits or, as a command that cannot repeat has none, once in each thread.
+        // costs a process, so it is done in determinism checks. A command that cannot repeat has none of those, so for
+        // it this is done once in each thread.
         if (shard.alone === 'thread' || !(this.specification.repeatable || this.drained)) {
           this.drained = true;
-          await conversation.drain(patienceMs + this.slowestMs);
+          await running.drain(patienceMs + this.slowestMs);
         }
         const echoed = Object.hasOwn(this.metrics, 'replication') ? undefined : answer.replication;
-        conversation.outOfTurn ||= typeof echoed === 'number' && echoed !== replication;
+        running.outOfTurn ||= typeof echoed === 'number' && echoed !== replication;
         this.refuseIfOutOfTurn();
         return answer;
       } finally {
-        this.idle = setTimeout(() => this.leave(), IDLE_MS).unref();
+        this.idle = setTimeout(() => this.release(), IDLE_MS).unref();
       }
     };
   }
 
-  private async setUp(): Promise<Workplace> {
+  private async setUp(): Promise<WorkingDirectory> {
     const { versionCheck } = this.specification;
     await this.installed.beforeStart();
-    let workplace: Workplace | undefined;
+    let directory: WorkingDirectory | undefined;
     try {
-      workplace = await Workplace.holding(this.specification);
-      const version = versionCheck && (await workplace.version(versionCheck.words));
-      if (version === versionCheck?.expected) return workplace;
+      directory = await WorkingDirectory.create(this.specification);
+      const version = versionCheck && (await directory.version(versionCheck.words));
+      if (version === versionCheck?.expected) return directory;
       throw new Error(
         `The command's version is ${quoted(version as string)} on the worker and ${quoted(versionCheck?.expected as string)} on the coordinator. Install the same on both.`,
       );
     } catch (error) {
-      workplace?.remove();
-      throw new Halting('unfit', messageOf(error));
+      directory?.remove();
+      throw new HaltError('unfit', messageOf(error));
     }
   }
 
-  private leave(): void {
-    this.conversation?.kill();
-    this.workplace?.remove();
-    this.workplace = undefined;
-    this.verdict = undefined;
+  private release(): void {
+    this.running?.kill();
+    this.directory?.remove();
+    this.directory = undefined;
+    this.permanentFailure = undefined;
   }
 
   private refuseIfOutOfTurn(): void {
-    if (this.conversation?.outOfTurn) {
+    if (this.running?.outOfTurn) {
       const advice = 'Print the metrics once for each request, and leave their names out of any other JSON.';
-      this.verdict ??= failure('the command gave two answers to one request', this.conversation, advice);
+      this.permanentFailure ??= failure('the command gave two answers to one request', this.running, advice);
     }
-    if (this.verdict) throw this.verdict;
+    if (this.permanentFailure) throw this.permanentFailure;
   }
 
-  private async conversationFor({ cursor, onOutput }: Surroundings): Promise<Conversation> {
+  private async processFor({ cursor, onOutput }: ShardContext): Promise<CommandProcess> {
     this.refuseIfOutOfTurn();
-    if (!this.conversation?.open) {
-      this.conversation?.kill();
+    if (!this.running?.open) {
+      this.running?.kill();
       await this.installed.beforeStart();
-      this.conversation = new Conversation(
+      this.running = new CommandProcess(
         this.specification.words,
         Object.keys(this.metrics),
-        this.workplace as Workplace,
+        this.directory as WorkingDirectory,
       );
     }
     cursor.noteOutput('');
-    this.conversation.onOutput = (line) => {
+    this.running.onOutput = (line) => {
       cursor.noteOutput(line);
       onOutput?.(line);
     };
-    return this.conversation;
+    return this.running;
   }
 
   private async ask(
     request: string,
     patienceMs: number,
-    surroundings: Surroundings,
-    suspected = false,
+    context: ShardContext,
+    isSecondTry = false,
   ): Promise<Record<string, unknown>> {
-    const conversation = await this.conversationFor(surroundings);
-    const workplace = this.workplace as Workplace;
-    const fresh = conversation.answers === 0;
+    const running = await this.processFor(context);
+    const directory = this.directory as WorkingDirectory;
+    const fresh = running.answers === 0;
     const began = performance.now();
     let closedAt: number | undefined;
     const timer = setTimeout(() => {
       closedAt = performance.now();
-      conversation.closeInput();
-      if (workplace.lackingFiles()) conversation.kill();
+      running.closeInput();
+      if (directory.lackingFiles()) running.kill();
     }, patienceMs);
-    const outcome = await conversation.ask(request);
+    const outcome = await running.ask(request);
     clearTimeout(timer);
     const now = performance.now();
     // These come first, since they would explain whatever else has gone wrong.
     await this.installed.confirm();
-    this.verdict ??= workplace.lackingFiles();
-    if (this.verdict) throw this.verdict;
+    this.permanentFailure ??= directory.lackingFiles();
+    if (this.permanentFailure) throw this.permanentFailure;
     if ('ending' in outcome) {
-      // An earlier request may be what ended it, and some commands answer only once, so only a fresh process is judged.
+      // An earlier request may be what ended it, and some commands answer only once, so only a fresh process counts.
       // For a command that cannot repeat, though, a second try after a crash would be a fresh draw.
-      const justLeft = outcome.ending.exitCode === 0 && closedAt === undefined;
-      if (!fresh && (justLeft || this.specification.repeatable)) return this.ask(request, patienceMs, surroundings);
-      throw this.explain(outcome.ending, conversation);
+      const exitedNormally = outcome.ending.exitCode === 0 && closedAt === undefined;
+      if (!fresh && (exitedNormally || this.specification.repeatable)) return this.ask(request, patienceMs, context);
+      throw this.explain(outcome.ending, running);
     }
-    this.mute = false;
+    this.lastUnanswered = false;
     this.flushes ||= closedAt === undefined;
     if (this.flushes || patienceMs === 0 || now - (closedAt as number) > PROMPT_MS) {
       this.slowestMs = Math.max(this.slowestMs, now - began);
       return outcome.answer;
     }
     // It may just have taken that long. With more patience, the answer then comes by itself.
-    if (!suspected) return this.ask(request, 2 * patienceMs + PROMPT_MS, surroundings, true);
+    if (!isSecondTry) return this.ask(request, 2 * patienceMs + PROMPT_MS, context, true);
     const advice =
       'Flush the output after each answer, as with print(..., flush=True), and read the requests a line at a time.';
-    this.verdict = failure(
+    this.permanentFailure = failure(
       'the command answers only once its input is closed, so it does not flush',
-      conversation,
+      running,
       advice,
     );
-    throw this.verdict;
+    throw this.permanentFailure;
   }
 
-  private explain(ending: Result, conversation: Conversation): Error {
+  private explain(ending: Result, running: CommandProcess): Error {
     const { signal, exitCode } = ending;
     const unstartable = whyNotStarted(this.specification.words[0], ending);
-    if (unstartable !== undefined) return new Halting('unfit', unstartable);
+    if (unstartable !== undefined) return new HaltError('unfit', unstartable);
     if (exitCode === undefined || exitCode > SIGNALLED) {
       const how = signal ?? (exitCode === undefined ? (codeOf(ending) ?? 'no status') : `status ${exitCode}`);
-      return new Halting(
+      return new HaltError(
         signal !== undefined && !isSentByOthers(signal) ? 'crash' : 'killed',
-        `took down its command (${how})${lastWords(conversation.log.at(-1))}`,
+        `took down its command (${how})${lastOutputNote(running.log.at(-1))}`,
       );
     }
     if (exitCode !== 0) {
       const advice =
         this.slowestMs === 0 ? 'It runs in a copy of its files: list any that it imports or reads under files.' : '';
-      return failure(`the command exited with status ${exitCode}`, conversation, advice);
+      return failure(`the command exited with status ${exitCode}`, running, advice);
     }
-    this.mute = true;
+    this.lastUnanswered = true;
     const [metric] = Object.keys(this.metrics);
     return failure(
       'the command gave no answer',
-      conversation,
+      running,
       `An answer is one line of JSON, such as {${JSON.stringify(metric)}: 1.5}.`,
     );
   }

@@ -2,15 +2,15 @@ import { LRUCache } from 'lru-cache';
 import type { Metrics, Scenario, Tracer } from '../../scenarios/kernel/index.ts';
 import { importBundle, isOwnBundle } from '../bundle.ts';
 import type { Cursor } from '../cursor.ts';
-import { failureLine, Halting } from '../failure.ts';
+import { failureLine, HaltError } from '../failure.ts';
 import { type PointInputs, SECOND_START, type Shard } from '../shard.ts';
 import { Caller, CallGroup } from './calls/caller.ts';
 import { COMMAND_MARK } from './command/specification.ts';
 import { type OwnPolicy, PointContexts } from './point-context.ts';
 import type { Reads } from './reads/reads.ts';
 
-/** What a shard is run with. */
-export interface Surroundings {
+/** What a thread needs, besides the model, to run a shard. */
+export interface ShardContext {
   readonly cursor: Cursor;
   textOf(hash: string): string;
   readonly trace?: Tracer;
@@ -32,7 +32,7 @@ export interface Model {
   readonly takeTailWeight?: () => number;
   /** Present if a scenario or policy of a user's runs in this thread. */
   readonly ownCode?: { readonly caller: Caller; replications(seed: number): CallGroup };
-  prepare(point: PointInputs, shard: Shard, surroundings: Surroundings): Replicate | Promise<Replicate>;
+  prepare(point: PointInputs, shard: Shard, context: ShardContext): Replicate | Promise<Replicate>;
 }
 
 type PreparedPoint = { readonly params: Record<string, unknown>; readonly prepared: unknown };
@@ -80,12 +80,12 @@ export function scenarioModel(scenario: Scenario, policies?: ReadonlyMap<string,
 }
 
 /** Whether a shard runs a scenario or policy of a user's in this thread. */
-export function runsOwnCode({ code, policies }: Shard, textOf: Surroundings['textOf']): boolean {
+export function runsOwnCode({ code, policies }: Shard, textOf: ShardContext['textOf']): boolean {
   const text = textOf(code);
   return !text.startsWith(COMMAND_MARK) && (isOwnBundle(text) || Object.keys(policies).length > 0);
 }
 
-export async function loadModel(shard: Shard, textOf: Surroundings['textOf'], reads?: Reads): Promise<Model> {
+export async function loadModel(shard: Shard, textOf: ShardContext['textOf'], reads?: Reads): Promise<Model> {
   const text = textOf(shard.code);
   if (text.startsWith(COMMAND_MARK)) return new (await import('./command-model.ts')).CommandModel(text);
   const conceal = (error: unknown): unknown => reads?.conceal(error) ?? error;
@@ -100,6 +100,6 @@ export async function loadModel(shard: Shard, textOf: Surroundings['textOf'], re
     for (const [hash, bundle] of Object.entries(shard.policies)) own.set(hash, await load<OwnPolicy>(textOf(bundle)));
     return scenarioModel(await load<Scenario>(text), own, caller);
   } catch (error) {
-    throw new Halting('unfit', `The scenario does not load in a thread: ${failureLine(conceal(error))}`);
+    throw new HaltError('unfit', `The scenario does not load in a thread: ${failureLine(conceal(error))}`);
   }
 }

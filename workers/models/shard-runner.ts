@@ -1,11 +1,11 @@
 // The global of this name is a getter, which would cost every replication a call.
 import { performance } from 'node:perf_hooks';
 import { Phase } from '../cursor.ts';
-import { Halting } from '../failure.ts';
+import { HaltError } from '../failure.ts';
 import { thisMachine, threadCpuMs } from '../machine.ts';
 import type { Shard, ShardResult, Slice } from '../shard.ts';
 import type { CallGroup } from './calls/caller.ts';
-import type { Model, Replicate, Surroundings } from './model.ts';
+import type { Model, Replicate, ShardContext } from './model.ts';
 import { SliceRecorder } from './slice-recorder.ts';
 
 const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;
@@ -23,9 +23,9 @@ async function runSlice(
   { point, from, count }: Slice,
   shard: Shard,
   deadline: number,
-  surroundings: Surroundings,
+  context: ShardContext,
 ): Promise<RunSlice> {
-  const { cursor, reads } = surroundings;
+  const { cursor, reads } = context;
   const began = performance.now();
   const recorder = new SliceRecorder(model.metrics, from, (error) => reads?.conceal(error) ?? error);
   const calls = model.ownCode?.replications(shard.seed);
@@ -33,12 +33,12 @@ async function runSlice(
   do {
     const replication = from + recorder.count;
     try {
-      replicate ??= await model.prepare(point, shard, surroundings);
+      replicate ??= await model.prepare(point, shard, context);
       cursor.run(replication);
       const outcome = calls === undefined ? replicate(replication) : calls.call(replicate, replication);
       recorder.add(outcome instanceof Promise ? await outcome : outcome);
     } catch (error) {
-      if (error instanceof Halting) throw error;
+      if (error instanceof HaltError) throw error;
       recorder.fail(error);
     }
     if (calls?.startedWork) {
@@ -55,21 +55,21 @@ async function runSlice(
   return { key: point.key, recorder, calls, wallMs: toMicroseconds(performance.now() - began) };
 }
 
-async function runSlices(model: Model, shard: Shard, surroundings: Surroundings): Promise<ShardResult> {
+async function runSlices(model: Model, shard: Shard, context: ShardContext): Promise<ShardResult> {
   const began = performance.now();
   const cpuMs = model.cpuMs ?? threadCpuMs;
   const cpuBefore = cpuMs();
   const deadline = began + shard.budgetMs;
   const finished: RunSlice[] = [];
   for (const [index, slice] of shard.slices.entries()) {
-    surroundings.cursor.enter(Phase.preparing, index, slice.from);
-    finished.push(await runSlice(model, slice, shard, deadline, surroundings));
-    if (performance.now() > deadline || surroundings.reads?.mustStop) break;
+    context.cursor.enter(Phase.preparing, index, slice.from);
+    finished.push(await runSlice(model, slice, shard, deadline, context));
+    if (performance.now() > deadline || context.reads?.mustStop) break;
   }
   // The CPU clock is too coarse for a cheap slice, so the shard's reading is shared out by wall time.
   const cpuShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - began));
   if (model.ownCode !== undefined) {
-    surroundings.cursor.settle();
+    context.cursor.settle();
     await Promise.all(finished.map(({ calls }) => calls?.end()));
   }
   const slices = finished
@@ -82,7 +82,7 @@ async function runSlices(model: Model, shard: Shard, surroundings: Surroundings)
 }
 
 /** Runs a shard in this thread. Both executors, and `replay`, end here. */
-export function runShard(model: Model, shard: Shard, surroundings: Surroundings): Promise<ShardResult> {
-  const run = (): Promise<ShardResult> => runSlices(model, shard, surroundings);
+export function runShard(model: Model, shard: Shard, context: ShardContext): Promise<ShardResult> {
+  const run = (): Promise<ShardResult> => runSlices(model, shard, context);
   return model.ownCode?.caller.session(run) ?? run();
 }

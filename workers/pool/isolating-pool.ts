@@ -110,7 +110,7 @@ function extend(slice: SliceResult, next: SliceResult): void {
 const disagree = (earlier: ShardResult['reads'] = {}, later: ShardResult['reads'] = {}): boolean =>
   Object.entries(later).some(([name, state]) => (earlier[name] ?? state) !== state);
 
-/** Runs a shard a replication at a time. Should the pool's process go down, the culprit is known and the rest is kept. */
+/** Runs a shard a replication at a time. If the process dies, the replication is known, and earlier rows are kept. */
 export async function runOneByOne(pool: Pool, task: Task): Promise<ShardResult> {
   const { shard } = task;
   const whole = emptyResult(shard);

@@ -54,10 +54,10 @@ export class LocalExecutor implements Executor {
     return { results: this.results.splice(0), lost: [], deserted: [], stragglers: [...this.stragglers.values()] };
   }
 
-  /** Here that is only what was run ahead, and closing ends it. */
+  /** No shard is lost here, so only work that was run ahead is withdrawn, and `close` ends that. */
   withdraw(): void {}
 
-  /** Only the command's own display asks. */
+  /** `croupier status` sees only studies on a Redis. */
   advertise(): void {}
 
   close(): Promise<void> {

@@ -7,7 +7,7 @@ export interface Task {
   fetchText(hash: string): string | Promise<string>;
   /** Ends the shard at once, even in the middle of a replication. */
   readonly signal?: AbortSignal;
-  /** Hears each second of a replication that goes on and on, and undefined once it has ended. */
+  /** Hears of a long replication once a second, and undefined once it has ended. */
   onLinger?(lingering: Lingering | undefined): void;
 }
 

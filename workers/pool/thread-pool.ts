@@ -8,7 +8,7 @@ import { builtFile } from '../../support/installation.ts';
 import { ticker } from '../../support/ticker.ts';
 import { preparingSeconds } from '../../support/timeouts.ts';
 import { Cursor, Phase } from '../cursor.ts';
-import { failureLine, lastWords } from '../failure.ts';
+import { failureLine, lastOutputNote } from '../failure.ts';
 import { SETTLING_SECONDS } from '../models/calls/pending-work.ts';
 import { contentsOf, type Halt, type Shard, type ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
@@ -38,7 +38,7 @@ function timeoutReason(phase: number, seconds: number, { timeoutSeconds }: Shard
   const limit = preparing ? preparingSeconds(timeoutSeconds) : timeoutSeconds;
   if (seconds <= limit + (phase === Phase.settling ? SETTLING_SECONDS : 0)) return undefined;
   const reason = preparing ? `was still being prepared after ${limit} s` : `outlasted the timeout of ${limit} s`;
-  return reason + lastWords(cursor.lastOutput);
+  return reason + lastOutputNote(cursor.lastOutput);
 }
 
 /** Times how long the cursor stands still, for stragglers and timeouts. Returns the function that stops watching. */

@@ -1,7 +1,7 @@
 /** The task file of every piscina thread. */
 
 import { Cursor, Phase } from '../cursor.ts';
-import { Halting } from '../failure.ts';
+import { HaltError } from '../failure.ts';
 import { claimThread } from '../models/calls/caller.ts';
 import { loadModel, type Model, runsOwnCode } from '../models/model.ts';
 import { noteReadsIn, presentState, Reads } from '../models/reads/reads.ts';
@@ -47,7 +47,7 @@ export default async function runTask({ shard, contents, cursor: memory }: Threa
     const result = await runShard(model, shard, { cursor, textOf, reads });
     return reads || inspected ? { ...result, reads: { ...inspected, ...reads?.report() } } : result;
   } catch (error) {
-    if (!(error instanceof Halting)) throw error;
+    if (!(error instanceof HaltError)) throw error;
     return emptyResult(shard, { ...error.halt, at: cursor.positionIn(shard) });
   } finally {
     // The last result may end this thread, and with it what the model has printed.

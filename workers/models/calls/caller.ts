@@ -2,7 +2,7 @@
 import { inspect } from 'node:util';
 import type { Stream } from '../../../scenarios/kernel/index.ts';
 import { placeOf } from '../../bundle.ts';
-import { failureLine, Halting } from '../../failure.ts';
+import { failureLine, HaltError } from '../../failure.ts';
 import {
   assignTo,
   type Call,
@@ -129,7 +129,7 @@ export class Caller implements Call {
   private readonly conceal: (error: unknown) => unknown;
   /** A model may put in a `Math.random` of its own, which no other model should find. */
   private mathRandom = repeatableRandom;
-  private late?: Halting;
+  private late?: HaltError;
 
   /** `conceal` takes out of an error what must not be shown. */
   constructor(conceal = (error: unknown): unknown => error) {
@@ -182,7 +182,7 @@ export class Caller implements Call {
     // `inspect` quotes the text and escapes what a terminal would obey.
     const text = inspect(failureLine(this.conceal(error)));
     const reason = `The model threw between replications: ${text}. It had left work running, too long for the error to fail a replication. Await or cancel all that it starts.`;
-    this.late ??= new Halting('unfit', reason);
+    this.late ??= new HaltError('unfit', reason);
     // This thread may get no further shard.
     if (this.running === undefined) console.error(reason);
     else this.running.interrupt?.(this.late);

@@ -4,7 +4,7 @@ import { closeSync, createReadStream, openSync, readSync, realpathSync, type Sta
 import { hostname } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { hashOf } from '../../../support/content.ts';
-import { Halting } from '../../failure.ts';
+import { HaltError } from '../../failure.ts';
 import type { InstalledFile } from './specification.ts';
 
 const HEAD_BYTES = 512;
@@ -12,7 +12,7 @@ const HEAD_BYTES = 512;
 export const PLATFORM = `${process.platform} ${process.arch}`;
 
 /** Follows links. Most words of a command name nothing, and some could not: they are too long, or lead through a file. */
-export function statsOf(path: string): Stats | undefined {
+export function tryStat(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -24,16 +24,16 @@ export const isExecutable = (stats: Stats | undefined): boolean => stats?.isFile
 
 /** The file that an absolute path names, or the program that a bare name does. */
 export function locate(name: string, searchPath = process.env.PATH ?? ''): string | undefined {
-  if (name.includes('/')) return isAbsolute(name) && statsOf(name)?.isFile() ? name : undefined;
+  if (name.includes('/')) return isAbsolute(name) && tryStat(name)?.isFile() ? name : undefined;
   return searchPath
     .split(delimiter)
     .filter(isAbsolute)
     .map((folder) => join(folder, name))
-    .find((path) => isExecutable(statsOf(path)));
+    .find((path) => isExecutable(tryStat(path)));
 }
 
 /** The start of a file, with one character for each byte. */
-export function headOf(path: string): string {
+export function readHead(path: string): string {
   const bytes = Buffer.alloc(HEAD_BYTES);
   const file = openSync(path, 'r');
   try {
@@ -47,20 +47,20 @@ export function headOf(path: string): string {
 export const interpreterLine = (head: string): string => /^#!.*/.exec(head)?.[0] ?? '';
 
 /** Leaves out a #! line, where an installer writes the path that the interpreter has on its machine. */
-export async function digestOf(path: string): Promise<string> {
+export async function readDigest(path: string): Promise<string> {
   const hash = createHash('sha256');
-  const start = interpreterLine(headOf(path)).length;
+  const start = interpreterLine(readHead(path)).length;
   for await (const piece of createReadStream(path, { start, highWaterMark: 2 ** 20 })) hash.update(piece);
   return hash.digest('hex');
 }
 
 /** Changes whenever the file is written or replaced. */
-export function stampOf(path: string): string {
-  const stats = statsOf(path);
+export function readStamp(path: string): string {
+  const stats = tryStat(path);
   return stats ? [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : '';
 }
 
-export const placeOfFile = (path: string): string => hashOf(`${hostname()} ${realpathSync(path)}`);
+export const fileIdentity = (path: string): string => hashOf(`${hostname()} ${realpathSync(path)}`);
 
 /** Holds the installed files on this machine to the contents that the study's results are stored under. */
 export class InstalledCheck {
@@ -82,8 +82,8 @@ export class InstalledCheck {
       const path = locate(file.name, this.searchPath);
       const demanded = file.sameOn === 'everywhere' || file.sameOn === PLATFORM;
       if (path === undefined && demanded && isAbsolute(file.name))
-        throw new Halting('unfit', `The command names ${file.name}, which is not on this machine. Put a copy there.`);
-      if (path !== undefined && (demanded || placeOfFile(path) === file.place)) this.paths.set(file, path);
+        throw new HaltError('unfit', `The command names ${file.name}, which is not on this machine. Put a copy there.`);
+      if (path !== undefined && (demanded || fileIdentity(path) === file.place)) this.paths.set(file, path);
     }
     await this.confirm();
   }
@@ -91,17 +91,17 @@ export class InstalledCheck {
   /** Throws if one of those files has other contents now. */
   async confirm(): Promise<void> {
     for (const [file, path] of this.paths) {
-      const stamp = stampOf(path);
+      const stamp = readStamp(path);
       if (stamp === this.stamps.get(file)) continue;
-      if ((await digestOf(path).catch(() => undefined)) !== file.digest)
-        throw new Halting('unfit', differs(file, path));
+      if ((await readDigest(path).catch(() => undefined)) !== file.digest)
+        throw new HaltError('unfit', differs(file, path));
       this.stamps.set(file, stamp);
     }
   }
 }
 
 function differs({ name, place, sameOn }: InstalledFile, path: string): string {
-  if (statsOf(path) === undefined || placeOfFile(path) === place) {
+  if (tryStat(path) === undefined || fileIdentity(path) === place) {
     const ifOutput = isAbsolute(name) ? ` If the command itself writes that file, add "!${name}" to files.` : '';
     return `${name} has changed since the study began. Run the study again, and it starts afresh.${ifOutput}`;
   }

@@ -7,7 +7,7 @@
 import { lstatSync, lutimesSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { removeAtExit } from '../../../support/supervised-process.ts';
-import { statsOf } from './installed.ts';
+import { tryStat } from './installed.ts';
 import type { Unlisted } from './specification.ts';
 
 const TEXT = 'This stands in for a file that is not listed under files in the study.\n';
@@ -64,7 +64,7 @@ export class StandIns {
   }
 
   private storeInMemory(): string {
-    if (statsOf(SHARED_MEMORY)) {
+    if (tryStat(SHARED_MEMORY)) {
       const store = mkdtempSync(join(SHARED_MEMORY, 'croupier-'));
       this.remove = removeAtExit(store);
       if (recordsReads(store)) return store;

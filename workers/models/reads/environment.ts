@@ -5,7 +5,7 @@ import { hashOf } from '../../../support/content.ts';
 export const THREAD_ENVIRONMENT = process.env;
 
 /** A shorter value, such as 1 or true, would be found in messages that have nothing to do with it. */
-const SHORTEST_CONCEALED = 6;
+const MIN_CONCEALED_LENGTH = 6;
 
 export function variableState(name: string): string {
   return Object.hasOwn(THREAD_ENVIRONMENT, name) ? hashOf(`${name}=${THREAD_ENVIRONMENT[name]}`) : 'unset';
@@ -118,6 +118,6 @@ export class Environment {
 
   private see(name: string): void {
     const value = this.values[name]?.trim() ?? '';
-    if (value.length >= SHORTEST_CONCEALED) this.seen.set(value, name);
+    if (value.length >= MIN_CONCEALED_LENGTH) this.seen.set(value, name);
   }
 }

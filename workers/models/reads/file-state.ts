@@ -18,7 +18,7 @@ const CLOCK_STEP_MS = 20;
 const digests = new LRUCache<string, { stamp: string; digest: string }>({ max: DIGESTS_KEPT });
 
 /** Undefined if there is no such file, or it cannot be reached. */
-export function statusOf(path: string): Stats | undefined {
+export function tryStat(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -28,7 +28,7 @@ export function statusOf(path: string): Stats | undefined {
 
 export const changedSince = (status: Stats, timeMs: number): boolean => status.ctimeMs >= timeMs - CLOCK_STEP_MS;
 
-function hashOfFile(path: string): string {
+function hashFile(path: string): string {
   const hash = createHash('sha256');
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   const descriptor = openSync(path, 'r');
@@ -41,24 +41,24 @@ function hashOfFile(path: string): string {
   return hash.digest().toString('hex', 0, 16);
 }
 
-function digestOf(path: string, status: Stats): string {
+function readDigest(path: string, status: Stats): string {
   try {
     if (status.isDirectory()) return `folder ${hashOf(readdirSync(path).sort().join('/'))}`;
     // Reading a pipe would take its contents away from the model.
-    return status.isFile() ? hashOfFile(path) : 'special';
+    return status.isFile() ? hashFile(path) : 'special';
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? ABSENT : 'unreadable';
   }
 }
 
 /** The contents are hashed again only when the file's size, times or inode have changed. */
-export function fileState(path: string, status = statusOf(path)): string {
+export function fileState(path: string, status = tryStat(path)): string {
   if (status === undefined) return ABSENT;
   const stamp = `${status.ino} ${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
   const known = digests.get(path);
   if (known?.stamp === stamp) return known.digest;
   const isSettled = Math.abs(Date.now() - status.ctimeMs) > CLOCK_STEP_MS;
-  const digest = digestOf(path, status);
+  const digest = readDigest(path, status);
   if (isSettled) digests.set(path, { stamp, digest });
   else digests.delete(path);
   return digest;

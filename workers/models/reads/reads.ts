@@ -3,16 +3,16 @@ import { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../support/errors.ts';
-import { Halting } from '../../failure.ts';
+import { HaltError } from '../../failure.ts';
 import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
-import { ABSENT, changedSince, fileState, statusOf } from './file-state.ts';
+import { ABSENT, changedSince, fileState, tryStat } from './file-state.ts';
 import { type FileObserver, interceptFiles } from './intercept-files.ts';
 
 const FILE = 'file ';
 const VARIABLE = 'variable ';
 
 /** Every result carries all the names, and every shard begins by looking at each. */
-export const MOST_NAMES = 10_000;
+export const MAX_NAMES = 10_000;
 
 /** These describe the machine at this moment. /dev/shm holds ordinary files. */
 const SYSTEM_PATH = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
@@ -31,7 +31,7 @@ export class Reads implements FileObserver {
   /** The names in `states` by absolute path. A model may spell one path in several ways. */
   private readonly namesAt = new Map<string, string[]>();
   /** The model's own output by absolute path, and whether that includes all inside it. */
-  private readonly outputs = new LRUCache<string, boolean>({ max: MOST_NAMES });
+  private readonly outputs = new LRUCache<string, boolean>({ max: MAX_NAMES });
   private firstProcessMs = Infinity;
 
   /** A model that is loaded anew goes on reporting the files of its `earlier` self, so that the change shows. */
@@ -46,9 +46,9 @@ export class Reads implements FileObserver {
     const name = FILE + path;
     const first = this.states.get(name);
     const absolute = resolve(path);
-    if (first === undefined && (this.states.size > MOST_NAMES || SYSTEM_PATH.test(absolute) || this.isOutput(absolute)))
+    if (first === undefined && (this.states.size > MAX_NAMES || SYSTEM_PATH.test(absolute) || this.isOutput(absolute)))
       return;
-    const status = statusOf(path);
+    const status = tryStat(path);
     // A file that appears after the model has started a program is taken for that program's output.
     if ((first ?? ABSENT) === ABSENT && status && changedSince(status, this.firstProcessMs)) this.wrote(path, false);
     else if (first === undefined) {
@@ -58,7 +58,7 @@ export class Reads implements FileObserver {
   }
 
   tested(path: string): void {
-    if (this.states.has(FILE + path) || statusOf(path) === undefined) this.read(path);
+    if (this.states.has(FILE + path) || tryStat(path) === undefined) this.read(path);
   }
 
   wrote(path: string, withContents: boolean): void {
@@ -80,7 +80,7 @@ export class Reads implements FileObserver {
 
   /** Whether the model has read one name in two states, or more names than can be followed. */
   get mustStop(): boolean {
-    return this.changed.size > 0 || this.states.size > MOST_NAMES;
+    return this.changed.size > 0 || this.states.size > MAX_NAMES;
   }
 
   /** Whether the model may hold, in its module or in what it has prepared, something that has changed since. */
@@ -91,11 +91,11 @@ export class Reads implements FileObserver {
   /** For a shard's result. */
   report(): Record<string, string> {
     this.environment.endListing();
-    if (this.states.size <= MOST_NAMES) return Object.fromEntries(this.states);
+    if (this.states.size <= MAX_NAMES) return Object.fromEntries(this.states);
     this.namesAt.clear();
-    throw new Halting(
+    throw new HaltError(
       'unfit',
-      `The model reads more than ${MOST_NAMES.toLocaleString('en')} files and variables, too many to watch for changes. Join the data into fewer files.`,
+      `The model reads more than ${MAX_NAMES.toLocaleString('en')} files and variables, too many to watch for changes. Join the data into fewer files.`,
     );
   }
 

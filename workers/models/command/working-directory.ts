@@ -10,7 +10,7 @@ import { type CopiedFile, INPUTS_FOLDER, type Setting } from './specification.ts
 import { StandIns } from './stand-ins.ts';
 
 const VERSION_SECONDS = 60;
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 const WHY_NOT_STARTED: Record<string, string> = {
   ENOENT: 'there is no such program, or its #! line names none. Install it, or put it on the PATH',
@@ -29,7 +29,7 @@ function noRoom(error: unknown): never {
 }
 
 /** A temporary folder with a copy of a command's files, and a stand-in for each other file of the study's folder. */
-export class Workplace {
+export class WorkingDirectory {
   readonly options: Pick<Options, 'cwd' | 'env'>;
   private readonly root: string;
   private readonly folder: string;
@@ -47,19 +47,19 @@ export class Workplace {
     this.options = { cwd: folder, env: { ...WITHOUT_CREDENTIALS, PYTHONHASHSEED, ...env, PWD: folder } };
   }
 
-  static async holding({ files, unlisted = [], env }: Setting): Promise<Workplace> {
+  static async create({ files, unlisted = [], env }: Setting): Promise<WorkingDirectory> {
     const root = await realpath(await mkdtemp(join(tmpdir(), 'croupier-')).catch(noRoom));
     // Files may lie above the study's folder, as ../lib does, so that is nested deep enough.
     const depth = files.reduce((most, { path }) => Math.max(most, path.split('/').lastIndexOf('..') + 1), 0);
-    const workplace = new Workplace(root, join(root, ...Array<string>(depth + 1).fill('.study')), env);
+    const directory = new WorkingDirectory(root, join(root, ...Array<string>(depth + 1).fill('.study')), env);
     try {
-      await mkdir(workplace.folder, { recursive: true });
-      for (const { path } of unlisted) workplace.pathOf(path);
-      for (const file of files) await workplace.write(file);
-      workplace.standIns.place(unlisted, workplace.folder, root);
-      return workplace;
+      await mkdir(directory.folder, { recursive: true });
+      for (const { path } of unlisted) directory.pathOf(path);
+      for (const file of files) await directory.write(file);
+      directory.standIns.place(unlisted, directory.folder, root);
+      return directory;
     } catch (error) {
-      workplace.remove();
+      directory.remove();
       throw error;
     }
   }
@@ -98,10 +98,10 @@ export class Workplace {
   lackingFiles(): DetailedError | undefined {
     const paths = this.standIns.read();
     if (paths.length === 0) return undefined;
-    const named = paths.slice(0, MOST_NAMED);
+    const named = paths.slice(0, MAX_NAMED);
     const list = (prefix: string): string => named.map((path) => JSON.stringify(prefix + path)).join(', ');
     return new DetailedError(
-      `the command reads ${named.join(', ')}${paths.length > MOST_NAMED ? ' and more' : ''}, which the study does not list under files`,
+      `the command reads ${named.join(', ')}${paths.length > MAX_NAMED ? ' and more' : ''}, which the study does not list under files`,
       `Add ${list('')} to files. To run the command without, add ${list('!')}.`,
     );
   }

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import type { Result } from 'execa';
 import { SupervisedProcess } from '../../../support/supervised-process.ts';
 import { within } from '../../../support/timeouts.ts';
-import type { Workplace } from './workplace.ts';
+import type { WorkingDirectory } from './working-directory.ts';
 
 const LINES_KEPT = 12;
 const MAX_LINE_LENGTH = 200;
@@ -35,7 +35,7 @@ function onEachLine(stream: Readable, listener: (line: string) => void): void {
 
 export type Outcome = { readonly answer: Record<string, unknown> } | { readonly ending: Result };
 
-export class Conversation {
+export class CommandProcess {
   answers = 0;
   /** Whether it has answered when nothing was asked, so that its answers may be out of step. */
   outOfTurn = false;
@@ -47,13 +47,13 @@ export class Conversation {
   private onOutcome?: (outcome: Outcome) => void;
   private ending?: Result;
 
-  constructor([program, ...words]: readonly string[], metrics: readonly string[], workplace: Workplace) {
-    this.process = new SupervisedProcess(program, words, { ...workplace.options, buffer: false }, { watchdog: true });
+  constructor([program, ...words]: readonly string[], metrics: readonly string[], directory: WorkingDirectory) {
+    this.process = new SupervisedProcess(program, words, { ...directory.options, buffer: false }, { watchdog: true });
     const { stdin, stdout, stderr } = this.process.child;
     stdin?.on('error', () => {});
     const note = (line: string): void => {
       if (line.trim() === '') return;
-      const shown = workplace.shown(line);
+      const shown = directory.shown(line);
       this.log = [...this.log.slice(1 - LINES_KEPT), shown.slice(0, MAX_LINE_LENGTH)];
       this.onOutput(shown);
     };
