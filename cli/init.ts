@@ -10,14 +10,12 @@ interface InitOptions {
 }
 
 async function init(name: string, { types, from, set }: InitOptions): Promise<void> {
-  const [{ namedScenario }, { offerPython, offerScenario, offerTypes, starterStudy }] = await Promise.all([
-    import('../coordinator/scenario/load.ts'),
-    import('../coordinator/init/starter.ts'),
-  ]);
-  if (/\.py$/i.test(name)) return print(await offerPython(name, say));
-  if (isScenarioFile(name)) await offerScenario(name, say);
+  const [{ namedScenario }, { startPythonModel, writeScenarioIfMissing, writeTsconfigIfNeeded, starterStudy }] =
+    await Promise.all([import('../coordinator/scenario/load.ts'), import('../coordinator/init/starter.ts')]);
+  if (/\.py$/i.test(name)) return print(await startPythonModel(name, say));
+  if (isScenarioFile(name)) await writeScenarioIfMissing(name, say);
   const scenario = await namedScenario(name, 'init');
-  if (types) await offerTypes(name, say);
+  if (types) await writeTsconfigIfNeeded(name, say);
   const starter =
     from || set
       ? await (await import('../coordinator/init/fit.ts')).fitStudy(scenario, from ?? [], set ?? {}, say)

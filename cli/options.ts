@@ -5,12 +5,12 @@ import { REDIS_VARIABLE } from '../support/environment.ts';
 import { InputError } from '../support/errors.ts';
 import { parseRedisUrl, type RedisAddress } from '../workers/redis/address.ts';
 
-const LEAST_MEGABYTES = 100;
-const MOST_THREADS = 1024;
+const MIN_MEGABYTES = 100;
+const MAX_THREADS = 1024;
 
 export function threadCount(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_THREADS) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MOST_THREADS}.`);
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_THREADS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_THREADS}.`);
 }
 
 export function seconds(text: string): number {
@@ -19,8 +19,8 @@ export function seconds(text: string): number {
 }
 
 function megabytes(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= LEAST_MEGABYTES) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number of megabytes, at least ${LEAST_MEGABYTES}, such as 8000.`);
+  if (/^\d+$/.test(text) && Number(text) >= MIN_MEGABYTES) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of megabytes, at least ${MIN_MEGABYTES}, such as 8000.`);
 }
 
 export function memoryOption(): Option {
@@ -55,7 +55,7 @@ export interface RedisChoice {
   readonly connectionFile?: string;
 }
 
-/** For the commands that only look in on a Redis. */
+/** For the commands that only query a Redis. */
 export const withRedisChoice = (command: Command): Command =>
   command
     .addOption(redisOption('the Redis to ask'))

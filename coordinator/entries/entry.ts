@@ -1,25 +1,25 @@
 import { InputError } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
-import { type Doubt, doubtMessage, pointDoubt } from './doubtful-numbers.ts';
+import { type Ambiguity, ambiguityMessage, pointAmbiguity } from './ambiguous-numbers.ts';
 import { type NumberRule, obeys } from './schema.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
 export type KeyPath = readonly (string | number)[];
 
 /** How a study file spells its scalars. */
-export interface Written {
+export interface SourceText {
   sourceAt(path: KeyPath): string | undefined;
-  doubtsAt(path: KeyPath): readonly Doubt[];
+  ambiguitiesAt(path: KeyPath): readonly Ambiguity[];
 }
 
-/** A value from a study file or the command line that knows where it came from, and so can be refused properly. */
+/** A value from a study file or the command line, with the place that it came from, so that an error can name the line. */
 export class Entry {
   readonly value: unknown;
   private readonly path: KeyPath;
   private readonly locate: (path: KeyPath) => string;
-  private readonly written?: Written;
+  private readonly written?: SourceText;
 
-  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, written?: Written) {
+  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, written?: SourceText) {
     this.value = value;
     this.path = path;
     this.locate = locate;
@@ -49,13 +49,16 @@ export class Entry {
     throw new InputError(`${this.place}: ${message}`);
   }
 
-  /** Refuses the value for not being `wanted`. */
+  /** Throws an error that says what the value is, and that it must be `wanted`. */
   expected(wanted: string): never {
     const name = this.path.filter((step) => typeof step === 'string').join('.') || 'the study';
     return this.fail(`${name} is ${quoted(this.value)}, but it must be ${wanted}.${typingAdvice(this.value)}`);
   }
 
-  /** A map's entries in order, under the spelling that `known` has. An empty section is an empty map. */
+  /**
+   * A map's entries in order, under the spelling that `known` has. An empty section is an empty map. `kind` and `example`
+   * go into errors, and `misplaced` may give better advice on an unknown key than the nearest spelling.
+   */
   fields(
     known: readonly string[],
     kind: string,
@@ -88,7 +91,7 @@ export class Entry {
   }
 
   /** The same place with another value, such as one step of a range. */
-  holding(value: unknown): Entry {
+  withValue(value: unknown): Entry {
     return new Entry(value, this.path, this.locate);
   }
 
@@ -98,14 +101,14 @@ export class Entry {
     if (typeof value === 'object' && value !== null) {
       for (const [key, part] of Object.entries(value))
         new Entry(part, [...path, key], locate, written).refuseAmbiguous(takes);
-    } else if (written !== undefined) this.refuseAny(written.doubtsAt(path), takes);
-    else if (typeof value === 'string') this.refuseAny([pointDoubt(value.trim()) ?? []].flat(), takes);
+    } else if (written !== undefined) this.refuseAny(written.ambiguitiesAt(path), takes);
+    else if (typeof value === 'string') this.refuseAny([pointAmbiguity(value.trim()) ?? []].flat(), takes);
   }
 
-  refuseAny(doubts: readonly Doubt[], takes: (value: number) => boolean): void {
-    for (const doubt of doubts) {
-      const readings = doubt.always ? doubt.readings : doubt.readings.filter(takes);
-      if (doubt.always || readings.length > 0) this.fail(doubtMessage(doubt, readings));
+  refuseAny(ambiguities: readonly Ambiguity[], takes: (value: number) => boolean): void {
+    for (const ambiguity of ambiguities) {
+      const readings = ambiguity.always ? ambiguity.readings : ambiguity.readings.filter(takes);
+      if (ambiguity.always || readings.length > 0) this.fail(ambiguityMessage(ambiguity, readings));
     }
   }
 
@@ -114,12 +117,13 @@ export class Entry {
     return typeof value === 'number' && Number.isFinite(value) && accepts(value) ? value : this.expected(wanted);
   }
 
-  /** A number within the rule's bounds. `wanted` may say them better. */
+  /** A number within the rule's bounds. `wanted` describes them in the error. */
   within(rule: NumberRule, wanted = `a whole number from ${rule.minimum} to ${rule.maximum}`): number {
     this.refuseAmbiguous((value) => obeys(value, rule));
     return this.number(wanted, (value) => obeys(value, rule));
   }
 
+  /** The one of `known` that the value spells. */
   choice<Word extends string>(known: readonly Word[], kind: string): Word {
     const word = typeof this.value === 'string' ? this.value : this.expected(`one of: ${known.join(', ')}`);
     return (spelled(word, known) as Word) ?? this.fail(`unknown ${kind} ${quoted(word)}. ${suggestion(word, known)}`);

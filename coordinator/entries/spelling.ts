@@ -1,7 +1,7 @@
-/** Words and numbers as people type them. */
+/** Matches words and reads numbers as people type them, and advises on what cannot be read. */
 import { closest, distance } from 'fastest-levenshtein';
 import { toNumber } from '../../scenarios/kernel/to-number.ts';
-import { readingsOf } from './doubtful-numbers.ts';
+import { readingsOf } from './ambiguous-numbers.ts';
 
 const bare = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
 

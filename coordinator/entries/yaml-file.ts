@@ -20,16 +20,16 @@ import {
 import { InputError, messageOf } from '../../support/errors.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { readText, sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
-import { type Doubt, doubtMessage, doubtsIn } from './doubtful-numbers.ts';
-import { Entry, type KeyPath, type Written } from './entry.ts';
+import { type Ambiguity, ambiguityMessage, findAmbiguities } from './ambiguous-numbers.ts';
+import { Entry, type KeyPath, type SourceText } from './entry.ts';
 
-const MOST_MEGABYTES = 8;
-const MOST_NESTING = 32;
-/** These bound the memory that parsing takes. */
-const MOST_TOKENS = 2_000_000;
-/** The library searches all of them for each alias. */
-const MOST_ANCHORS_AND_ALIASES = 10_000;
-const TOO_DEEP = `the study is nested more than ${MOST_NESTING} deep, the limit.`;
+const MAX_MEGABYTES = 8;
+const MAX_NESTING = 32;
+/** This bounds the memory that parsing takes. */
+const MAX_TOKENS = 2_000_000;
+/** To resolve one alias the library searches all of these, so its time grows with their square. */
+const MAX_ANCHORS_AND_ALIASES = 10_000;
+const TOO_DEEP = `the study is nested more than ${MAX_NESTING} deep, the limit.`;
 
 type Fail = (offset: number | undefined, message: string) => never;
 
@@ -44,20 +44,20 @@ function* tokensOf(text: string, onNewLine: (offset: number) => void, fail: Fail
       if (token.type === 'error') return;
     }
     // The stack also holds the document, and a scalar that is being read.
-    if (parser.stack.length > MOST_NESTING + 2) fail(parser.offset, TOO_DEEP);
+    if (parser.stack.length > MAX_NESTING + 2) fail(parser.offset, TOO_DEEP);
     // Each escape in a quoted text can be an error of its own, so it counts as a token.
     count += lexeme.startsWith('"') ? lexeme.split('\\').length : 1;
-    if (count > MOST_TOKENS) {
+    if (count > MAX_TOKENS) {
       fail(
         parser.offset,
-        `the study has more than ${MOST_TOKENS} YAML tokens, the limit. Give ranges or a sweep in place of long lists.`,
+        `the study has more than ${MAX_TOKENS} YAML tokens, the limit. Give ranges or a sweep in place of long lists.`,
       );
     }
   }
   yield* parser.end();
 }
 
-/** A value with its aliases written out. */
+/** The size of a value with its aliases written out. */
 interface Extent {
   characters: number;
   depth: number;
@@ -74,8 +74,8 @@ function checkExtent(document: Document, fail: Fail): void {
   function extentOf(node: unknown): Extent {
     if (!isNode(node)) return { characters: 0, depth: 0 };
     const refuse = (message: string): never => fail(node.range?.[0], message);
-    if ((isAlias(node) || node.anchor) && ++names > MOST_ANCHORS_AND_ALIASES)
-      refuse(`there are more than ${MOST_ANCHORS_AND_ALIASES} anchors and aliases, the limit. Write the values out.`);
+    if ((isAlias(node) || node.anchor) && ++names > MAX_ANCHORS_AND_ALIASES)
+      refuse(`there are more than ${MAX_ANCHORS_AND_ALIASES} anchors and aliases, the limit. Write the values out.`);
     if (isAlias(node)) {
       const name = node.source.slice(0, 80);
       if (!anchors.has(node.source))
@@ -89,9 +89,9 @@ function checkExtent(document: Document, fail: Fail): void {
       extent.characters += characters;
       extent.depth = Math.max(extent.depth, depth + 1);
     }
-    if (extent.depth > MOST_NESTING) refuse(TOO_DEEP);
-    if (extent.characters > MOST_MEGABYTES * 1e6)
-      refuse(`with its aliases written out, this is more than ${MOST_MEGABYTES} MB, the limit. Use fewer of them.`);
+    if (extent.depth > MAX_NESTING) refuse(TOO_DEEP);
+    if (extent.characters > MAX_MEGABYTES * 1e6)
+      refuse(`with its aliases written out, this is more than ${MAX_MEGABYTES} MB, the limit. Use fewer of them.`);
     if (node.anchor) anchors.set(node.anchor, extent);
     return extent;
   }
@@ -147,7 +147,7 @@ function offsetOf(document: Document, path: KeyPath): number {
 }
 
 /** Looks up how a scalar was written, through aliases and merged maps. */
-function writtenIn(document: Document, doubts: ReadonlyMap<number, Doubt[]>): Written {
+function sourceTextOf(document: Document, ambiguities: ReadonlyMap<number, Ambiguity[]>): SourceText {
   let scalars: unknown;
   function scalarAt(path: KeyPath): Scalar | undefined {
     if (scalars === undefined) {
@@ -165,7 +165,7 @@ function writtenIn(document: Document, doubts: ReadonlyMap<number, Doubt[]>): Wr
   }
   return {
     sourceAt: (path) => scalarAt(path)?.source,
-    doubtsAt: (path) => (doubts.size > 0 && doubts.get(startOf(scalarAt(path)) ?? -1)) || [],
+    ambiguitiesAt: (path) => (ambiguities.size > 0 && ambiguities.get(startOf(scalarAt(path)) ?? -1)) || [],
   };
 }
 
@@ -197,10 +197,9 @@ function refuseLosses(document: Document, placeAt: (offset?: number) => string, 
   });
 }
 
-async function textOf(path: string): Promise<string> {
+async function readStudyText(path: string): Promise<string> {
   try {
-    if ((await sizeOfFile(path)) > MOST_MEGABYTES * 1e6)
-      throw new Error(`it is over the limit of ${MOST_MEGABYTES} MB`);
+    if ((await sizeOfFile(path)) > MAX_MEGABYTES * 1e6) throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`);
     return await readText(path);
   } catch (error) {
     throw new InputError(
@@ -220,18 +219,18 @@ export async function readYamlFile(path: string): Promise<Entry> {
       `${shownPath(path)} is a scenario, not a study. "croupier init ${shownPath(path)} > study.yaml" writes a study of it.`,
     );
   }
-  const text = (await textOf(path)).replace(/\r\n?/g, '\n');
+  const text = (await readStudyText(path)).replace(/\r\n?/g, '\n');
   const document = parseYaml(text, /\.json$/i.test(path) ? 'JSON' : 'YAML', lineCounter.addNewLine, fail);
-  const doubts = doubtsIn(document, text);
-  for (const [offset, found] of doubts) {
-    const doubt = found.find(({ always }) => always);
-    if (doubt !== undefined) fail(offset, doubtMessage(doubt, doubt.readings));
+  const ambiguities = findAmbiguities(document, text);
+  for (const [offset, found] of ambiguities) {
+    const ambiguity = found.find(({ always }) => always);
+    if (ambiguity !== undefined) fail(offset, ambiguityMessage(ambiguity, ambiguity.readings));
   }
   refuseLosses(document, placeAt, fail);
   try {
     // The aliases are within their limits by now.
     const value = document.toJS({ maxAliasCount: -1 });
-    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)), writtenIn(document, doubts));
+    return new Entry(value, [], (keys) => placeAt(offsetOf(document, keys)), sourceTextOf(document, ambiguities));
   } catch (error) {
     throw new InputError(`${shownPath(path)}: ${messageOf(error)}. Write the aliased values out.`);
   }

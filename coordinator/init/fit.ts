@@ -39,7 +39,7 @@ async function readOptions(
     'name=value',
   );
   const given = Object.fromEntries(
-    [...entries].map(([name, entry]) => [name, values.take(name, entry, process.cwd())]),
+    [...entries].map(([name, entry]) => [name, values.readValue(name, entry, process.cwd())]),
   );
   const parsed = schema.safeParse(given);
   if (!parsed.success) {
@@ -99,7 +99,7 @@ export async function fitStudy(
   const files = await Promise.all(
     paths.map(async (path) => ({ ...(await openNamedFile(path, origin, warner(path, say))), path: shownPath(path) })),
   );
-  // What is fitted to private records is private too.
+  // A file that is fitted to private records gets their permissions.
   const mode = paths.reduce((allowed, path) => allowed & (statSync(path).mode | 0o600), 0o666);
   return callReader(
     () => fit.study({ files, ...given, say, refuse, write: (name, text) => writeBeside(name, text, mode, say) }),

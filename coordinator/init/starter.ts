@@ -94,6 +94,7 @@ export function starterStudy(reference: string, scenario: LoadedScenario, starte
 
 const example = (name: string): Promise<string> => readFile(installedFile(join('studies/own', name)), 'utf8');
 
+/** Never replaces a file. */
 async function create(path: string, text: string, what: string, say: (message: string) => void): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
@@ -118,7 +119,7 @@ function hasSettings(folder: string): boolean {
 }
 
 /** Tells an editor where this installation's types are. */
-export async function offerTypes(path: string, say: (message: string) => void): Promise<void> {
+export async function writeTsconfigIfNeeded(path: string, say: (message: string) => void): Promise<void> {
   const folder = dirname(resolve(path));
   if (isInstalledAt(path) || hasSettings(folder)) return;
   const compilerOptions = {
@@ -138,15 +139,15 @@ export async function offerTypes(path: string, say: (message: string) => void): 
   await create(join(folder, 'tsconfig.json'), text, "which gives your editor Croupier's types", say);
 }
 
-export async function offerScenario(path: string, say: (message: string) => void): Promise<void> {
+export async function writeScenarioIfMissing(path: string, say: (message: string) => void): Promise<void> {
   if (existsSync(path)) return;
   const source = await example('queue.ts');
   await create(path, source, 'a queue to start from', say);
-  await offerTypes(path, say);
+  await writeTsconfigIfNeeded(path, say);
 }
 
-/** Returns the study of a Python model. */
-export async function offerPython(path: string, say: (message: string) => void): Promise<string> {
+/** Writes a Python model if there is none at `path`, and returns a study of it. */
+export async function startPythonModel(path: string, say: (message: string) => void): Promise<string> {
   if (!existsSync(path)) await create(path, await example('simpy_queue.py'), 'a SimPy queue to start from', say);
   const word = stringify([path], { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 })
     .trim()

@@ -43,9 +43,9 @@ export interface Outputs {
   readonly out?: string;
 }
 
-/** Each unlisted name costs a look after every replication, so larger folders are watched as a whole. */
-const MOST_OPENED = { inAFolder: 100, inAll: 300 };
-const MOST_UNLISTED = 20_000;
+/** Each unlisted name is checked after every replication, so a folder with more names than this is watched as a whole. */
+const MAX_OPENED = { inAFolder: 100, inAll: 300 };
+const MAX_UNLISTED = 20_000;
 /** Tools keep these for themselves, and a model's results do not depend on them. */
 const IGNORED = new Set(['.git', '__pycache__']);
 
@@ -58,11 +58,12 @@ function listFolder(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch {
-    // The command could not list it by hand either.
+    // The command could not list it either, if it were run directly.
     return [];
   }
 }
 
+/** A study's folder: which of its files may be a command's input, and what is left when those are taken. */
 export class StudyFolder {
   readonly path: string;
   private readonly excluded: ReadonlySet<string>;
@@ -88,13 +89,13 @@ export class StudyFolder {
   }
 
   /** Whether `test` holds for a path or a folder around it, short of those around the study's folder. */
-  private along(path: string, test: (path: string) => boolean): boolean {
+  private holdsUpwards(path: string, test: (path: string) => boolean): boolean {
     if (path !== this.path && isWithin(this.path, path)) return false;
-    return test(path) || (dirname(path) !== path && this.along(dirname(path), test));
+    return test(path) || (dirname(path) !== path && this.holdsUpwards(dirname(path), test));
   }
 
   isExcluded(path: string): boolean {
-    return this.along(path, (each) => this.excluded.has(each));
+    return this.holdsUpwards(path, (each) => this.excluded.has(each));
   }
 
   isInOwnRun(path: string): boolean {
@@ -126,14 +127,14 @@ export class StudyFolder {
   mayBeInput(path: string): boolean {
     return (
       !this.isExcluded(path) &&
-      !this.along(dirname(path), (folder) => this.isRunDirectory(folder)) &&
+      !this.holdsUpwards(dirname(path), (folder) => this.isRunDirectory(folder)) &&
       !this.isOutputStream(path) &&
       idOf(tryStat(path)) !== idOf(this.studyFile)
     );
   }
 
   /** What else lies in the study's folder, and beside each of the `files` outside it. */
-  unlistedBeside(files: readonly CopiedFile[], origin: Entry): Unlisted[] {
+  findUnlisted(files: readonly CopiedFile[], origin: Entry): Unlisted[] {
     const copied = new Set(files.map(({ path }) => resolve(this.path, path)));
     const folders = new Set([this.path]);
     for (const path of copied) {
@@ -143,45 +144,45 @@ export class StudyFolder {
     // The copy has these as folders already.
     const isMade = (path: string): boolean => [...folders].some((folder) => isWithin(folder, path));
     const unlisted: Unlisted[] = [];
-    let room = MOST_OPENED.inAll;
+    let room = MAX_OPENED.inAll;
     for (const folder of folders) {
-      for (const path of this.entriesOf(folder).filter((each) => !copied.has(each))) {
+      for (const path of this.listEntries(folder).filter((each) => !copied.has(each))) {
         const isFolder = tryStat(path)?.isDirectory();
         if (isFolder && isMade(path)) continue;
-        const found = this.treeAt(path, isFolder ? Math.min(room, MOST_OPENED.inAFolder) : 1);
+        const found = this.listTree(path, isFolder ? Math.min(room, MAX_OPENED.inAFolder) : 1);
         unlisted.push(...(found ?? [{ path: relative(this.path, path), kind: 'unopened' as const }]));
         if (isFolder) room -= found?.length ?? 0;
       }
     }
-    if (unlisted.length > MOST_UNLISTED) {
+    if (unlisted.length > MAX_UNLISTED) {
       origin.fail(
-        `${wholeNumber(unlisted.length)} other files lie beside the command's, and the limit is ${wholeNumber(MOST_UNLISTED)}. Move them into a folder, or leave them out, as with files: ["!*.log"].`,
+        `${wholeNumber(unlisted.length)} other files lie beside the command's, and the limit is ${wholeNumber(MAX_UNLISTED)}. Move them into a folder, or leave them out, as with files: ["!*.log"].`,
       );
     }
     return unlisted;
   }
 
-  private entriesOf(folder: string): string[] {
+  private listEntries(folder: string): string[] {
     return listFolder(folder)
       .map((name) => join(folder, name))
       .filter((path) => !IGNORED.has(basename(path)) && !this.excluded.has(path) && !this.isRunDirectory(path));
   }
 
-  /** A path and all that is under it, or undefined if that is more than `most` names. */
-  private treeAt(path: string, most: number): Unlisted[] | undefined {
+  /** A path and all that is under it, or undefined if that is more than `max` names. */
+  private listTree(path: string, max: number): Unlisted[] | undefined {
     const stats = tryStat(path);
     if (stats === undefined) return [];
-    if (most < 1) return undefined;
+    if (max < 1) return undefined;
     const name = relative(this.path, path);
     if (!stats.isDirectory()) return [{ path: name, kind: isExecutable(stats) ? 'executable' : 'file' }];
     const { length } = listFolder(path);
-    if (length > MOST_UNLISTED) return undefined;
-    const entries = this.entriesOf(path);
+    if (length > MAX_UNLISTED) return undefined;
+    const entries = this.listEntries(path);
     // A folder of nothing but runs is left out with them.
     if (entries.length === 0 && length > 0) return [];
     const tree: Unlisted[] = [{ path: name, kind: 'folder' }];
     for (const entry of entries) {
-      const branch = this.treeAt(entry, most - tree.length);
+      const branch = this.listTree(entry, max - tree.length);
       if (branch === undefined) return undefined;
       tree.push(...branch);
     }
@@ -189,18 +190,18 @@ export class StudyFolder {
   }
 }
 
-const MOST_FILES = 10_000;
-export const MOST_MEGABYTES = 100;
+const MAX_FILES = 10_000;
+export const MAX_MEGABYTES = 100;
 /** What running the model, or a study, leaves in a folder. It would change the key at every run. */
 const LEFT_OUT = ['**/__pycache__/**', 'runs/**'];
 
-/** What an interpreter or its launcher reads beside a script, unasked. These travel with the script. */
+/** What an interpreter or its launcher reads beside a script without being told to. These travel with the script. */
 const COMPANIONS = [
   { script: /\.[cm]?[jt]s$/, name: 'package.json' },
   { script: /\.py$/, name: '.python-version' },
 ];
 
-function kindOf(path: string): 'file' | 'folder' | undefined {
+function readKind(path: string): 'file' | 'folder' | undefined {
   const stats = tryStat(path);
   return stats?.isDirectory() ? 'folder' : stats?.isFile() ? 'file' : undefined;
 }
@@ -212,7 +213,7 @@ function namesIn(word: string): string[] {
   return names.filter((name) => name !== '').map((name) => (name.startsWith('~/') ? pathFrom('/', name) : name));
 }
 
-/** Gathers files by their paths from the study's folder. */
+/** Gathers the files that travel with a command, by their paths from the study's folder. */
 export class CommandFiles {
   private readonly study: StudyFolder;
   private readonly folder: string;
@@ -223,33 +224,34 @@ export class CommandFiles {
     this.folder = study.path;
   }
 
-  /** Takes in the files that a command's words name, and returns the words as they must be where it runs. */
-  async adopt(words: readonly Entry[]): Promise<string[]> {
-    const adopted: string[] = [];
+  /** Adds the files that a command's words name, and returns the words as they must be where it runs. */
+  async addWords(words: readonly Entry[]): Promise<string[]> {
+    const rewritten: string[] = [];
     for (const [at, entry] of words.entries()) {
-      adopted.push(await this.adoptWord(entry, at === 0));
+      rewritten.push(await this.addWord(entry, at === 0));
       const parts = at === 0 ? [] : namesIn(entry.text).filter((name) => !isAbsolute(name));
       for (const path of parts.map((name) => resolve(this.folder, name)))
-        if (kindOf(path) === 'file' && this.study.mayBeInput(path)) await this.addNamed(entry, path);
+        if (readKind(path) === 'file' && this.study.mayBeInput(path)) await this.addNamed(entry, path);
     }
-    return adopted;
+    return rewritten;
   }
 
   private async addNamed(word: Entry, path: string): Promise<void> {
-    await this.add(word.holding(path));
+    await this.add(word.withValue(path));
     for (const { name } of COMPANIONS.filter(({ script }) => script.test(path))) {
       for (const companion of [join(dirname(path), name), join(this.folder, name)])
-        if (kindOf(companion) === 'file' && !this.study.isExcluded(companion)) await this.add(word.holding(companion));
+        if (readKind(companion) === 'file' && !this.study.isExcluded(companion))
+          await this.add(word.withValue(companion));
     }
   }
 
-  private async adoptWord(entry: Entry, isProgram: boolean): Promise<string> {
+  private async addWord(entry: Entry, isProgram: boolean): Promise<string> {
     const word = entry.text;
     const [, option = '', typed] = /^(-[\w-]+=)?(.*)$/s.exec(word) as RegExpExecArray;
     const path = pathFrom(this.folder, typed);
     const inFolder = relative(this.folder, path) || '.';
     const absolute = isAbsolute(typed) || typed.startsWith('~/');
-    const kind = kindOf(path);
+    const kind = readKind(path);
     // A program without a slash is looked for on the PATH. A folder is in the copy only if `files` names it, but an
     // absolute path would lead past the copy.
     if (kind === undefined || (isProgram && !typed.includes('/')) || (kind === 'folder' && !absolute)) return word;
@@ -264,11 +266,11 @@ export class CommandFiles {
   async add(entry: Entry): Promise<void> {
     const typed = typeof entry.value === 'string' ? entry.value : entry.expected('a file, a folder or a glob');
     const path = pathFrom(this.folder, typed);
-    const kind = kindOf(path);
+    const kind = readKind(path);
     const pattern = kind === 'folder' ? `${escapePath(relative(this.folder, path) || '.')}/**` : typed;
     if (kind === 'file' && this.study.isInOwnRun(path))
       entry.fail(`${quoted(typed)} lies in the run's own directory. Copy it elsewhere, or choose another --out.`);
-    // Whoever lists the whole folder has not chosen each file in it.
+    // A study that lists its whole folder has not chosen each file, so private files are left out.
     const isWanted = (each: string): boolean =>
       this.study.mayBeInput(each) && !(path === this.folder && this.study.isPrivate(each));
     const found =
@@ -287,9 +289,9 @@ export class CommandFiles {
       const whole = resolve(this.folder, path);
       const { size, mode } = statSync(whole);
       bytes += size;
-      if (at >= MOST_FILES || bytes > MOST_MEGABYTES * 1e6) {
+      if (at >= MAX_FILES || bytes > MAX_MEGABYTES * 1e6) {
         entry.fail(
-          `with ${path}, the command's files pass the limit of ${wholeNumber(MOST_FILES)} files or ${MOST_MEGABYTES} MB. Install large data on every worker outside the study's folder, and name it by an absolute path.`,
+          `with ${path}, the command's files pass the limit of ${wholeNumber(MAX_FILES)} files or ${MAX_MEGABYTES} MB. Install large data on every worker outside the study's folder, and name it by an absolute path.`,
         );
       }
       try {
@@ -314,10 +316,11 @@ const interpretersIn = (head: string): string[] =>
 
 interface Installed {
   readonly files: InstalledFile[];
-  /** Their contents, with no trace of where they were found. */
+  /** Identifies their contents, wherever they were found. */
   readonly identity: string[];
 }
 
+/** Finds what a command uses that does not travel: programs, their interpreters, and files outside the study's folder. */
 export async function findInstalled(
   { words, files: copied, env, versionCheck }: Pick<Specification, 'words' | 'files' | 'env' | 'versionCheck'>,
   folder: StudyFolder,

@@ -9,7 +9,7 @@ import { type CopiedFile, INPUTS_FOLDER } from '../../workers/models/command/spe
 import type { Entry } from '../entries/entry.ts';
 import { mapOf } from '../entries/schema.ts';
 import { asNumber, spelled } from '../entries/spelling.ts';
-import { MOST_MEGABYTES } from './command-files.ts';
+import { MAX_MEGABYTES } from './command-files.ts';
 import type { PathReader } from './parameters.ts';
 
 /** The maps in which a study and the command line give parameters their values. */
@@ -50,7 +50,7 @@ export const PARAMETER_SCHEMA = {
 
 const fieldsOf = (entry: Entry): [string, Entry][] => (entry.isMap ? [...entry.freeFields()] : []);
 
-/** The entries of a map whose keys spell `name`. The study's readers judge the map later. */
+/** The entries of a map whose keys spell `name`. The study's sections check the map later. */
 const under = (entry: Entry, name: string, names: readonly string[] = [name]): Entry[] =>
   fieldsOf(entry).flatMap(([key, field]) => (spelled(key, names) === name ? [field] : []));
 
@@ -78,7 +78,7 @@ function placesIn(entry: Entry, keys: readonly string[], test: (number: Entry) =
   return parts.flatMap(([key, part]) => placesIn(part, [...keys, String(key)], test));
 }
 
-/** A default may be a map too, even one with a key `type`. A misspelt declaration must not pass for one. */
+/** A default may be a map too, even one with a key `type`. A misspelt declaration must not be taken for a default. */
 function isDeclaration({ isMap, value }: Entry): boolean {
   if (!isMap || !Object.hasOwn(value as object, 'type')) return false;
   const keys = Object.keys(value as object);
@@ -90,7 +90,7 @@ function isDeclaration({ isMap, value }: Entry): boolean {
 function fileSchema(folder: string): z.ZodType {
   const reader: PathReader = {
     async read({ size, refuse }, _, path): Promise<CopiedFile> {
-      if (size > MOST_MEGABYTES * 1e6) refuse(`the file is over the limit of ${MOST_MEGABYTES} MB.`);
+      if (size > MAX_MEGABYTES * 1e6) refuse(`the file is over the limit of ${MAX_MEGABYTES} MB.`);
       const base64 = await readFile(path, 'base64');
       const inFolder = relative(folder, path);
       return {
@@ -151,7 +151,8 @@ export function readCommandParameters(
     // The command line gives numbers as text.
     const isNumeric = typeof entry.value === 'number';
     const isWrittenReal = (number: Entry): boolean => isWhole(number) && hasPoint(number);
-    // A fraction is a real number in any language. So one in a sweep changes no other request, and reruns nothing.
+    // A swept fraction marks no place: it is read as a real number in any language. So adding one to a sweep changes
+    // no other point's request, and reruns nothing.
     const places = [
       ...placesIn(entry, [name], (number) => !isWhole(number) || hasPoint(number)),
       ...values.flatMap((value) =>

@@ -12,7 +12,7 @@ import type { Entry } from '../entries/entry.ts';
 import { mapOf, orEmpty, whole } from '../entries/schema.ts';
 import { CommandFiles, findInstalled, isExclusion, type Outputs, StudyFolder } from './command-files.ts';
 import { type GivenValues, PARAMETER_SCHEMA, readCommandParameters } from './command-parameters.ts';
-import { described, type LoadedScenario, metricSchema } from './loaded.ts';
+import { describeScenario, type LoadedScenario, metricSchema } from './loaded.ts';
 
 const KEYS = {
   command: { description: 'The program and its arguments, as a list.' },
@@ -51,7 +51,7 @@ export interface LoadedCommand extends LoadedScenario {
 const flag = (entry: Entry): boolean =>
   typeof entry.value === 'boolean' ? entry.value : entry.expected('true or false');
 
-function wordsOf(entry: Entry): Entry[] {
+function readWords(entry: Entry): Entry[] {
   if (typeof entry.value === 'string' && /\s/.test(entry.value))
     entry.fail(`no shell splits a command, so write it as a list: [${entry.value.trim().split(/\s+/).join(', ')}].`);
   const words = entry.items();
@@ -60,7 +60,7 @@ function wordsOf(entry: Entry): Entry[] {
   return words;
 }
 
-function metricOf(entry: Entry): Metric {
+function readMetric(entry: Entry): Metric {
   const fields = entry.fields(Object.keys(metricSchema.shape), 'key of a metric', '{ better: lower, unit: s }');
   const members = [...fields].map(([key, field]) => {
     const schema = metricSchema.shape[key as keyof Metric].unwrap();
@@ -70,9 +70,9 @@ function metricOf(entry: Entry): Metric {
   return Object.fromEntries(members);
 }
 
-function metricsOf(entry: Entry): Metrics {
+function readMetrics(entry: Entry): Metrics {
   const metrics = entry.isMap
-    ? [...entry.freeFields()].map(([name, field]) => [name, metricOf(field)])
+    ? [...entry.freeFields()].map(([name, field]) => [name, readMetric(field)])
     : entry.items().map((item) => [typeof item.value === 'string' ? item.value : item.expected('a name'), {}]);
   return metrics.length > 0 ? Object.fromEntries(metrics) : entry.expected('a map such as { wait: { better: lower } }');
 }
@@ -96,7 +96,7 @@ function versionText(entry: Entry): string {
   );
 }
 
-async function printedVersion(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
+async function runVersionCommand(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
   let directory: WorkingDirectory | undefined;
   try {
     directory = await WorkingDirectory.create(setting);
@@ -112,8 +112,8 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
   const fields = entry.fields(Object.keys(KEYS), 'key of a command', '');
   const required = (key: string, example: string): Entry =>
     fields.get(key) ?? entry.fail(`an external command needs ${key}, such as "${key}: ${example}".`);
-  const typed = wordsOf(required('command', '[python3, model.py]'));
-  const metrics = metricsOf(required('metrics', '{ wait: { better: lower } }'));
+  const typed = readWords(required('command', '[python3, model.py]'));
+  const metrics = readMetrics(required('metrics', '{ wait: { better: lower } }'));
   const { schema, reals, fileDefaults, defaults, remarks } = readCommandParameters(fields.get('params'), path, study);
   const env = readEnvironment(fields.get('env'));
   const maxSeedEntry = fields.get('maxSeed');
@@ -126,14 +126,16 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
   const exclusions = listed.filter(isExclusion);
   const folder = await StudyFolder.open(path, exclusions, study);
   const gathered = new CommandFiles(folder);
-  const words = await gathered.adopt(typed);
-  const versionWords = Array.isArray(versionEntry?.value) ? await gathered.adopt(wordsOf(versionEntry)) : undefined;
+  const words = await gathered.addWords(typed);
+  const versionWords = Array.isArray(versionEntry?.value)
+    ? await gathered.addWords(readWords(versionEntry))
+    : undefined;
   for (const item of listed.filter((item) => !isExclusion(item))) await gathered.add(item);
   const files = gathered.read();
-  const setting = { files, unlisted: folder.unlistedBeside(files, entry), env };
+  const setting = { files, unlisted: folder.findUnlisted(files, entry), env };
   const version =
     versionEntry &&
-    (versionWords ? await printedVersion(versionEntry, versionWords, setting) : versionText(versionEntry));
+    (versionWords ? await runVersionCommand(versionEntry, versionWords, setting) : versionText(versionEntry));
   const versionCheck = versionWords && { words: versionWords, expected: version as string };
   const installed = await findInstalled({ words, files, env, versionCheck }, folder, typed[0]);
 
@@ -147,8 +149,8 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
     versionCheck,
     repeatable: deterministic !== false,
   };
-  // Of a metric, only what decides whether an answer is valid touches the results.
-  const demands = Object.entries(metrics).map(([name, { kind, optional }]) => [
+  // A metric goes into the identity only with what decides whether the command's answer is valid.
+  const metricRules = Object.entries(metrics).map(([name, { kind, optional }]) => [
     name,
     kind === 'proportion',
     optional === true,
@@ -164,9 +166,9 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
   const script = words.findLast((word) => files.some(({ path }) => word.endsWith(path))) ?? words[0];
   const name = String(fields.get('name')?.value ?? parse(script).name);
   return {
-    ...described({ name, params: schema, metrics, deterministic }),
+    ...describeScenario({ name, params: schema, metrics, deterministic }),
     bundle: contentOf(COMMAND_MARK + JSON.stringify(specification)),
-    identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, demands])),
+    identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, metricRules])),
     remarks,
     builtIn: false,
     reusable: version !== undefined && deterministic !== false,

@@ -10,8 +10,8 @@ import { withFixedRandom } from '../../workers/models/calls/call-context.ts';
 import { Entry } from '../entries/entry.ts';
 import { spelled, suggestion } from '../entries/spelling.ts';
 import type { OwnCode } from './bundler.ts';
-import { described, type LoadedScenario, metricSchema } from './loaded.ts';
-import { checkDefinition, code, hook, importOwn, paramsSchema, readOwnCode } from './own-code.ts';
+import { describeScenario, type LoadedScenario, metricSchema } from './loaded.ts';
+import { checkDefinition, functionSchema, hookSchema, importOwn, paramsSchema, readOwnCode } from './own-code.ts';
 
 /** Bundling checks no types, so a misspelt `steadyState` would otherwise be ignored and a wrong number printed. */
 const definitionSchema = z
@@ -24,28 +24,28 @@ const definitionSchema = z
       .refine((metrics) => Object.keys(metrics).length > 0, 'must name a metric'),
     instability: z
       .strictObject({
-        when: hook,
+        when: hookSchema,
         drift: z.strictObject({ metric: z.string(), threshold: z.number() }).optional(),
       })
       .optional(),
     secondStart: z.string().min(1).optional(),
     deterministic: z.boolean().optional(),
     starter: z.looseObject({}).optional(),
-    fit: z.strictObject({ from: z.string(), options: paramsSchema.optional(), study: code }).optional(),
-    check: hook,
-    prepare: hook,
-    explain: hook,
-    run: code,
-    seededStreams: code,
-    takeTailWeight: code,
+    fit: z.strictObject({ from: z.string(), options: paramsSchema.optional(), study: functionSchema }).optional(),
+    check: hookSchema,
+    prepare: hookSchema,
+    explain: hookSchema,
+    run: functionSchema,
+    seededStreams: functionSchema,
+    takeTailWeight: functionSchema,
   })
   .refine(({ instability, metrics }) => !instability?.drift || Object.hasOwn(metrics, instability.drift.metric), {
     path: ['instability', 'drift', 'metric'],
     error: 'must be one of the metrics',
   });
 
-/** The coordinator's calls find `Math.random` as `prepare` finds it in a thread. */
-function repeatable(definition: Scenario): Scenario {
+/** Gives the hooks that the coordinator calls the same fixed `Math.random` sequence that `prepare` gets in a thread. */
+function withRepeatableRandom(definition: Scenario): Scenario {
   const fixed = <Context, Result>(owner: object, member?: (context: Context) => Result): typeof member =>
     member && ((context) => withFixedRandom('prepare', () => member.call(owner, context)));
   const { check, prepare, explain, instability } = definition;
@@ -67,7 +67,12 @@ async function open(code: OwnCode, builtIn: boolean, place: string): Promise<Loa
   if (!definition?.seededStreams)
     throw new InputError(`${place}: it exports no scenario. Write "export default defineScenario({ ... })".`);
   checkDefinition(definitionSchema, definition, `${place}: defineScenario`);
-  return { ...described(repeatable(definition)), ...code, builtIn, reusable: definition.deterministic !== false };
+  return {
+    ...describeScenario(withRepeatableRandom(definition)),
+    ...code,
+    builtIn,
+    reusable: definition.deterministic !== false,
+  };
 }
 
 function openBuiltIn(name: string): Promise<LoadedScenario> {

@@ -19,16 +19,16 @@ export const metricSchema = z.strictObject({
 });
 
 export interface LoadedScenario extends OwnCode {
-  /** Only a thread runs it. */
+  /** Without `run`, which only a worker's thread calls. */
   readonly definition: Omit<Scenario, 'run' | 'seededStreams' | 'takeTailWeight'>;
   readonly builtIn: boolean;
-  /** Whether a finished run's results may stand for a new one. */
+  /** Whether a finished run's results may be used again in place of a new run's. */
   readonly reusable: boolean;
   readonly parameters: readonly Parameter[];
   readonly metrics: readonly MetricInfo[];
 }
 
-export function described(
+export function describeScenario(
   definition: LoadedScenario['definition'],
 ): Pick<LoadedScenario, 'definition' | 'parameters' | 'metrics'> {
   const metrics = Object.entries(definition.metrics).map(([name, metric]) => ({

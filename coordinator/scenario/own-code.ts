@@ -10,14 +10,14 @@ import { Caller } from '../../workers/models/calls/caller.ts';
 import type { Entry } from '../entries/entry.ts';
 import type { OwnCode } from './bundler.ts';
 
-export const code = z.custom((value) => typeof value === 'function', 'must be a function');
+export const functionSchema = z.custom((value) => typeof value === 'function', 'must be a function');
 
-export const synchronous = code.refine(
+export const syncFunctionSchema = functionSchema.refine(
   (value) => (value as object).constructor.name !== 'AsyncFunction',
   'must not be async; only run and read may be',
 );
 
-export const hook = synchronous.optional();
+export const hookSchema = syncFunctionSchema.optional();
 
 export const paramsSchema = z.custom(
   (value) => (value as z.ZodObject | undefined)?.def?.type === 'object',
@@ -34,11 +34,11 @@ export async function readOwnCode(entry: Entry, what: string, path: string, fold
   return (await import('./bundler.ts')).bundleOwnCode(path, folder);
 }
 
-/** Loads may overlap, so the first takes `process.exit` away and the last gives it back. */
+/** Loads may overlap, so the first replaces `process.exit` and the last restores it. */
 const loading = { count: 0, exit: process.exit };
 
 export async function importOwn<Exported>({ bundle }: OwnCode, place: string): Promise<Exported | undefined> {
-  // An imported script may end by exiting, which would pass for a study that went well.
+  // An imported script may call process.exit(0), which would look like a study that succeeded.
   if (loading.count++ === 0) loading.exit = process.exit;
   process.exit = (): never => {
     throw new Error('it calls process.exit');

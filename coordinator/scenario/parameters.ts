@@ -21,7 +21,7 @@ export interface Parameter {
   readonly policyKind?: string;
 }
 
-/** The harness's own readers may also go by the file's path. */
+/** A reader of the harness's own, which is also given the file's path. */
 export interface PathReader extends Omit<FileReader, 'read'> {
   read(file: InputFile, params: Record<string, unknown>, path: string): unknown;
 }

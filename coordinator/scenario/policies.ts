@@ -8,7 +8,7 @@ import type { Entry } from '../entries/entry.ts';
 import { spelled } from '../entries/spelling.ts';
 import type { OwnCode } from './bundler.ts';
 import type { LoadedScenario } from './loaded.ts';
-import { checkDefinition, importOwn, paramsSchema, readOwnCode, synchronous } from './own-code.ts';
+import { checkDefinition, importOwn, paramsSchema, readOwnCode, syncFunctionSchema } from './own-code.ts';
 import { type Parameter, parametersOf } from './parameters.ts';
 
 export interface LoadedPolicy extends OwnCode {
@@ -28,10 +28,10 @@ const definitionSchema = z.strictObject({
   description: z.string().optional(),
   kind: z.string().optional(),
   params: paramsSchema.optional(),
-  create: synchronous,
+  create: syncFunctionSchema,
 });
 
-/** The values that a map gives a parameter. Its other keys cannot be judged yet, as some may belong to a policy. */
+/** The values that a map gives a parameter. Its other keys cannot be checked yet, as some may belong to a policy. */
 function valuesIn(map: Entry, parameter: string): Entry[] {
   const fields = map.isMap ? [...map.freeFields()] : [];
   return fields.flatMap(([key, entry]) => (spelled(key, [parameter]) === undefined ? [] : entry.items()));
@@ -46,8 +46,8 @@ function refuseClashes(policy: LoadedPolicy, slot: Parameter, { scenario, polici
     fail(`this is a ${kind}, but ${slot.name} in ${scenario.definition.name} takes a ${slot.policyKind}.`);
   if (spelled(name, slot.words) !== undefined)
     fail(`a built-in ${slot.name} is called ${name} too. Give yours another name.`);
-  const twin = policies.find((other) => other.parameter === slot.name && other.definition.name === name);
-  if (twin !== undefined) fail(`${shownPath(twin.path)} is called ${name} too. Give one of them another name.`);
+  const sameName = policies.find((other) => other.parameter === slot.name && other.definition.name === name);
+  if (sameName !== undefined) fail(`${shownPath(sameName.path)} is called ${name} too. Give one of them another name.`);
   const taken = scenario.parameters.map((parameter) => parameter.name);
   const clash = parameterNamesOf(policy.definition).find((own) => spelled(own, taken) !== undefined);
   if (clash !== undefined)

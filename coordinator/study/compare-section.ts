@@ -42,7 +42,7 @@ function readCompare(section: Entry | undefined, context: SectionContext): z.inf
   }
   const entry = fields?.get('baseline');
   if (entry === undefined) return { by, baseline: levels[0] };
-  const baseline = reader.mention(by, entry, folder);
+  const baseline = reader.readReference(by, entry, folder);
   if (!levels.some((level) => sameValue(level, baseline))) {
     const choices = levels
       .slice(0, 20)

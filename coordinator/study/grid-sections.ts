@@ -11,7 +11,7 @@ import { type PendingAxis, pendingAxis } from './range.ts';
 import { readSample } from './sample-section.ts';
 import { defineSection, type GridContext, labelledAxes, labelledValues } from './section.ts';
 
-const MOST_POINTS = 1_000_000;
+const MAX_POINTS = 1_000_000;
 const MAP = orEmpty({ type: 'object' });
 const ROWS = orEmpty(listOf({ type: 'object' }));
 
@@ -56,13 +56,13 @@ export const excludeSection = defineSection({
     ),
 });
 
-/** The parameters of a map, but for those that `--set` has taken over. */
+/** The parameters of a map, without those that `--set` fixes. */
 function ownFields({ reader, overrides }: GridContext, entry: Entry | undefined, example: string): [string, Entry][] {
   return entry === undefined ? [] : [...reader.fields(entry, example)].filter(([name]) => !overrides.has(name));
 }
 
 function valuesOf({ reader }: GridContext, fields: Iterable<[string, Entry]>, folder: string): Values {
-  return Object.fromEntries([...fields].map(([name, entry]) => [name, reader.take(name, entry, folder)]));
+  return Object.fromEntries([...fields].map(([name, entry]) => [name, reader.readValue(name, entry, folder)]));
 }
 
 function sweptAxis({ reader, warn }: GridContext, name: string, entry: Entry): PendingAxis {
@@ -74,7 +74,7 @@ function sweptAxis({ reader, warn }: GridContext, name: string, entry: Entry): P
 function sweptValues({ reader, folder }: GridContext, { name, items }: PendingAxis): unknown[] {
   const seen = new Set<string>();
   return items().map((item) => {
-    const value = reader.take(name, item, folder);
+    const value = reader.readValue(name, item, folder);
     const key = canonicalJson(value);
     if (seen.has(key)) {
       const advice = value === 0 ? ' If you mean a half, write 0.5 and not 0,5.' : '';
@@ -106,13 +106,13 @@ function refuseIfSwept(name: string, entry: Entry, axes: readonly PendingAxis[])
   if (axis !== undefined) entry.fail(`${name} is set here and swept at ${axis.entry.place}. Keep one of the two.`);
 }
 
-function refuseIfVast(axes: readonly PendingAxis[], rows: number): void {
+function refuseIfTooLarge(axes: readonly PendingAxis[], rows: number): void {
   const count = axes.reduce((product, axis) => product * axis.count, rows);
-  if (count <= MOST_POINTS) return;
+  if (count <= MAX_POINTS) return;
   const largest = axes.reduce((most, axis) => (axis.count > most.count ? axis : most));
   const shown = (size: number): string => (size < 1e15 ? wholeNumber(size) : 'over 10^15');
   largest.entry.fail(
-    `the sweep has ${shown(count)} points, and the limit is ${wholeNumber(MOST_POINTS)}. ` +
+    `the sweep has ${shown(count)} points, and the limit is ${wholeNumber(MAX_POINTS)}. ` +
       `${largest.name} alone has ${shown(largest.count)} values: use a larger step or fewer axes.`,
   );
 }
@@ -129,7 +129,7 @@ function exclusions(context: GridContext, grid: Grid): Grid['exclude'] {
       fields.map(([name, entry]) => {
         // A list means any of its values, unless the parameter itself takes a list and has this one.
         const whole = Array.isArray(entry.value) && anyPoint((given) => sameValue(given[name], entry.value));
-        return [name, (whole ? [entry] : entry.items()).map((value) => reader.mention(name, value, folder))];
+        return [name, (whole ? [entry] : entry.items()).map((value) => reader.readReference(name, value, folder))];
       }),
     );
     if (fields.length === 0)
@@ -154,7 +154,7 @@ export function readGrid(context: GridContext): Grid {
   for (const [name, entry] of fixed) refuseIfSwept(name, entry, axes);
   const rows = pointRows(context, axes);
   const { points, sample } = readSample(context, rows) ?? { points: rows };
-  refuseIfVast(axes, points.length);
+  refuseIfTooLarge(axes, points.length);
   const grid: Grid = {
     params: { ...valuesOf(context, fixed, folder), ...valuesOf(context, overrides, process.cwd()) },
     sweep: axes.map((axis) => ({ name: axis.name, values: sweptValues(context, axis) })),

@@ -43,7 +43,7 @@ export function matches(rule: Grid['exclude'][number], given: Values, defaults: 
 const sizeOf = ({ sweep, points }: Grid): number =>
   sweep.reduce((size, { values }) => size * values.length, points.length);
 
-/** The values that the study gives at a position of its grid. The first axis turns slowest, `points` fastest. */
+/** The values that the study gives at a position of its grid. The first axis varies slowest, and `points` fastest. */
 export function givenAt(grid: Grid, position: number): Values {
   const given = Object.assign({}, grid.params);
   let stride = sizeOf(grid);
@@ -54,7 +54,7 @@ export function givenAt(grid: Grid, position: number): Values {
   return Object.assign(given, grid.points[position % grid.points.length]);
 }
 
-/** The values at some positions, or at all with exclusions aside. They are made as they are read. */
+/** Yields the values at `positions`, or by default at every position of the grid, excluded ones too. */
 export function* everyPoint(grid: Grid, positions: Iterable<number> = Array(sizeOf(grid)).keys()): Generator<Values> {
   for (const position of positions) yield givenAt(grid, position);
 }

@@ -18,7 +18,7 @@ export interface Reading {
 
 export interface Input {
   readonly label: string;
-  /** One for each set of values of the parameters that the reader goes by. */
+  /** One for each set of values of the parameters that the reader depends on (its `by`). */
   readonly readings: readonly Reading[];
   /** There is none for a point that gives one of those parameters a value that the scenario refuses. */
   readingAt(given: Values): Reading | undefined;
@@ -54,14 +54,14 @@ async function readOnce(
   const defaults: Values = {};
   const file = await openNamedFile(path, origin, warn, defaults);
   const data = await callReader(() => reader.read(file, params, path), file.refuse);
-  const culprit = data === undefined ? 'nothing' : notPlain([data, defaults]);
-  if (culprit !== undefined)
-    file.refuse(`the scenario's read gave ${culprit}, but it must give plain data that JSON can hold.`);
+  const invalid = data === undefined ? 'nothing' : notPlain([data, defaults]);
+  if (invalid !== undefined)
+    file.refuse(`the scenario's read gave ${invalid}, but it must give plain data that JSON can hold.`);
   return { data: contentOf(JSON.stringify(data)), defaults };
 }
 
 /** The values of the parameters `by` at a point, with defaults filled in, unless the scenario refuses one. */
-function settled(by: readonly string[], given: Values, schema: z.ZodObject): Values | undefined {
+function parseValues(by: readonly string[], given: Values, schema: z.ZodObject): Values | undefined {
   const results = by.map(
     (name) =>
       (schema.shape[name] as z.ZodType | undefined)?.safeParse(given[name]) ?? { success: true, data: given[name] },
@@ -93,10 +93,11 @@ export async function readInputs(
       const label = labels[byPath.size];
       const said = new Set<string>();
       const byKey = new Map<string, Reading>();
-      // The last goes first: a sweep is most likely to be refused at one of its ends, and each reading may take seconds.
+      // The last setting is read first, to fail early: a reader is most likely to refuse one end of a sweep, and each
+      // reading may take seconds.
       const inOrder = [...settings];
       for (const [key, given] of [...inOrder.slice(-1), ...inOrder.slice(0, -1)]) {
-        const params = settled(by, given, schema);
+        const params = parseValues(by, given, schema);
         const origin = values.originOf(name, path) as Entry;
         if (params !== undefined)
           byKey.set(key, await readOnce(reader, params, path, origin, (message) => said.add(message)));

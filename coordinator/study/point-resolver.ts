@@ -22,7 +22,7 @@ export interface ResolvedPoint extends Omit<PointInputs, 'key'>, Declared {
   readonly warnings: readonly string[];
 }
 
-export interface ResolverSetting {
+export interface ResolverOptions {
   readonly scenario: LoadedScenario;
   readonly policies: readonly LoadedPolicy[];
   readonly reader: ValueReader;
@@ -34,10 +34,10 @@ export interface ResolverSetting {
   readonly fallback: Entry;
 }
 
-/** Any study meets enough of an event that comes this often in a replication, so it is not stored. */
+/** An event that comes this often in one replication is never too rare for a study, so it is not stored. */
 const COMMON_DISTURBANCE = 100;
 
-const picked = (values: Values, keep: (name: string) => boolean): Values =>
+const pick = (values: Values, keep: (name: string) => boolean): Values =>
   Object.fromEntries(Object.entries(values).filter(([name]) => keep(name)));
 
 /** The short id of the tables. It starts with a letter, so that no reader takes it for a number. */
@@ -47,9 +47,9 @@ function pointId(params: Values): string {
     .padStart(11, '0')}`;
 }
 
-/** Fills in each point's defaults and lets the scenario judge it, before any work. */
+/** Fills in each point's defaults and lets the scenario check it, before any work. */
 export class PointResolver {
-  private readonly setting: ResolverSetting;
+  private readonly options: ResolverOptions;
   private readonly contexts: PointContexts;
   /** The parameters that belong to users' policies. */
   private readonly policyParameters: ReadonlySet<string>;
@@ -57,20 +57,20 @@ export class PointResolver {
   private readonly paths: ReadonlyMap<string, ReadonlyMap<unknown, string>>;
   private readonly seen = new Set<string>();
 
-  constructor(setting: ResolverSetting) {
-    this.setting = setting;
-    this.contexts = contextsOf(setting);
+  constructor(options: ResolverOptions) {
+    this.options = options;
+    this.contexts = contextsOf(options);
     this.paths = new Map(
-      [...setting.inputs].map(([name, byPath]) => [
+      [...options.inputs].map(([name, byPath]) => [
         name,
         new Map([...byPath].map(([path, { label }]) => [label, path])),
       ]),
     );
-    this.policyParameters = new Set(setting.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
+    this.policyParameters = new Set(options.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
   }
 
   resolve(given: Values): ResolvedPoint {
-    const { policies, axes, inputs: files } = this.setting;
+    const { policies, axes, inputs: files } = this.options;
     const inputs: Record<string, string> = {};
     const supplied: Values = {};
     for (const [name, byPath] of files) {
@@ -82,18 +82,19 @@ export class PointResolver {
     }
     const chosen = policies.filter(({ parameter, definition }) => given[parameter] === definition.name);
     const values = this.parse(given, { ...supplied, ...given }, chosen);
-    // Another policy's parameters do not touch a point's results. Where they vary, they still tell it from its neighbours.
-    const idle = [...this.policyParameters].filter((name) => !Object.hasOwn(values, name));
-    for (const name of idle) delete inputs[name];
+    // The parameters of a policy that this point does not use cannot change its results. Those that vary still go into
+    // its id, which must differ from the other points'.
+    const unused = [...this.policyParameters].filter((name) => !Object.hasOwn(values, name));
+    for (const name of unused) delete inputs[name];
     for (const { parameter, identity } of chosen) inputs[parameter] = identity;
     const params: Values = {};
     for (const [name, value] of Object.entries(values)) {
-      const culprit = notPlain(value);
-      if (culprit !== undefined) {
+      const invalid = notPlain(value);
+      if (invalid !== undefined) {
         this.refuse(
           given,
           [name],
-          `${name} comes out as ${culprit}, but a parameter must be plain data that JSON can hold. Use a finite number, text or a list.`,
+          `${name} comes out as ${invalid}, but a parameter must be plain data that JSON can hold. Use a finite number, text or a list.`,
         );
       }
       if (files.has(name) && value !== undefined && inputs[name] === undefined) {
@@ -105,11 +106,11 @@ export class PointResolver {
       }
       if (!files.has(name) && value !== undefined) params[name] = value;
     }
-    const id = pointId({ ...values, ...picked(given, (name) => idle.includes(name) && axes.includes(name)) });
+    const id = pointId({ ...values, ...pick(given, (name) => unused.includes(name) && axes.includes(name)) });
     if (this.seen.has(id))
       this.refuse(given, axes, 'two points come out the same once defaults are filled in. Keep one.');
     this.seen.add(id);
-    return { id, given, params, inputs, ...this.judge(given, { params, inputs }) };
+    return { id, given, params, inputs, ...this.runCheck(given, { params, inputs }) };
   }
 
   /** The values as the study's reader took them, with a file's path in place of its label. */
@@ -121,23 +122,23 @@ export class PointResolver {
 
   /** Where the study gives a point its value of a parameter. */
   private originOf(given: Values, name: string): Entry | undefined {
-    return this.setting.reader.originOf(name, this.withPaths(given)[name]);
+    return this.options.reader.originOf(name, this.withPaths(given)[name]);
   }
 
   /** The scenario's schema takes its own parameters, and each chosen policy's takes that policy's. */
   private parse(given: Values, offered: Values, chosen: readonly LoadedPolicy[]): Values {
-    const by = (schema: z.ZodObject, input: Values): Values => {
-      const parsed = this.guarded(given, 'params', () => schema.safeParse(input));
+    const parseWith = (schema: z.ZodObject, input: Values): Values => {
+      const parsed = this.callScenario(given, 'params', () => schema.safeParse(input));
       return parsed.success ? parsed.data : this.refuseIssue(given, parsed.error.issues[0]);
     };
-    const { params } = this.setting.scenario.definition;
-    if (this.setting.policies.length === 0) return by(params, offered);
-    const isOurs = (name: string): boolean =>
+    const { params } = this.options.scenario.definition;
+    if (this.options.policies.length === 0) return parseWith(params, offered);
+    const isScenarioParameter = (name: string): boolean =>
       !this.policyParameters.has(name) && !chosen.some(({ parameter }) => parameter === name);
-    const values = by(params, picked(offered, isOurs));
+    const values = parseWith(params, pick(offered, isScenarioParameter));
     for (const { parameter, definition } of chosen) {
-      const own = picked(offered, (name) => parameterNamesOf(definition).includes(name));
-      const parsed = definition.params ? by(definition.params, own) : {};
+      const own = pick(offered, (name) => parameterNamesOf(definition).includes(name));
+      const parsed = definition.params ? parseWith(definition.params, own) : {};
       const clash = Object.keys(parsed).find(
         (name) => Object.hasOwn(values, name) && !sameValue(values[name], parsed[name]),
       );
@@ -154,8 +155,8 @@ export class PointResolver {
     return values;
   }
 
-  private judge(given: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
-    const { scenario, contents } = this.setting;
+  private runCheck(given: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
+    const { scenario, contents } = this.options;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];
     const fixed = new Set<string>();
@@ -164,7 +165,7 @@ export class PointResolver {
       const unknown = names.find((name) => !Object.hasOwn(scenario.definition.metrics, name));
       if (unknown !== undefined) throw new Error(`${caller} names ${quoted(unknown)}, which is no metric`);
     };
-    const unstable = this.guarded(given, 'check', () => {
+    const unstable = this.callScenario(given, 'check', () => {
       scenario.definition.check?.({
         params: context.params,
         shared: context.shared,
@@ -194,7 +195,7 @@ export class PointResolver {
     };
   }
 
-  private guarded<Result>(given: Values, part: string, scenarioCode: () => Result): Result {
+  private callScenario<Result>(given: Values, part: string, scenarioCode: () => Result): Result {
     try {
       return scenarioCode();
     } catch (error) {
@@ -203,15 +204,15 @@ export class PointResolver {
     }
   }
 
-  private refuse(given: Values, culprits: readonly string[], message: string): never {
-    const { axes, fallback } = this.setting;
-    const origin = culprits.map((name) => this.originOf(given, name)).find((entry) => entry !== undefined);
+  private refuse(given: Values, parameters: readonly string[], message: string): never {
+    const { axes, fallback } = this.options;
+    const origin = parameters.map((name) => this.originOf(given, name)).find((entry) => entry !== undefined);
     const point = settingsAt(given, axes);
     return (origin ?? fallback).fail(point.length === 0 ? message : `${message}\n  (at the point ${point.join(', ')})`);
   }
 
   private refuseIssue(given: Values, issue: z.core.$ZodIssue): never {
-    const { reader, axes, fallback } = this.setting;
+    const { reader, axes, fallback } = this.options;
     const parameter = reader.parameters.get(String(issue.path[0]));
     if (parameter === undefined) return this.refuse(given, axes, issue.message);
     const { name, accepts, words, types, required, unit } = parameter;

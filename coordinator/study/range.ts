@@ -13,7 +13,7 @@ export const RANGE = {
   scale: { description: 'How the values are spaced.', enum: ['linear', 'log'], default: 'linear' },
 } as const;
 
-/** Counted first and listed later, so that a vast sweep is refused before it is expanded. */
+/** Counted first and listed later, so that a sweep that is too large is refused before it is expanded. */
 export interface Range {
   readonly count: number;
   values(): number[];
@@ -62,7 +62,7 @@ function spaced(from: number, to: number, count: number, logarithmic: boolean, i
     if (index === 0 || index === count - 1) return index === 0 ? from : to;
     const value = between(index / (count - 1));
     if (integer) return Math.round(value) + 0;
-    // Rounding leaves dust where a range crosses zero.
+    // Where a range crosses zero, rounding error would leave a value such as 1e-17 in place of 0.
     return !logarithmic && Math.abs(value) < 1e-14 * Math.abs(to - from) ? 0 : Number(value.toPrecision(DIGITS));
   };
   return { count, values: () => [...new Set(Array.from({ length: count }, (_, index) => valueAt(index)))] };
@@ -101,5 +101,5 @@ export function pendingAxis(parameter: Parameter, entry: Entry, warn: (message: 
   }
   const range = rangeOf(entry, takesWholeNumbers(parameter));
   if (range.warning) warn(range.warning);
-  return { name, entry, count: range.count, items: () => range.values().map((value) => entry.holding(value)) };
+  return { name, entry, count: range.count, items: () => range.values().map((value) => entry.withValue(value)) };
 }

@@ -34,7 +34,13 @@ export interface StudyOverrides {
   readonly out?: string;
 }
 
-/** A study's file, or what such a file would hold. The paths of the latter start from the current folder. */
+/**
+ * The path of a study's file, or an object with what such a file would hold. An object's paths start from the current folder.
+ *
+ * @example
+ * const file: StudySource = 'study.yaml';
+ * const inline: StudySource = { scenario: 'locality', sweep: { load: [0.5, 0.9] } };
+ */
 export type StudySource = string | Readonly<Record<string, unknown>>;
 
 /** A study whose file has been checked. The scenario has not yet been asked about its points. */
@@ -87,7 +93,7 @@ function addFileDefaults(
       grid.sweep.some((axis) => axis.name === name) ||
       grid.points.every((row) => Object.hasOwn(row, name)) ||
       plannerMaps.some((map) => reader.fields(map, '').has(name));
-    if (!isSet) grid.params[name] = reader.take(name, entry, folder);
+    if (!isSet) grid.params[name] = reader.readValue(name, entry, folder);
   }
 }
 

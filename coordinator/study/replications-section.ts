@@ -7,9 +7,9 @@ import { listOf, mapOf, number, whole } from '../entries/schema.ts';
 import { defineSection } from './section.ts';
 
 const EXAMPLE = '{ precision: 0.01 }';
-const MOST_REPLICATIONS = 100_000_000;
+const MAX_REPLICATIONS = 100_000_000;
 
-const COUNT = whole('How many to run at each point, or a precision to run to.', 1, MOST_REPLICATIONS);
+const COUNT = whole('How many to run at each point, or a precision to run to.', 1, MAX_REPLICATIONS);
 
 export const PRECISION = {
   precision: {
@@ -17,8 +17,8 @@ export const PRECISION = {
     default: 0.01,
   },
   absolute: { ...number("A half-width that is narrow enough, in the metric's unit.", { minimum: 0 }), default: 0 },
-  min: whole('The fewest replications.', 2, MOST_REPLICATIONS),
-  max: { ...whole('The most replications.', 2, MOST_REPLICATIONS), default: 100_000 },
+  min: whole('The fewest replications.', 2, MAX_REPLICATIONS),
+  max: { ...whole('The most replications.', 2, MAX_REPLICATIONS), default: 100_000 },
   metrics: { description: 'The metrics that must reach it. By default the headline.' },
 } as const;
 
@@ -67,7 +67,7 @@ function readPrecision(entry: Entry, metrics: readonly MetricInfo[]): Precision 
   if (precision === 0 && absolute === 0)
     entry.fail(`no interval is as narrow as 0. Give precision or absolute a value above 0, as in ${EXAMPLE}.`);
 
-  // Thirty are too few to meet a rare event, unless each is itself a mean over many.
+  // Thirty replications may all miss a rare event, unless each is itself a mean over many events.
   const averaged = metrics.every(({ name, kind }) => !targets.includes(name) || kind === 'averaged');
   const [min, max] = (['min', 'max'] as const).map((key) => fields.get(key)?.within(PRECISION[key]));
   if (min !== undefined && max !== undefined && min > max)

@@ -97,7 +97,7 @@ export function sharesOf(method: (typeof METHODS)[number], dimension: number, co
   return sobolCoordinates(dimension, count).map((coordinate) => ((coordinate ^ shift) + 0.5) / SOBOL_SCALE);
 }
 
-/** The whole number k owns the stretch from k to k + 1, so that the two ends are as likely as their neighbours. */
+/** A whole number k takes the interval from k to k + 1, so that the two ends are as likely as their neighbours. */
 export function valueAt(share: number, { from, to, logarithmic, whole }: SampledRange): number {
   const end = whole ? to + 1 : to;
   const value = logarithmic ? exp(ln(from) + share * (ln(end) - ln(from))) : from + share * (end - from);

@@ -12,13 +12,13 @@ const RANGE_EXAMPLE = '{ from: 1, to: 100, scale: log }';
 const RANGES_EXAMPLE = '{ load: { from: 0.5, to: 0.9 } }';
 const EXAMPLE = `{ method: lhs, count: 64, ranges: ${RANGES_EXAMPLE} }`;
 /** Every row is written out in run.json. */
-const MOST_ROWS = 65_536;
+const MAX_ROWS = 65_536;
 
 const RANGE_KEYS = { from: RANGE.from, to: RANGE.to, scale: RANGE.scale };
 
 const KEYS = {
   method: { description: 'The design.', enum: METHODS, default: 'lhs' },
-  count: whole('The number of rows.', 2, MOST_ROWS),
+  count: whole('The number of rows.', 2, MAX_ROWS),
   ranges: {
     description: 'The parameters to sample.',
     type: 'object',
@@ -90,9 +90,9 @@ export function readSample(context: GridContext, rows: readonly Values[]): Pick<
   const ranges = new Map([...declared].filter(([name]) => !overrides.has(name)));
   if (ranges.size === 0) return undefined;
   refuseIfGiven(context, ranges);
-  if (count * rows.length > MOST_ROWS) {
+  if (count * rows.length > MAX_ROWS) {
     required('count').fail(
-      `${wholeNumber(count)} samples for each of the ${wholeNumber(rows.length)} rows of points pass the limit of ${wholeNumber(MOST_ROWS)} in all. Lower count.`,
+      `${wholeNumber(count)} samples for each of the ${wholeNumber(rows.length)} rows of points pass the limit of ${wholeNumber(MAX_ROWS)} in all. Lower count.`,
     );
   }
 
@@ -101,7 +101,7 @@ export function readSample(context: GridContext, rows: readonly Values[]): Pick<
   const columns = [...ranges].map(([name, entry]) => {
     const range = sampledRange(entry, reader.parameter(name));
     const shares = sharesOf(method, dimensions.indexOf(name), count);
-    return shares.map((share) => reader.take(name, entry.holding(valueAt(share, range)), folder));
+    return shares.map((share) => reader.readValue(name, entry.withValue(valueAt(share, range)), folder));
   });
   const names = [...ranges.keys()];
   const design = new Map<string, Values>();

@@ -2,7 +2,7 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { isScenarioFile, pathFrom } from '../../support/paths.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
-import { doubtsIn } from '../entries/doubtful-numbers.ts';
+import { findAmbiguities } from '../entries/ambiguous-numbers.ts';
 import type { Entry } from '../entries/entry.ts';
 import { type NumberRule, obeys } from '../entries/schema.ts';
 import { asNumber, spelled } from '../entries/spelling.ts';
@@ -19,8 +19,8 @@ const BOOLEANS = new Map([
   ['off', false],
 ]);
 
-/** Gives typed text the type and spelling that the parameter wants. Its schema judges the result later. */
-function tidied(entry: Entry, { types, words }: Parameter, takesNumber: (value: number) => boolean): unknown {
+/** Gives typed text the type and spelling that the parameter wants. Its schema validates the result later. */
+function coerce(entry: Entry, { types, words }: Parameter, takesNumber: (value: number) => boolean): unknown {
   const { value } = entry;
   if (typeof value !== 'string') return value;
   const takes = (...wanted: string[]): boolean => wanted.some((type) => types.includes(type));
@@ -30,23 +30,26 @@ function tidied(entry: Entry, { types, words }: Parameter, takesNumber: (value: 
   if (takes('boolean') && BOOLEANS.has(value.toLowerCase())) return BOOLEANS.get(value.toLowerCase());
   if (takes('array', 'object') && /^[[{]/.test(value)) {
     const document = parseDocument(value);
-    entry.refuseAny([...doubtsIn(document, value).values()].flat(), takesNumber);
+    entry.refuseAny([...findAmbiguities(document, value).values()].flat(), takesNumber);
     if (document.errors.length === 0) return document.toJS();
   }
   return takes('number', 'integer') ? asNumber(value) : value;
 }
 
 /** Whether the number can be the value, or a part of it. Where the schema does not tell, a whole number can. */
-function holds(description: Description, value: number): boolean {
+function canHold(description: Description, value: number): boolean {
   return alternativesOf(description).some((alternative) => {
     const { type, items } = alternative;
     if (type === 'number' || type === 'integer') return obeys(value, alternative as NumberRule);
-    if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) return holds(items, value);
+    if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) return canHold(items, value);
     return (type === undefined || type === 'array' || type === 'object') && Number.isInteger(value);
   });
 }
 
-/** Reads the parameter values of one study, and remembers where each stood. A file's value is its absolute path, and a policy's its name. */
+/**
+ * Reads the parameter values of one study, and remembers where each was written, for later errors. The value of a file
+ * is its absolute path, and that of a user's policy is its name.
+ */
 export class ValueReader {
   readonly parameters: ReadonlyMap<string, Parameter>;
   /** The default of each parameter. */
@@ -55,7 +58,7 @@ export class ValueReader {
   private readonly policies: readonly LoadedPolicy[];
   private readonly schema?: z.ZodObject;
 
-  /** `schema` gives the bounds of the parameters that it has, which can settle what a doubtful number means. */
+  /** `schema` gives the bounds of the parameters that it has, which can settle what an ambiguous number means. */
   constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[], schema?: z.ZodObject) {
     this.schema = schema;
     this.policies = policies;
@@ -81,26 +84,26 @@ export class ValueReader {
 
   private takesNumber(name: string, value: number): boolean {
     const field = this.schema?.shape[name];
-    if (field !== undefined) return holds(z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' }), value);
+    if (field !== undefined) return canHold(z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' }), value);
     const { types } = this.parameter(name);
-    return types.some((type) => holds((type === 'any' ? {} : { type }) as Description, value));
+    return types.some((type) => canHold((type === 'any' ? {} : { type }) as Description, value));
   }
 
   /** A policy that is given by its name, not its path, is not loaded, and its parameters are then unknown too. */
   private unknownPolicyAdvice({ value: map }: Entry): string | undefined {
     for (const { name, words, policyKind } of this.parameters.values()) {
       if (policyKind === undefined) continue;
-      const stranger = [(map as Record<string, unknown>)[name]]
+      const unknown = [(map as Record<string, unknown>)[name]]
         .flat()
         .find((value) => typeof value === 'string' && !isScenarioFile(value) && spelled(value, words) === undefined);
-      if (stranger !== undefined)
-        return `The ${name} ${quoted(stranger)} is unknown too. For your own, give the path of a .ts or .js file.`;
+      if (unknown !== undefined)
+        return `The ${name} ${quoted(unknown)} is unknown too. For your own, give the path of a .ts or .js file.`;
     }
     return undefined;
   }
 
   /** A value that refers to one given elsewhere, as in `exclude`. */
-  mention(name: string, entry: Entry, folder: string): unknown {
+  readReference(name: string, entry: Entry, folder: string): unknown {
     const parameter = this.parameter(name);
     if (parameter.policyKind !== undefined && isScenarioFile(String(entry.value))) {
       const path = pathFrom(folder, String(entry.value));
@@ -108,15 +111,15 @@ export class ValueReader {
     }
     const takesNumber = (value: number): boolean => this.takesNumber(name, value);
     if (typeof entry.value === 'string') entry.refuseAmbiguous(takesNumber);
-    if (parameter.reader === undefined) return tidied(entry, parameter, takesNumber);
+    if (parameter.reader === undefined) return coerce(entry, parameter, takesNumber);
     return typeof entry.value === 'string' && entry.value !== ''
       ? pathFrom(folder, entry.value)
       : entry.expected(parameter.accepts);
   }
 
-  /** A value that points are to take. */
-  take(name: string, entry: Entry, folder: string): unknown {
-    const value = this.mention(name, entry, folder);
+  /** A value that points will have. Paths start from `folder`. */
+  readValue(name: string, entry: Entry, folder: string): unknown {
+    const value = this.readReference(name, entry, folder);
     const origins = this.origins.get(name) ?? new Map<string, Entry>();
     this.origins.set(name, origins);
     const key = canonicalJson(value);

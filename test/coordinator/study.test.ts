@@ -17,7 +17,7 @@ test('an entry knows a scalar as its file has it, through aliases and merged map
   const [x, y, z] = b.fields(['x', 'y', 'z'], 'key', '').values();
   expect([x.value, x.source, z.source]).toEqual([1, '1.0', '2']);
   expect(y.items().map((item) => item.source)).toEqual(['1', '1e3', '07']);
-  expect([b.source, x.holding(3).source, new Entry(1, [], () => 'here').source]).toEqual([
+  expect([b.source, x.withValue(3).source, new Entry(1, [], () => 'here').source]).toEqual([
     undefined,
     undefined,
     undefined,

@@ -111,7 +111,7 @@ describe('a number with a separator', () => {
   });
 
   test('is refused in a list that --set gives', () => {
-    const take = (text) => reader.take('sizes', new Entry(text, [], () => '--set sizes'), '.');
+    const take = (text) => reader.readValue('sizes', new Entry(text, [], () => '--set sizes'), '.');
     expect(() => take('[43,200]')).toThrow(/--set sizes: 43,200 is ambiguous/);
     expect(take('[1,2,3]')).toEqual([1, 2, 3]);
   });

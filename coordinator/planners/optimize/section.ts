@@ -13,8 +13,8 @@ import { FIRST_LOOK } from './evaluator.ts';
 
 const EXAMPLE = '{ minimize: makespan, over: { interval: { from: 300, to: 6000, step: 100 } } }';
 const DEFAULT_RACE = 1000;
-const MOST_VALUES = 100_000;
-const MOST_DESIGNS_IN_ALL = 1_000_000;
+const MAX_VALUES = 100_000;
+const MAX_DESIGNS_IN_ALL = 1_000_000;
 
 const KEYS = {
   minimize: { description: 'The metric to make small.' },
@@ -105,10 +105,10 @@ function readConstraint(metric: string, entry: Entry): Optimize['constraints'][n
 
 function readAxis({ reader, folder, warn }: SectionContext, name: string, entry: Entry): Axis {
   const axis = pendingAxis(reader.parameter(name), entry, warn);
-  if (entry.isMap && axis.count > MOST_VALUES)
-    entry.fail(`${name} has over ${wholeNumber(MOST_VALUES)} values to choose from. Use a larger step.`);
+  if (entry.isMap && axis.count > MAX_VALUES)
+    entry.fail(`${name} has over ${wholeNumber(MAX_VALUES)} values to choose from. Use a larger step.`);
   if (axis.count === 0) entry.fail(`${name} has no values to choose from. List some, or leave it out.`);
-  const values = axis.items().map((item) => reader.take(name, item, folder));
+  const values = axis.items().map((item) => reader.readValue(name, item, folder));
   return { name, values: [...new Map(values.map((value) => [canonicalJson(value), value])).values()] };
 }
 
@@ -152,9 +152,9 @@ function readOptimize(section: Entry | undefined, context: SectionContext): Opti
   const names = metrics.map(({ name }) => name);
   const constraints = [...(fields.get('subjectTo')?.fields(names, 'metric', `{ ${names[0]}: { atMost: 900 } }`) ?? [])];
   const budget = fields.get('budget')?.within(KEYS.budget) ?? KEYS.budget.default;
-  if (points * budget > MOST_DESIGNS_IN_ALL) {
+  if (points * budget > MAX_DESIGNS_IN_ALL) {
     section.fail(
-      `${wholeNumber(points)} searches of ${wholeNumber(budget)} designs pass the limit of ${wholeNumber(MOST_DESIGNS_IN_ALL)} in all. Sweep less, or lower the budget.`,
+      `${wholeNumber(points)} searches of ${wholeNumber(budget)} designs pass the limit of ${wholeNumber(MAX_DESIGNS_IN_ALL)} in all. Sweep less, or lower the budget.`,
     );
   }
   return {

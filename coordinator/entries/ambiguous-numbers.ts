@@ -1,40 +1,40 @@
 /** Finds text that YAML reads in one way, but that may be one number with a thousands separator or a decimal comma. */
 import { type Document, isScalar, type Range, visit } from 'yaml';
 
-export interface Doubt {
+export interface Ambiguity {
   /** As it was written: '43,200'. */
   readonly text: string;
   /** What it may stand for as one number. */
   readonly readings: readonly number[];
   /** How YAML reads it, and how to write that so as to leave no doubt. */
   readonly literally?: string;
-  /** It is refused whatever takes the value. Other doubts count only where one of the `readings` would be accepted. */
+  /** True if it is refused for any parameter. Otherwise it is refused only where one of the `readings` would be valid. */
   readonly always?: boolean;
 }
 
 const THOUSANDS_COMMAS = /^[-+]?[1-9]\d{0,2}((,\d{2})*|(,\d{3})*),\d{3}(\.\d*)?$/;
 const DECIMAL_COMMA = /^[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?$/i;
 /** Far more groups or characters than any number has. */
-const MOST_GROUPS = 8;
-const LONGEST = 60;
+const MAX_GROUPS = 8;
+const MAX_LENGTH = 60;
 
 /** The numbers that text with commas may stand for: 1500 and 1.5 for '1,500'. */
 export function readingsOf(text: string): number[] {
-  if (text.length > LONGEST) return [];
+  if (text.length > MAX_LENGTH) return [];
   return [
     ...(THOUSANDS_COMMAS.test(text) ? [Number(text.replaceAll(',', ''))] : []),
     ...(DECIMAL_COMMA.test(text) ? [Number(text.replaceAll('.', '').replace(',', '.'))] : []),
   ];
 }
 
-/** In 43.200 the point may separate thousands: as a decimal point it has no need of the last zero. */
-export function pointDoubt(text: string): Doubt | undefined {
+/** In 43.200 the point may separate thousands, since someone who meant 43.2 would not write the last zero. */
+export function pointAmbiguity(text: string): Ambiguity | undefined {
   if (!/^[-+]?[1-9]\d{0,2}\.\d\d0$/.test(text)) return undefined;
   const literally = `${Number(text)} (write ${Number(text)})`;
   return { text, readings: [Number(text.replace('.', ''))], literally };
 }
 
-export function doubtMessage({ text, literally }: Doubt, readings: readonly number[]): string {
+export function ambiguityMessage({ text, literally }: Ambiguity, readings: readonly number[]): string {
   if (literally === undefined)
     return `the comma in ${text} ends the value. Write ${readings.join(' or ')}, with a decimal point and no thousands separator.`;
   const ways = readings.map((reading) => `the one number ${reading} (write ${reading})`);
@@ -42,7 +42,7 @@ export function doubtMessage({ text, literally }: Doubt, readings: readonly numb
   return `${text} is ambiguous: it may be ${ways.join(', or ')}, or ${literally}.`;
 }
 
-/** As in 100 and 200, 200 and 500, or 10 and 100. The two halves of one number hardly ever are. */
+/** Neighbours in a list are often in a simple ratio, as 100 and 200 are. The digit groups of one number seldom are. */
 function inSimpleRatio(left: number, right: number): boolean {
   return [1.5, 2, 2.5, 3, 4, 5, 10].includes(Math.max(left, right) / Math.min(left, right));
 }
@@ -56,7 +56,7 @@ function mayJoin(left: string, right: string, noDecimal: boolean): boolean {
   return !simple || right.length === 1 || (left.length === 1 && !right.endsWith('0'));
 }
 
-function listDoubts(text: string, ranges: readonly Range[], compact: boolean, add: Add): void {
+function addListAmbiguities(text: string, ranges: readonly Range[], compact: boolean, add: Add): void {
   const items = ranges.map(([start, end]) => text.slice(start, end));
   const gaps = ranges.slice(1).map(([start], at) => text.slice(ranges[at][1], start));
   const steps = items.slice(1).map((item, at) => Number(item) - Number(items[at]));
@@ -68,11 +68,11 @@ function listDoubts(text: string, ranges: readonly Range[], compact: boolean, ad
     const pair = `${left},${right}`;
     if (gap !== ',' || (readingsOf(pair).length === 0 && !/^[-+]?\d+,\d/.test(pair))) continue;
     const always = /^[-+]?\d+$/.test(left) && (spaced || /^0\d/.test(right));
-    // Where the second item may begin a number with thousands separators, that is the doubt to report.
+    // Where the second item may begin a number with thousands separators, that is the ambiguity to report.
     const noDecimal = isSeries || (gaps[at + 1] === ',' && THOUSANDS_COMMAS.test(`${right},${items[at + 2]}`));
     if (!always && !spaced && (compact || evenSteps || !mayJoin(left, right, noDecimal))) continue;
     const parts = [left, right];
-    for (let next = at + 1; gaps[next] === ',' && parts.length < MOST_GROUPS; next++) {
+    for (let next = at + 1; gaps[next] === ',' && parts.length < MAX_GROUPS; next++) {
       if (!/^\d{3}(\.\d*)?$/.test(items[next + 1]) || !THOUSANDS_COMMAS.test([...parts, items[next + 1]].join())) break;
       parts.push(items[next + 1]);
     }
@@ -81,33 +81,33 @@ function listDoubts(text: string, ranges: readonly Range[], compact: boolean, ad
   }
 }
 
-type Add = (offset: number, doubt: Doubt) => void;
+type Add = (offset: number, ambiguity: Ambiguity) => void;
 
-/** By the offset of the scalar at which each starts, in the order of the text. @internal */
-export function doubtsIn(document: Document, text: string): Map<number, Doubt[]> {
-  const doubts = new Map<number, Doubt[]>();
-  const add: Add = (offset, doubt) => doubts.set(offset, [...(doubts.get(offset) ?? []), doubt]);
+/** Each ambiguity, by the offset of the scalar at which it starts, in the order of the text. @internal */
+export function findAmbiguities(document: Document, text: string): Map<number, Ambiguity[]> {
+  const ambiguities = new Map<number, Ambiguity[]>();
+  const add: Add = (offset, ambiguity) => ambiguities.set(offset, [...(ambiguities.get(offset) ?? []), ambiguity]);
   // JSON with no space after its first colon comes from a program, which writes no list with spaces.
   const compact = /^\s*\{"[^"]*":\S/.test(text);
   visit(document, {
     Seq(_, { flow, items }) {
       const ranges = items.flatMap((item) => (isScalar(item) && item.range ? [item.range] : []));
-      if (flow) listDoubts(text, ranges, compact, add);
+      if (flow) addListAmbiguities(text, ranges, compact, add);
     },
     // Inside braces, the 200 of `mtbf: 43,200` is a key with no value.
     Map(_, { flow, items }) {
       for (const [at, { value }] of items.entries()) {
         if (!flow || !isScalar(value) || !value.range || items[at + 1]?.value !== null) continue;
         const [start] = value.range;
-        const number = /^[-+]?[\d.]+(,[\d.]+)+/.exec(text.slice(start, start + LONGEST))?.[0] ?? '';
+        const number = /^[-+]?[\d.]+(,[\d.]+)+/.exec(text.slice(start, start + MAX_LENGTH))?.[0] ?? '';
         const readings = readingsOf(number);
         if (readings.length > 0) add(start, { text: number, readings, always: true });
       }
     },
     Scalar(role, { range, source = '' }) {
-      const doubt = role === 'key' ? undefined : pointDoubt(source);
-      if (doubt !== undefined && range) add(range[0], doubt);
+      const ambiguity = role === 'key' ? undefined : pointAmbiguity(source);
+      if (ambiguity !== undefined && range) add(range[0], ambiguity);
     },
   });
-  return doubts;
+  return ambiguities;
 }
