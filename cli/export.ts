@@ -1,7 +1,8 @@
 import { existsSync, fstatSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
-import { TABLE_NAMES, type Table, type TableName, tableApplies } from '../analysis/results/tables.ts';
+import type { Table } from '../analysis/results/table-definition.ts';
+import { TABLE_NAMES, TABLES, type TableName } from '../coordinator/store/tables.ts';
 import { InputError } from '../support/errors.ts';
 import { example } from './options.ts';
 import { say } from './output.ts';
@@ -59,7 +60,7 @@ async function exportTable(directory: string, { table, format, output }: ExportO
   const complete = table === 'replications' ? run.allSucceeded && !run.study.mismatch : run.complete;
   if (!complete)
     say('Warning: replications of this run are missing or have failed. The summary gives the status of each point.');
-  if (!tableApplies(table, run.study)) say(`Warning: ${WHY_EMPTY[table]}`);
+  if (!TABLES[table].applies(run.study)) say(`Warning: ${WHY_EMPTY[table]}`);
   const pieces = await encode(run.table(table), chosen);
   await (file === undefined ? printPieces(pieces) : writeOutput(file, pieces));
 }

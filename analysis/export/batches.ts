@@ -1,6 +1,6 @@
 /** Cuts a table into batches of rows, so that it is written without being held whole. */
 import type { Cell } from '../results/study-description.ts';
-import type { Column, Table } from '../results/tables.ts';
+import type { Column, Table } from '../results/table-definition.ts';
 
 /** A batch of rows ends once it holds this much text, since one long value is repeated in each row of its point. */
 const MAX_CHARACTERS = 2 ** 24;

@@ -1,5 +1,5 @@
 import { ByteWriter, type ColumnSource, ParquetWriter, schemaFromColumnData } from 'hyparquet-writer';
-import type { ColumnType } from '../results/tables.ts';
+import type { ColumnType } from '../results/table-definition.ts';
 import { ROWS_IN_GROUP, type RowGroup } from './batches.ts';
 
 const STORAGE = {

@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { printable } from '../../support/wording.ts';
 import type { Cell } from '../results/study-description.ts';
-import type { Table } from '../results/tables.ts';
+import type { Table } from '../results/table-definition.ts';
 import { batches, charactersIn } from './batches.ts';
 
 /** Small enough that a batch is freed by the garbage collector's cheap pass over young objects. */

@@ -2,9 +2,9 @@
 import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import type { Analysis, FailedReplications } from '../results/analyse.ts';
-import { doubtReasons } from '../results/doubts.ts';
 import { placeOf } from '../results/point-names.ts';
 import type { Doubt } from '../results/summary.ts';
+import { doubtSentence } from './doubt-wording.ts';
 import type { Note } from './model.ts';
 
 /** A note before it is worded. Points and metrics are indexes, in the study's order. */
@@ -120,8 +120,8 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
     case 'imprecise':
       return `Imprecise${scope(caution.metricsAtFirst)}: the limit of ${counted(study.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
     case 'unreliable': {
-      const reason = new Map(doubtReasons(terminal !== undefined)).get(caution.doubt);
-      return `Unreliable${scope(caution.metricsAtFirst)}: ${reason?.(analysis, results[points[0]])}`;
+      const reason = doubtSentence(caution.doubt, analysis, results[points[0]], terminal !== undefined);
+      return `Unreliable${scope(caution.metricsAtFirst)}: ${reason}`;
     }
     case 'no-baseline':
       return `No comparison${place}: no point has the baseline with the same other values.`;

@@ -1,9 +1,8 @@
 /** Finds what a reader must know before trusting a run's numbers. note-wording.ts puts it into words. */
 import { groupBy } from '../../support/collections.ts';
 import { type Analysis, type FailedReplications, isComplete, type PointResult } from '../results/analyse.ts';
-import { doubtReasons } from '../results/doubts.ts';
 import { replicationRange } from '../results/point-names.ts';
-import type { Doubt, Estimate } from '../results/summary.ts';
+import { DOUBTS, type Doubt, type Estimate } from '../results/summary.ts';
 import type { Note } from './model.ts';
 import { type Caution, failureMessage, type Terminal, worded } from './note-wording.ts';
 import type { PlannerView } from './planner-view.ts';
@@ -79,7 +78,7 @@ function failures(analysis: Analysis, kind: 'failed' | 'abandoned', terminal: Te
 /** A caution for each status and doubt that no failure explains, and one that counts the doubted metrics not on show. */
 function statuses({ results }: Analysis, terminal: Terminal | undefined): { shown: Caution[]; others: Caution[] } {
   const [optional, unfinished, unstable, imprecise, others] = Array.from({ length: 5 }, () => new Scope());
-  const doubts = new Map(doubtReasons(false).map(([doubt]) => [doubt as Doubt, new Scope()]));
+  const doubts = new Map(DOUBTS.map((doubt) => [doubt, new Scope()]));
   for (const [point, { estimates, failure, abandonment }] of results.entries()) {
     for (const [metric, estimate] of estimates.entries()) {
       const status = estimate?.status;

@@ -22,21 +22,24 @@ export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' 
 export const GRAVEST_FIRST: readonly Status[] = ['failed', 'partial', 'unreliable', 'imprecise'];
 
 export type Stability = 'stable' | 'unstable' | 'doubtful';
-/** Why an estimate is `unreliable`. */
-export type Doubt =
-  | 'single'
-  | 'skew'
-  | 'no-spread'
-  | 'drift'
-  | 'overflow'
-  | 'underflow'
-  | 'mismatch'
-  | 'disturbance'
-  | 'tail'
-  | 'skewed-tail'
-  | 'cut-short'
-  | 'start'
-  | 'race';
+
+/** Why an estimate is `unreliable`, in the order in which a report lists the reasons. */
+export const DOUBTS = [
+  'single', // One replication gives no interval.
+  'skew', // It fails Cochran's rule.
+  'no-spread', // All replications gave one value, and the model does not say that they must.
+  'drift', // A growing backlog can be neither shown nor ruled out.
+  'overflow', // The interval passes the largest double.
+  'underflow', // The values are too small to keep their digits.
+  'mismatch', // The scenario gave two answers for one replication.
+  'disturbance', // There are too few replications to meet an event that the model declares.
+  'tail', // There are too few for the heavy tail that the model draws from.
+  'skewed-tail', // There are too few for the skewness that this tail has given the values.
+  'cut-short', // The metric's `unreliableIf` was 1 in some replication.
+  'start', // The scenario's second start gave another result, or none.
+  'race', // The search that chose this design had too few replications.
+] as const;
+export type Doubt = (typeof DOUBTS)[number];
 
 interface Numbers {
   readonly mean: number | null;

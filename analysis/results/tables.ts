@@ -1,221 +1,148 @@
-/** The tidy tables of the public contract. */
-
-import { bestAxes, choiceOf, goalMetrics } from '../search/best.ts';
+/** The tidy tables that any study can have. A planner may declare one of its own in the same way. */
 import type { Analysis } from './analyse.ts';
-import type { Axis, Cell, Point, SampleReader, StudyDescription } from './study-description.ts';
+import type { Cell, MetricInfo } from './study-description.ts';
+import {
+  axisType,
+  type Column,
+  defineTable,
+  namer,
+  type PointItems,
+  type RowOf,
+  type TableDefinition,
+  withPointColumns,
+} from './table-definition.ts';
 
-export const TABLE_NAMES = ['summary', 'replications', 'comparisons', 'robustness', 'best'] as const;
-export type TableName = (typeof TABLE_NAMES)[number];
-
-/** Whether a study has what a table is about. A table that does not apply has no rows. */
-export function tableApplies(
-  name: TableName,
-  { compare, robustness, optimization }: Partial<Record<'compare' | 'robustness' | 'optimization', object | null>>,
-): boolean {
-  return Boolean({ summary: true, replications: true, comparisons: compare, robustness, best: optimization }[name]);
+/** A row for each metric of each point, wherever `rowsAt` gives one. */
+export function* byPointAndMetric<Row>(
+  { study }: Analysis,
+  rowsAt: (point: number) => readonly (Row | undefined)[] | undefined,
+): Generator<PointItems<{ metric: MetricInfo; row: Row }>> {
+  for (const [index, point] of study.points.entries()) {
+    const items: { metric: MetricInfo; row: Row }[] = [];
+    for (const [metric, row] of (rowsAt(index) ?? []).entries())
+      if (row !== undefined) items.push({ metric: study.metrics[metric], row });
+    yield { point, items };
+  }
 }
 
-export type ColumnType = 'integer' | 'number' | 'boolean' | 'text';
+export const SUMMARY = defineTable({
+  points: (analysis: Analysis) => byPointAndMetric(analysis, (point) => analysis.results[point].estimates),
+  columns: {
+    metric: { type: 'text', cell: ({ metric }) => metric.name },
+    n: { type: 'integer', cell: ({ row }) => row.n },
+    failed: { type: 'integer', cell: ({ row }) => row.failed },
+    mean: { type: 'number', cell: ({ row }) => row.mean },
+    sd: { type: 'number', cell: ({ row }) => row.sd },
+    low: { type: 'number', cell: ({ row }) => row.low },
+    high: { type: 'number', cell: ({ row }) => row.high },
+    method: { type: 'text', cell: ({ row }) => row.method },
+    status: { type: 'text', cell: ({ row }) => row.status },
+  },
+});
 
-export interface Column {
-  readonly name: string;
-  readonly type: ColumnType;
-}
+export const COMPARISONS = defineTable({
+  applies: ({ compare }) => Boolean(compare),
+  points: (analysis: Analysis) => byPointAndMetric(analysis, (point) => analysis.results[point].comparisons),
+  columns: {
+    metric: { type: 'text', cell: ({ metric }) => metric.name },
+    baseline: {
+      type: (study) => (study.compare ? axisType(study, study.compare.axis) : 'text'),
+      cell: (_, { compare }) => compare?.baseline ?? null,
+    },
+    n: { type: 'integer', cell: ({ row }) => row.n },
+    difference: { type: 'number', cell: ({ row }) => row.difference },
+    low: { type: 'number', cell: ({ row }) => row.low },
+    high: { type: 'number', cell: ({ row }) => row.high },
+    ratio: { type: 'number', cell: ({ row }) => row.ratio },
+    ratioLow: { type: 'number', cell: ({ row }) => row.ratioLow },
+    ratioHigh: { type: 'number', cell: ({ row }) => row.ratioHigh },
+    verdict: { type: 'text', cell: ({ row }) => row.verdict },
+    status: { type: 'text', cell: ({ row }) => row.status },
+  },
+});
 
-export interface Table {
-  readonly columns: readonly Column[];
-  /** May be read again; a large table is made as it is read. */
-  rows(): Iterable<readonly Cell[]>;
-}
+export const ROBUSTNESS = defineTable({
+  applies: ({ robustness }) => Boolean(robustness),
+  points: (analysis: Analysis) => byPointAndMetric(analysis, analysis.changesAt),
+  columns: {
+    metric: { type: 'text', cell: ({ metric }) => metric.name },
+    n: { type: 'integer', cell: ({ row }) => row.n },
+    change: { type: 'number', cell: ({ row }) => row.change },
+    low: { type: 'number', cell: ({ row }) => row.low },
+    high: { type: 'number', cell: ({ row }) => row.high },
+    withinTolerance: { type: 'text', cell: ({ row }) => row.withinTolerance },
+    status: { type: 'text', cell: ({ row }) => row.status },
+  },
+});
 
 /** The folders of an absolute path. They differ between machines, so an error keeps them only in the log and the notes. */
 const FOLDERS = /(?<=^|[\s'"(]|file:\/\/)\/(?:[^\s'"/]+\/)+/g;
 
-const columnsOf = (types: Record<string, ColumnType>): Column[] =>
-  Object.entries(types).map(([name, type]) => ({ name, type }));
-
-function axisType(axis: Axis, index: number, points: readonly Point[]): ColumnType {
-  const all = (type: string): boolean =>
-    points.every(({ values }) => values[index] === null || typeof values[index] === type);
-  if (all('number')) return axis.integer ? 'integer' : 'number';
-  return all('boolean') ? 'boolean' : 'text';
-}
-
-/** Returns what gives each further column a free name. To SQL, names that differ only in letter case are the same. */
-function namer(prefix: string, names: readonly string[]): (wanted: string) => string {
-  const taken = new Set(names.map((name) => name.toLowerCase()));
-  return (wanted) => {
-    let name = wanted;
-    while (name === '' || taken.has(name.toLowerCase())) name = `${prefix}.${name}`;
-    taken.add(name.toLowerCase());
-    return name;
-  };
-}
-
-/** Puts the point and its parameters in front of a table's own columns. */
-function withPointColumns({ axes, points }: StudyDescription, own: readonly Column[]): Column[] {
-  const nameOf = namer('param', ['point', ...own.map(({ name }) => name)]);
-  const parameters = axes.map((axis, index) => ({ name: nameOf(axis.name), type: axisType(axis, index, points) }));
-  return [{ name: 'point', type: 'text' }, ...parameters, ...own];
-}
-
-/** The cells that each of a point's rows starts with. */
-const subjectOf = ({ id, values }: Point): readonly Cell[] => [id, ...values];
-
-export function replicationsTable(study: StudyDescription, read: SampleReader): Table {
-  const nameOf = namer('metric', ['point', 'replication', 'error', ...study.axes.map(({ name }) => name)]);
-  const metrics = study.metrics.map(({ name }): Column => ({ name: nameOf(name), type: 'number' }));
-  return {
-    columns: withPointColumns(study, [
-      { name: 'replication', type: 'integer' },
-      ...metrics,
-      { name: 'error', type: 'text' },
-    ]),
-    *rows() {
-      for (const [index, point] of study.points.entries()) {
-        const subject = subjectOf(point);
-        for (const { from, stored, columns, errors } of read(index).blocks()) {
-          for (let at = 0; at < stored.length; at++) {
-            if (stored[at] === 0) continue;
-            const row = subject.slice();
-            row.push(from + at);
-            for (const column of columns) row.push(Number.isNaN(column[at]) ? null : column[at]);
-            row.push(
-              errors
-                .get(from + at)
-                ?.split('\n', 1)[0]
-                .replace(FOLDERS, '') ?? null,
-            );
-            yield row;
+/** This has a column for each metric, and goes straight from the stored blocks to its rows, of which it has millions. */
+export const REPLICATIONS: TableDefinition<{ readonly replication: number; readonly error: string | null }> = {
+  header: /,replication,[\s\S]*,error\n$/,
+  applies: () => true,
+  table({ study, read }) {
+    const nameOf = namer('metric', ['point', 'replication', 'error', ...study.axes.map(({ name }) => name)]);
+    const metrics = study.metrics.map(({ name }): Column => ({ name: nameOf(name), type: 'number' }));
+    return {
+      columns: withPointColumns(study, [
+        { name: 'replication', type: 'integer' },
+        ...metrics,
+        { name: 'error', type: 'text' },
+      ]),
+      *rows() {
+        for (const [index, point] of study.points.entries()) {
+          const start: Cell[] = [point.id, ...point.values];
+          for (const { from, stored, columns, errors } of read(index).blocks()) {
+            for (let at = 0; at < stored.length; at++) {
+              if (stored[at] === 0) continue;
+              const row = start.slice();
+              row.push(from + at);
+              for (const column of columns) row.push(Number.isNaN(column[at]) ? null : column[at]);
+              row.push(
+                errors
+                  .get(from + at)
+                  ?.split('\n', 1)[0]
+                  .replace(FOLDERS, '') ?? null,
+              );
+              yield row;
+            }
           }
         }
-      }
-    },
-  };
-}
+      },
+    };
+  },
+};
 
-export function summaryTable({ study, results }: Analysis): Table {
-  const own = columnsOf({
-    metric: 'text',
-    n: 'integer',
-    failed: 'integer',
-    mean: 'number',
-    sd: 'number',
-    low: 'number',
-    high: 'number',
-    method: 'text',
-    status: 'text',
-  });
-  return {
-    columns: withPointColumns(study, own),
-    *rows() {
-      for (const { point, estimates } of results) {
-        const subject = subjectOf(point);
-        for (const [index, estimate] of estimates.entries()) {
-          if (estimate === undefined) continue;
-          const { n, failed, mean, sd, low, high, method, status } = estimate;
-          yield subject.concat(study.metrics[index].name, n, failed, mean, sd, low, high, method, status);
-        }
-      }
-    },
-  };
-}
+/**
+ * The estimate of one metric at one point.
+ *
+ * @example
+ * const trusted: SummaryRow[] = run.rows('summary').filter((row) => row.status === 'ok');
+ */
+export type SummaryRow = RowOf<typeof SUMMARY>;
 
-export function comparisonsTable({ study, results }: Analysis): Table {
-  const { compare, axes, points, metrics } = study;
-  const own = columnsOf({
-    metric: 'text',
-    baseline: compare ? axisType(axes[compare.axis], compare.axis, points) : 'text',
-    n: 'integer',
-    difference: 'number',
-    low: 'number',
-    high: 'number',
-    ratio: 'number',
-    ratioLow: 'number',
-    ratioHigh: 'number',
-    verdict: 'text',
-    status: 'text',
-  });
-  return {
-    columns: withPointColumns(study, own),
-    *rows() {
-      for (const { point, comparisons = [] } of results) {
-        const subject = subjectOf(point);
-        for (const [index, comparison] of comparisons.entries()) {
-          if (comparison === undefined) continue;
-          const { n, difference, low, high, ratio, ratioLow, ratioHigh, verdict, status } = comparison;
-          yield subject.concat(
-            metrics[index].name,
-            compare?.baseline ?? null,
-            n,
-            difference,
-            low,
-            high,
-            ratio,
-            ratioLow,
-            ratioHigh,
-            verdict,
-            status,
-          );
-        }
-      }
-    },
-  };
-}
+/**
+ * One metric of a point against its baseline.
+ *
+ * @example
+ * const wins: ComparisonRow[] = run.rows('comparisons').filter((row) => row.verdict === 'better');
+ */
+export type ComparisonRow = RowOf<typeof COMPARISONS>;
 
-export function robustnessTable({ study, changesAt }: Analysis): Table {
-  const own = columnsOf({
-    metric: 'text',
-    n: 'integer',
-    change: 'number',
-    low: 'number',
-    high: 'number',
-    withinTolerance: 'text',
-    status: 'text',
-  });
-  return {
-    columns: withPointColumns(study, own),
-    *rows() {
-      for (const [at, point] of study.points.entries()) {
-        const subject = subjectOf(point);
-        for (const [index, row] of changesAt(at).entries()) {
-          if (row === undefined) continue;
-          const { n, change, low, high, withinTolerance, status } = row;
-          yield subject.concat(study.metrics[index].name, n, change, low, high, withinTolerance, status);
-        }
-      }
-    },
-  };
-}
+/**
+ * The relative change of one metric from the nominal point.
+ *
+ * @example
+ * const beyond: RobustnessRow[] = run.rows('robustness').filter((row) => row.withinTolerance === 'no');
+ */
+export type RobustnessRow = RowOf<typeof ROBUSTNESS>;
 
-export function bestTable({ study, results }: Analysis): Table {
-  const own = columnsOf({
-    feasible: 'boolean',
-    metric: 'text',
-    n: 'integer',
-    mean: 'number',
-    low: 'number',
-    high: 'number',
-    designsTried: 'integer',
-    status: 'text',
-  });
-  const [id, ...rest] = withPointColumns(study, own);
-  return {
-    columns: [id, ...bestAxes(study).map((axis) => rest[axis]), ...own],
-    *rows() {
-      for (const search of study.optimization?.searches ?? []) {
-        const { point, estimates } = results[search.chosen];
-        const subject = [point.id, ...choiceOf(study, search), search.feasible];
-        for (const index of goalMetrics(study)) {
-          const { n = 0, mean = null, low = null, high = null, status = null } = estimates[index] ?? {};
-          yield subject.concat(study.metrics[index].name, n, mean, low, high, search.tried.length, status);
-        }
-      }
-    },
-  };
-}
-
-/** A table as flat objects, as its JSON export has them. */
-export function* recordsOf(table: Table): Generator<Record<string, Cell>> {
-  for (const row of table.rows()) yield Object.fromEntries(table.columns.map(({ name }, at) => [name, row[at]]));
-}
+/**
+ * One replication, with a member for every metric too.
+ *
+ * @example
+ * const failed: ReplicationRow[] = run.rows('replications').filter((row) => row.error !== null);
+ */
+export type ReplicationRow = RowOf<typeof REPLICATIONS>;

@@ -1,6 +1,6 @@
 /** How many replications each point starts with, as the planners would have it, and why that is more than usual. */
 
-import { purposeOf } from '../../analysis/results/doubts.ts';
+import { purposeOf } from '../../analysis/report/doubt-wording.ts';
 import { affordableNeed, greatest, type Need } from '../../analysis/results/needs.ts';
 import { needBeforeStopping, sizeFor } from '../../analysis/results/stopping.ts';
 import { counted, wholeNumber } from '../../support/wording.ts';

@@ -1,5 +1,5 @@
 /** Why a study runs more replications than usual, in sentences. */
-import { purposeOf } from '../../analysis/results/doubts.ts';
+import { purposeOf } from '../../analysis/report/doubt-wording.ts';
 import { groupBy } from '../../support/collections.ts';
 import { counted, wholeNumber } from '../../support/wording.ts';
 import type { Rise } from './planner.ts';

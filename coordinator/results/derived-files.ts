@@ -7,7 +7,6 @@ import { csvOf } from '../../analysis/export/text.ts';
 import { type Drawings, drawFigures, renderHtml } from '../../analysis/report/html.ts';
 import type { Report } from '../../analysis/report/model.ts';
 import { runPage } from '../../analysis/report/run-page.ts';
-import { TABLE_NAMES, tableApplies } from '../../analysis/results/tables.ts';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, IncompleteError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
@@ -18,6 +17,7 @@ import { type Manifest, readManifest } from '../store/manifest.ts';
 import { type FileKind, isReplaceable } from '../store/recognise.ts';
 import { replaceAndStat, writeFailure } from '../store/replace-file.ts';
 import { FIGURES_FOLDER, REPORT_FILE, runThatOwns, STAMP_FILE } from '../store/run-files.ts';
+import { TABLE_NAMES, TABLES } from '../store/tables.ts';
 import { openRun, type Run } from './run.ts';
 import { readScreen } from './screen.ts';
 
@@ -40,7 +40,7 @@ function figureFile(metric: string, kind: string, metrics: readonly string[]): D
 }
 
 function derivedFiles({ compare, robustness, optimize }: Manifest['study'], metrics: readonly string[]): DerivedFile[] {
-  const tables = TABLE_NAMES.filter((table) => tableApplies(table, { compare, robustness, optimization: optimize }));
+  const tables = TABLE_NAMES.filter((table) => TABLES[table].applies({ compare, robustness, optimization: optimize }));
   const figureKinds = optimize ? [DESIGNS_FIGURE] : ['means', 'heatmap', ...(robustness ? ['robustness'] : [])];
   return [
     { name: REPORT_FILE, kind: 'report' },
@@ -114,7 +114,7 @@ class Writer {
   }
 
   async putTables(): Promise<void> {
-    for (const table of TABLE_NAMES.filter((name) => tableApplies(name, this.run.study)))
+    for (const table of TABLE_NAMES.filter((name) => TABLES[name].applies(this.run.study)))
       await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
   }
 

@@ -2,18 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import type { PlannerView } from '../../analysis/report/planner-view.ts';
 import type { Provenance } from '../../analysis/report/run-page.ts';
 import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
-import type { Rows } from '../../analysis/results/rows.ts';
 import type { Sample, StudyDescription } from '../../analysis/results/study-description.ts';
-import {
-  bestTable,
-  comparisonsTable,
-  recordsOf,
-  replicationsTable,
-  robustnessTable,
-  summaryTable,
-  type Table,
-  type TableName,
-} from '../../analysis/results/tables.ts';
+import { type RowOf, recordsOf, type Table } from '../../analysis/results/table-definition.ts';
 import { InputError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { MANIFEST_FILE } from '../../support/run-directory.ts';
@@ -26,6 +16,7 @@ import { type Manifest, readManifest } from '../store/manifest.ts';
 import { holdsAll, readPoint } from '../store/read-sample.ts';
 import type { PointRecord } from '../store/records.ts';
 import { blockStoreFor } from '../store/scratch.ts';
+import { TABLES, type TableName } from '../store/tables.ts';
 import { describeStudy } from './describe-study.ts';
 import { provenanceOf } from './provenance.ts';
 import { selectionOf } from './selection.ts';
@@ -43,7 +34,8 @@ export class Run {
   /** @internal */
   readonly demands: readonly Demand<IndexedPoint>[];
   private readonly tried: readonly IndexedPoint[];
-  private readonly read: (point: number) => Sample;
+  /** @internal */
+  readonly read: (point: number) => Sample;
   private analysed?: Analysis;
 
   /** @internal */
@@ -117,19 +109,12 @@ export class Run {
   }
 
   /** A table as flat objects, as its JSON export has them. For a very large one, `table(name).rows()` holds less. */
-  rows<Name extends TableName>(name: Name): Rows[Name][] {
-    return [...recordsOf(this.table(name))] as Rows[Name][];
+  rows<Name extends TableName>(name: Name): RowOf<(typeof TABLES)[Name]>[] {
+    return [...recordsOf(this.table(name))] as RowOf<(typeof TABLES)[Name]>[];
   }
 
   table(name: TableName): Table {
-    if (name === 'replications') return replicationsTable(this.study, this.read);
-    const makers = {
-      summary: summaryTable,
-      comparisons: comparisonsTable,
-      robustness: robustnessTable,
-      best: bestTable,
-    };
-    return makers[name](this.analysis);
+    return TABLES[name].table(this);
   }
 }
 

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { rowGroupsOf } from '../../analysis/export/batches.ts';
 import type { Render } from '../../analysis/figures/spec.ts';
-import type { Table } from '../../analysis/results/tables.ts';
+import type { Table } from '../../analysis/results/table-definition.ts';
 import { builtFile } from '../../support/installation.ts';
 
 /** Far more than either needs. A heap with a limit this low grows in small steps. */

@@ -3,8 +3,8 @@
  * it also holds for a file that was copied, checked out or written by an earlier version.
  */
 import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
-import type { TableName } from '../../analysis/results/tables.ts';
 import { codeOf } from '../../support/errors.ts';
+import { TABLE_NAMES, TABLES, type TableName } from './tables.ts';
 
 /** A table's name stands for that table as CSV. */
 export type FileKind = TableName | keyof typeof MARKS | 'parquet' | 'empty' | 'absent';
@@ -28,15 +28,6 @@ const MARKS = {
     /^<svg xmlns=[^>]* class="marks" [\s\S]*"Helvetica, Arial, sans-serif" font-size="11px" font-weight="normal" fill="#555"/,
 };
 
-/** The columns that a CSV header ends with. */
-const HEADERS: Record<TableName, RegExp> = {
-  summary: /,metric,n,failed,mean,sd,low,high,method,status\n$/,
-  comparisons: /,metric,baseline,n,difference,low,high,ratio,ratioLow,ratioHigh,verdict,status\n$/,
-  robustness: /,metric,n,change,low,high,withinTolerance,status\n$/,
-  best: /,feasible,metric,n,mean,low,high,designsTried(,status)?\n$/,
-  replications: /,replication,[\s\S]*,error\n$/,
-};
-
 /** All of a short file, or both ends of a long one. */
 function sampleOf(path: string): string {
   const file = openSync(path, 'r');
@@ -51,16 +42,16 @@ function sampleOf(path: string): string {
   }
 }
 
-const firstMatch = <Kind extends string>(patterns: Record<Kind, RegExp>, text: string): Kind | undefined =>
-  (Object.keys(patterns) as Kind[]).find((kind) => patterns[kind].test(text));
-
 function kindOfText(text: string): FileKind | undefined {
   if (text === '') return 'empty';
-  if (text.startsWith('point,')) return firstMatch(HEADERS, text.split(new RegExp(`(?<=\\n)${POINT_ID},`), 1)[0]);
+  if (text.startsWith('point,')) {
+    const [header] = text.split(new RegExp(`(?<=\\n)${POINT_ID},`), 1);
+    return TABLE_NAMES.find((name) => TABLES[name].header.test(header));
+  }
   // Parquet names its columns and its writer at its end.
   if (text.startsWith('PAR1'))
     return text.includes('\x05point') && text.includes('hyparquet') && text.endsWith('PAR1') ? 'parquet' : undefined;
-  return firstMatch(MARKS, text);
+  return (Object.keys(MARKS) as (keyof typeof MARKS)[]).find((kind) => MARKS[kind].test(text));
 }
 
 /** Undefined for a file that is unreadable, a link or someone else's. */

@@ -1,9 +1,9 @@
 /** The names that a run keeps for its own files. */
 
 import { basename, dirname, join } from 'node:path';
-import { TABLE_NAMES } from '../../analysis/results/tables.ts';
 import { CONTENTS_FOLDER, LOCK_FOLDER, LOG_FILE, MANIFEST_FILE } from '../../support/run-directory.ts';
 import { kindOfFile } from './recognise.ts';
+import { TABLE_NAMES } from './tables.ts';
 
 export const REPORT_FILE = 'report.html';
 export const STAMP_FILE = '.derived';

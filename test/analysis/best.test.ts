@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { resultNotes } from '../../analysis/report/notes.ts';
-import { bestTable, recordsOf } from '../../analysis/results/tables.ts';
+import { recordsOf } from '../../analysis/results/table-definition.ts';
+import { BEST } from '../../analysis/search/best.ts';
 import { frontierOf } from '../../coordinator/planners/optimize/figure.ts';
 import { bestDisplay, frontierDisplay, optimizeView } from '../../coordinator/planners/optimize/view.ts';
 import { drawnPage, pageOf, textsOf } from './report.ts';
@@ -40,7 +41,7 @@ const drawn = (analysis) => drawnPage(analysis, optimizeView(analysis));
 
 test("the best table has the chosen finalist's own numbers, the objective first, and no choice along an idle axis", () => {
   const subject = { point: 'id1', type: null, 'param.n': 4, feasible: true, n: 3, designsTried: 5 };
-  expect([...recordsOf(bestTable(searched({ idle: [0] })))]).toMatchObject([
+  expect([...recordsOf(BEST.table({ analysis: searched({ idle: [0] }) }))]).toMatchObject([
     { ...subject, metric: 'cost', mean: 6, status: 'ok' },
     { ...subject, metric: 'time', mean: 2 },
   ]);

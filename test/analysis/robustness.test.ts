@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { robustnessDisplay } from '../../analysis/report/display-tables.ts';
 import { rankedCurves } from '../../analysis/results/robustness-curves.ts';
-import { recordsOf, robustnessTable } from '../../analysis/results/tables.ts';
+import { recordsOf } from '../../analysis/results/table-definition.ts';
+import { ROBUSTNESS } from '../../analysis/results/tables.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { notesOf } from './report.ts';
 import { analysed, series } from './support.ts';
@@ -23,7 +24,7 @@ function curves(samples, metric, { nominal = 0, ...options } = {}) {
       ...options,
     },
   );
-  return { analysis, rows: [...recordsOf(robustnessTable(analysis))] };
+  return { analysis, rows: [...recordsOf(ROBUSTNESS.table({ analysis }))] };
 }
 
 const around = (mean) => series(20, (at) => mean * (1 + (at % 2 ? 0.01 : -0.01)));

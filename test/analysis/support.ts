@@ -1,6 +1,7 @@
 import { analyse } from '../../analysis/results/analyse.ts';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
-import { comparisonsTable, recordsOf, summaryTable } from '../../analysis/results/tables.ts';
+import { recordsOf } from '../../analysis/results/table-definition.ts';
+import { COMPARISONS, SUMMARY } from '../../analysis/results/tables.ts';
 
 /**
  * Analyses points given as `{ metric: values }`, each against the first. NaN is a failed replication, null an absent
@@ -46,8 +47,8 @@ export function analysed(points, { metrics = { x: {} }, unstable = [], place = (
   });
   return {
     analysis,
-    summary: [...recordsOf(summaryTable(analysis))],
-    comparisons: [...recordsOf(comparisonsTable(analysis))],
+    summary: [...recordsOf(SUMMARY.table({ analysis }))],
+    comparisons: [...recordsOf(COMPARISONS.table({ analysis }))],
   };
 }
 

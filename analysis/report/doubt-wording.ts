@@ -1,10 +1,10 @@
 /** Why an estimate is `unreliable`, in sentences. */
 
 import { counted, listed, significant, wholeNumber } from '../../support/wording.ts';
-import type { Analysis, PointResult } from './analyse.ts';
-import { ENOUGH_EVENTS, greatest, type Need, needOf } from './needs.ts';
-import type { MetricInfo, ShortRace } from './study-description.ts';
-import type { Doubt } from './summary.ts';
+import type { Analysis, PointResult } from '../results/analyse.ts';
+import { ENOUGH_EVENTS, greatest, type Need, needOf } from '../results/needs.ts';
+import type { MetricInfo, ShortRace } from '../results/study-description.ts';
+import type { Doubt } from '../results/summary.ts';
 
 /** `example` is the first point that has the doubt. */
 type Reason = (analysis: Analysis, example: PointResult) => string;
@@ -56,7 +56,7 @@ function shortRace(_: Analysis, { point }: PointResult): string {
   return `the designs were raced on at most ${counted(had, 'replication')}, too few to meet the rare events or heavy tails that may decide, so another design may be better. ${remedy}`;
 }
 
-const DOUBTS: Record<Doubt, string | Reason> = {
+const REASONS: Record<Doubt, string | Reason> = {
   single: 'one replication gives no interval. Ask for more replications.',
   skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
   'no-spread':
@@ -74,14 +74,12 @@ const DOUBTS: Record<Doubt, string | Reason> = {
 };
 
 /** What a terminal says in place of the longer reasons. */
-const BRIEF_DOUBTS: Partial<Record<Doubt, string>> = {
+const BRIEF_REASONS: Partial<Record<Doubt, string>> = {
   skew: 'too skewed for so few replications. Ask for more.',
   'no-spread': 'every replication gave the same value, which is exact only if the model fixes it.',
 };
 
-export function doubtReasons(brief: boolean): [string, Reason][] {
-  return Object.entries({ ...DOUBTS, ...(brief && BRIEF_DOUBTS) }).map(([doubt, reason]) => [
-    doubt,
-    typeof reason === 'string' ? (): string => reason : reason,
-  ]);
+export function doubtSentence(doubt: Doubt, analysis: Analysis, example: PointResult, brief: boolean): string {
+  const reason = (brief && BRIEF_REASONS[doubt]) || REASONS[doubt];
+  return typeof reason === 'string' ? reason : reason(analysis, example);
 }

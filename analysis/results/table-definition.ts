@@ -1,0 +1,140 @@
+/**
+ * How a tidy table is declared. Each column is stated once, with its name, type and cell. The rows, their TypeScript
+ * type, every export format and the header by which a file is recognised all follow from that.
+ */
+import type { Analysis } from './analyse.ts';
+import type { Cell, SampleReader, StudyDescription } from './study-description.ts';
+
+export type ColumnType = 'integer' | 'number' | 'boolean' | 'text';
+
+/**
+ * The name and type of one column of a table.
+ *
+ * @example
+ * const names = run.table('summary').columns.map((column) => column.name);
+ */
+export interface Column {
+  readonly name: string;
+  readonly type: ColumnType;
+}
+
+/**
+ * A table of a run. Each row has one cell for each column.
+ *
+ * @example
+ * const table = run.table('replications');
+ * for (const row of table.rows()) console.log(row.join(','));
+ */
+export interface Table {
+  readonly columns: readonly Column[];
+  /** May be read again; a large table is made as it is read. */
+  rows(): Iterable<readonly Cell[]>;
+}
+
+/** What tables are made from. The analysis may be computed on first use, so a table that can do without it should. */
+export interface TableSource {
+  readonly study: StudyDescription;
+  readonly analysis: Analysis;
+  readonly read: SampleReader;
+}
+
+/** The sections of a study that bring a table with them. */
+export type TableSections = Partial<Record<'compare' | 'robustness' | 'optimization', object | null>>;
+
+export interface TableDefinition<Cells = unknown> {
+  /** Matches the first line of the table's CSV, as this version and all earlier ones write it. */
+  readonly header: RegExp;
+  /** Whether a study has what the table is about. A table that does not apply has no rows. */
+  applies(sections: TableSections): boolean;
+  table(source: TableSource): Table;
+  /** Never present. It carries the type of the cells for `RowOf`. */
+  readonly cells?: Cells;
+}
+
+/** A table's row as a flat object. It also has a member for every parameter that varies. */
+export type RowOf<Definition extends TableDefinition> = { readonly point: string } & NonNullable<
+  Definition['cells']
+> & { readonly [column: string]: Cell };
+
+/** `Item` is what one row is about. */
+export interface ColumnDefinition<Item> {
+  readonly type: ColumnType | ((study: StudyDescription) => ColumnType);
+  cell(item: Item, study: StudyDescription): Cell;
+  /** Set on a column that an earlier release did not write, so that its files are still recognised. */
+  readonly addedLater?: true;
+}
+
+/** The rows of one point. */
+export interface PointItems<Item> {
+  readonly point: { readonly id: string; readonly values: readonly Cell[] };
+  readonly items: Iterable<Item>;
+}
+
+export function axisType({ axes, points }: StudyDescription, axis: number): ColumnType {
+  const all = (type: string): boolean =>
+    points.every(({ values }) => values[axis] === null || typeof values[axis] === type);
+  if (all('number')) return axes[axis].integer ? 'integer' : 'number';
+  return all('boolean') ? 'boolean' : 'text';
+}
+
+/** Returns what gives each further column a free name. To SQL, names that differ only in letter case are the same. */
+export function namer(prefix: string, names: readonly string[]): (wanted: string) => string {
+  const taken = new Set(names.map((name) => name.toLowerCase()));
+  return (wanted) => {
+    let name = wanted;
+    while (name === '' || taken.has(name.toLowerCase())) name = `${prefix}.${name}`;
+    taken.add(name.toLowerCase());
+    return name;
+  };
+}
+
+/** Puts the point and its parameters in front of a table's own columns. `axes` picks and orders the parameters. */
+export function withPointColumns(
+  study: StudyDescription,
+  own: readonly Column[],
+  axes: readonly number[] = [...study.axes.keys()],
+): Column[] {
+  const nameOf = namer('param', ['point', ...own.map(({ name }) => name)]);
+  const parameters = study.axes.map(({ name }, axis) => ({ name: nameOf(name), type: axisType(study, axis) }));
+  return [{ name: 'point', type: 'text' }, ...axes.map((axis) => parameters[axis]), ...own];
+}
+
+/** Declares a table whose rows hold a point, its parameters, and then `columns` in the order in which they are given. */
+export function defineTable<Item, Columns extends Record<string, ColumnDefinition<Item>>>(definition: {
+  readonly applies?: TableDefinition['applies'];
+  /** The axes that each point gives values for, if they are not all of them in the study's order. */
+  readonly axes?: (study: StudyDescription) => number[];
+  readonly points: (analysis: Analysis) => Iterable<PointItems<Item>>;
+  readonly columns: Columns;
+}): TableDefinition<{ readonly [Name in keyof Columns]: ReturnType<Columns[Name]['cell']> }> {
+  const { applies = () => true, axes, points } = definition;
+  const columns = Object.entries(definition.columns);
+  const cells = columns.map(([, { cell }]) => cell);
+  const ending = columns.map(([name, { addedLater }]) => (addedLater ? `(,${name})?` : `,${name}`)).join('');
+  return {
+    header: new RegExp(`${ending}\\n$`),
+    applies,
+    table({ analysis }) {
+      const { study } = analysis;
+      const own = columns.map(([name, { type }]) => ({ name, type: typeof type === 'string' ? type : type(study) }));
+      return {
+        columns: withPointColumns(study, own, axes?.(study)),
+        *rows() {
+          for (const { point, items } of points(analysis)) {
+            const start = [point.id, ...point.values];
+            for (const item of items) {
+              const row = start.slice();
+              for (const cell of cells) row.push(cell(item, study));
+              yield row;
+            }
+          }
+        },
+      };
+    },
+  };
+}
+
+/** A table as flat objects, as its JSON export has them. */
+export function* recordsOf(table: Table): Generator<Record<string, Cell>> {
+  for (const row of table.rows()) yield Object.fromEntries(table.columns.map(({ name }, at) => [name, row[at]]));
+}
