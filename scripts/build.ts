@@ -9,9 +9,9 @@ import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { builtInScenarios } from '../coordinator/scenario/load.ts';
 import { studyJsonSchema } from '../coordinator/study/json-schema.ts';
 import { hashOf } from '../support/content.ts';
-import { BUILT_IN_SCENARIOS } from '../support/installation.ts';
 import { writeDeclarations } from './declarations.ts';
 import { licencesOf } from './licences.ts';
+import { buildScenarios, PUBLIC_MODULES } from './scenarios.ts';
 
 const { dependencies, version } = JSON.parse(await readFile('package.json', 'utf8'));
 
@@ -21,33 +21,7 @@ if (command === 'exec' && script === 'prepare' && existsSync('dist/croupier.js')
 
 await rm('dist', { recursive: true, force: true });
 
-// Minified names keep this machine's paths out of the text, whose hash is part of every point's key.
-const bundles = await build({
-  ...BUNDLE_OPTIONS,
-  minify: true,
-  entryPoints: {
-    kernel: 'scenarios/kernel/index.ts',
-    ...Object.fromEntries(BUILT_IN_SCENARIOS.map((name) => [`scenarios/${name}`, `scenarios/${name}/index.ts`])),
-  },
-  outdir: 'dist',
-  metafile: true,
-});
-
-// A toolkit leaves the kernel to be imported, so that a user's policy holds only one.
-const toolkits = await build({
-  ...BUNDLE_OPTIONS,
-  minify: true,
-  entryPoints: Object.fromEntries(BUILT_IN_SCENARIOS.map((name) => [name, `scenarios/${name}/toolkit.ts`])),
-  outdir: 'dist/toolkits',
-  metafile: true,
-  plugins: [
-    {
-      name: 'kernel',
-      setup: (plugin) =>
-        plugin.onResolve({ filter: /\/kernel\/index\.ts$/ }, () => ({ path: 'croupier', external: true })),
-    },
-  ],
-});
+const scenarios = await buildScenarios();
 
 // The `dependencies` are loaded from the user's installation, where audits and updates reach them. The exception is
 // zod, which is installed only for its types. Other libraries are compiled in, as their hundreds of small files are slow
@@ -80,8 +54,8 @@ await writeFile('dist/build-id', hashOf([version, ...code].join()).slice(0, 12))
 
 await writeFile('dist/study.schema.json', JSON.stringify(studyJsonSchema(await builtInScenarios(), PLANNER_SECTIONS)));
 
-await writeDeclarations(['index', ...BUILT_IN_SCENARIOS.map((name) => `scenarios/${name}/toolkit`)]);
+await writeDeclarations(['index', ...Object.values(PUBLIC_MODULES)]);
 await chmod('dist/croupier.js', 0o755);
 
-const compiledIn = [bundles, toolkits, harness].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const compiledIn = [...scenarios, harness].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 await writeFile('dist/THIRD-PARTY-LICENCES.txt', licencesOf(compiledIn));

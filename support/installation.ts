@@ -17,8 +17,22 @@ export const BUILT_IN_SCENARIOS: readonly string[] = [
   'inter-dc',
 ];
 
+/** The engines that users import as `croupier/engines/NAME`. */
+export const ENGINES: readonly string[] = ['cluster', 'checkpointing'];
+
 /** The path of a file of this installation. */
 export const installedFile = (name: string): string => join(dirname(packageFile), name);
 
 /** The path of a file that `npm run build` wrote. */
 export const builtFile = (name: string): string => installedFile(join('dist', name));
+
+/** The hashes of the kernel's code. */
+export interface KernelHashes {
+  readonly withZod: string;
+  readonly withoutZod: string;
+}
+
+/** What the build worked out for points' keys: the kernel's hashes, and the identity of each built-in scenario. */
+export function builtIdentities(): { kernel: KernelHashes; scenarios: Readonly<Record<string, string>> } {
+  return JSON.parse(readFileSync(builtFile('identities.json'), 'utf8'));
+}

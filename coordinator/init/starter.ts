@@ -132,6 +132,7 @@ export async function writeTsconfigIfNeeded(path: string, say: (message: string)
     skipLibCheck: true,
     paths: {
       croupier: [builtFile('types/scenarios/kernel/index.d.ts')],
+      'croupier/engines/*': [builtFile('types/scenarios/engines/*/index.d.ts')],
       'croupier/*': [builtFile('types/scenarios/*/toolkit.d.ts')],
     },
   };

@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuild';
-import { type Content, contentOf, hashOf } from '../../support/content.ts';
+import { type Content, contentOf } from '../../support/content.ts';
 import { InputError } from '../../support/errors.ts';
-import { BUILT_IN_SCENARIOS, builtFile } from '../../support/installation.ts';
+import { BUILT_IN_SCENARIOS, builtFile, builtIdentities, ENGINES } from '../../support/installation.ts';
 import { shownPath } from '../../support/paths.ts';
 import { MAP_MARK, OUR_SOURCES } from '../../workers/bundle.ts';
+import { codeIdentity } from './identity/code-identity.ts';
 
 /** A bundle has no file of its own, yet the CommonJS packages inside it may require Node's modules. */
 export const REQUIRE =
@@ -25,26 +26,31 @@ export const BUNDLE_OPTIONS = {
 /** A user's scenario or policy, with its imports and the kernel. */
 export interface OwnCode {
   readonly bundle: Content;
-  /** The hash of the code alone: it does not change with comments, layout, or the names and places of files. */
+  /** The hash of what can change a row. Comments, layout, labels, and the names and places of files are no part of it. */
   readonly identity: string;
 }
 
-/** Inside a user's code, `croupier` is the kernel and `croupier/locality` that scenario's toolkit, installed or not. */
-const OUR_MODULES: Plugin = {
+/** What a user's code may import, installed or not, and the file of each in dist/. */
+const OUR_FILES = new Map<string, string>([
+  ['croupier', 'kernel.js'],
+  ...BUILT_IN_SCENARIOS.map((name) => [`croupier/${name}`, `toolkits/${name}.js`] as const),
+  ...ENGINES.map((name) => [`croupier/engines/${name}`, `engines/${name}.js`] as const),
+]);
+
+const ourModules = (kernel: 'included' | 'external'): Plugin => ({
   name: OUR_SOURCES,
   setup(plugin) {
     plugin.onResolve({ filter: /^croupier($|\/)/ }, ({ path }) => {
-      const toolkit = path.slice('croupier/'.length);
-      if (path === 'croupier') return { path: 'kernel.js', namespace: OUR_SOURCES };
-      if (BUILT_IN_SCENARIOS.includes(toolkit)) return { path: `toolkits/${toolkit}.js`, namespace: OUR_SOURCES };
-      const known = ['croupier', ...BUILT_IN_SCENARIOS.map((name) => `croupier/${name}`)];
-      return { errors: [{ text: `There is no module ${path}. Import from one of: ${known.join(', ')}.` }] };
+      if (path === 'croupier' && kernel === 'external') return { external: true };
+      if (OUR_FILES.has(path)) return { path: OUR_FILES.get(path), namespace: OUR_SOURCES };
+      const known = [...OUR_FILES.keys()].join(', ');
+      return { errors: [{ text: `There is no module ${path}. Import from one of: ${known}.` }] };
     });
     plugin.onLoad({ filter: /^/, namespace: OUR_SOURCES }, async ({ path }) => ({
       contents: await readFile(builtFile(path)),
     }));
   },
-};
+});
 
 function adviceFor(text: string): string {
   if (text === 'Could not resolve "zod"') return ". Import z from 'croupier', which needs no install.";
@@ -54,29 +60,40 @@ function adviceFor(text: string): string {
   return '';
 }
 
-/** Places in errors are counted from `folder`, the study's. */
-export async function bundleOwnCode(path: string, folder: string): Promise<OwnCode> {
-  const options = {
+const optionsFor = (path: string, folder: string) =>
+  ({
     ...BUNDLE_OPTIONS,
     absWorkingDir: folder,
     entryPoints: [path],
     outfile: 'bundle.js',
-    write: false as const,
-    banner: { js: REQUIRE },
-    plugins: [OUR_MODULES],
-  };
+    write: false,
+  }) satisfies BuildOptions;
+
+/**
+ * The bundle from which the code's identity is taken. esbuild names things after their files unless it minifies them.
+ * Code can read its own functions' names, so those stay.
+ */
+export async function bundleForIdentity(path: string, folder: string): Promise<string> {
+  const options = { minifyIdentifiers: true, keepNames: true, plugins: [ourModules('external')] };
+  return (await build({ ...optionsFor(path, folder), ...options })).outputFiles[0].text;
+}
+
+/** Places in errors are counted from `folder`, the study's. */
+export async function bundleOwnCode(path: string, folder: string): Promise<OwnCode> {
   try {
-    const [readable, nameless] = await Promise.all([
-      build({ ...options, sourcemap: 'external', sourcesContent: false }),
-      // esbuild names things after their files unless it minifies them. Code can read its own functions' names, so those stay.
-      build({ ...options, minifyIdentifiers: true, keepNames: true }),
-    ]);
+    const readable = await build({
+      ...optionsFor(path, folder),
+      banner: { js: REQUIRE },
+      plugins: [ourModules('included')],
+      sourcemap: 'external',
+      sourcesContent: false,
+    });
     const [map, code] = ['.map', '.js'].map(
       (ending) => readable.outputFiles.find(({ path }) => path.endsWith(ending))?.text,
     );
     return {
       bundle: contentOf(code + MAP_MARK + map),
-      identity: hashOf(nameless.outputFiles[0].text),
+      identity: codeIdentity(await bundleForIdentity(path, folder), builtIdentities().kernel),
     };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { Scenario } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
-import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
+import { BUILT_IN_SCENARIOS, builtIdentities } from '../../support/installation.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
@@ -76,8 +76,7 @@ async function open(code: OwnCode, builtIn: boolean, place: string): Promise<Loa
 }
 
 function openBuiltIn(name: string): Promise<LoadedScenario> {
-  const bundle = builtInBundle(name);
-  return open({ bundle, identity: bundle.hash }, true, name);
+  return open({ bundle: builtInBundle(name), identity: builtIdentities().scenarios[name] }, true, name);
 }
 
 export const builtInScenarios = (): Promise<LoadedScenario[]> => Promise.all(BUILT_IN_SCENARIOS.map(openBuiltIn));

@@ -1,28 +1,47 @@
-import { checkAttempts, estimateAttempts } from '../engines/checkpointing/attempts.ts';
-import { declareFailures } from '../engines/checkpointing/disturbances.ts';
-import { type FailureLaw, failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../engines/checkpointing/failures.ts';
-import { type Baseline, executionMetrics, fixedMetrics, measure, Tally } from '../engines/checkpointing/metrics.ts';
-import { MirroredPair } from '../engines/checkpointing/mirrored-pair.ts';
-import { OneCopy } from '../engines/checkpointing/one-copy.ts';
-import { type Overheads, overheadsOf } from '../engines/checkpointing/overheads.ts';
-import { faultToleranceParameters, LONGEST_TIME, warnOfUnusedShape } from '../engines/checkpointing/parameters.ts';
-import { policies } from '../engines/checkpointing/policies/index.ts';
-import { checkpointPolicy, RULE_PARAMETERS } from '../engines/checkpointing/policies/policy.ts';
-import { ProcessorTrace } from '../engines/checkpointing/processor-trace.ts';
-import { createRule, cutIntoSegments, type Segments } from '../engines/checkpointing/segments.ts';
-import { formatSeconds, formatTime, toMicroseconds } from '../engines/checkpointing/time.ts';
-import { TracedPair } from '../engines/checkpointing/traced-pair.ts';
+import {
+  type Baseline,
+  checkAttempts,
+  checkpointPolicies,
+  checkpointPolicy,
+  createRule,
+  cutIntoSegments,
+  declareFailures,
+  ExecutionTotals,
+  estimateAttempts,
+  executionMetrics,
+  type FailureLaw,
+  failureLaw,
+  faultToleranceParameters,
+  fixedExecutionMetrics,
+  formatSeconds,
+  formatTime,
+  MAX_SECONDS,
+  MirroredPair,
+  measureExecution,
+  OneCopy,
+  ORIGINAL,
+  type Overheads,
+  overheadsOf,
+  ProcessorTrace,
+  RandomGaps,
+  RULE_PARAMETERS,
+  SECOND_COPY,
+  type Segments,
+  TracedPair,
+  toMicroseconds,
+  warnOfUnusedShape,
+} from '../engines/checkpointing/index.ts';
 import { defineScenario, PolicyGuard, refusePolicyErrors, z } from '../kernel/index.ts';
 
 const parameters = z.object({
   policy: checkpointPolicy
-    .parameter(policies, 'daly')
+    .parameter(checkpointPolicies, 'daly')
     .describe('when checkpoints are taken; mirrored runs two copies that take turns')
     .meta({ title: 'policy' }),
   work: z
     .number()
     .min(0.001)
-    .max(LONGEST_TIME)
+    .max(MAX_SECONDS)
     .default(604800)
     .describe("the task's length with no failures and no checkpoints")
     .meta({ title: 'work', unit: 's' }),
@@ -45,7 +64,7 @@ function taskOf(params: z.output<typeof parameters>): Task {
   }
   const work = toMicroseconds(params.work);
   return {
-    segments: cutIntoSegments(work, params.work, policy, guard),
+    segments: cutIntoSegments(params.work, policy, guard),
     mirrored: policy.mirrored ?? false,
     law: failureLaw(params),
     overheads: overheadsOf(params),
@@ -72,7 +91,7 @@ export default defineScenario({
       refuse(message, ...names, 'work'),
     );
     warnOfUnusedShape(params, warn);
-    fixed(...fixedMetrics(params, !mirrored || segments.marks === 0));
+    fixed(...fixedExecutionMetrics(params, !mirrored || segments.marks === 0));
     declareFailures(disturbance, [{ segments, mirrored, slack: 0 }], law, overheads);
     if (segments.tooShort) {
       warn(
@@ -99,7 +118,7 @@ export default defineScenario({
 
   run({ prepared: { segments, mirrored, law, overheads, baseline }, stream, trace }) {
     const { work, interval, marks } = segments;
-    const tally = new Tally();
+    const totals = new ExecutionTotals();
     const original = new RandomGaps(law, stream, ORIGINAL);
     const originalTrace = trace && new ProcessorTrace(trace, 0).begin('task', 'original', 0);
     if (mirrored) {
@@ -107,15 +126,15 @@ export default defineScenario({
         overheads,
         original,
         new RandomGaps(law, stream, SECOND_COPY),
-        tally,
+        totals,
       );
       if (originalTrace && pair instanceof TracedPair)
         pair.traceOn(originalTrace, new ProcessorTrace(trace, 1).begin('task', 'mirror', 0));
-      tally.makespan = pair.run(0, work, interval, marks, 0);
+      totals.makespan = pair.run(0, work, interval, marks, 0);
     } else {
-      tally.makespan = new OneCopy(overheads, original, tally).run(0, work, interval, marks, originalTrace);
+      totals.makespan = new OneCopy(overheads, original, totals).run(0, work, interval, marks, originalTrace);
     }
-    tally.processorTime = (mirrored ? 2 : 1) * tally.makespan;
-    return measure(tally, baseline);
+    totals.processorTime = (mirrored ? 2 : 1) * totals.makespan;
+    return measureExecution(totals, baseline);
   },
 });

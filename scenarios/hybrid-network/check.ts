@@ -1,5 +1,4 @@
-import { rounded } from '../common/wording.ts';
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, rounded } from '../kernel/index.ts';
 import { declareFailures } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { LIMITS, tickLimit } from './limits.ts';

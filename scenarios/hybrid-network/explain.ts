@@ -1,4 +1,4 @@
-import { rounded } from '../common/wording.ts';
+import { rounded } from '../kernel/index.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { loadCeiling } from './stability.ts';

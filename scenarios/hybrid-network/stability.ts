@@ -1,5 +1,5 @@
 /** Only `hot-pairs` is a sample of an endless stream of jobs, so only there can a mean depend on how long the run is. */
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { fullBisection } from './policies/full-bisection.ts';

@@ -1,4 +1,4 @@
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 import type { Network } from './network.ts';
 
 /** The jobs that are measured, where others arrive before and after them. Each job is then one flow. */

@@ -1,7 +1,5 @@
 /** How many link failures move each metric. One slot at mean demand, with each link down in turn, shows which do. */
-import { equivalentCount } from '../common/rare-events.ts';
-import { sum } from '../common/sum.ts';
-import { type CheckContext, exp } from '../kernel/index.ts';
+import { type CheckContext, equivalentCount, exp, sum } from '../kernel/index.ts';
 import { meanDemand } from './demand.ts';
 import { failureLaw } from './failures.ts';
 import { Foreground } from './foreground.ts';

@@ -1,6 +1,4 @@
-import { sum } from '../common/sum.ts';
-import { significant } from '../common/wording.ts';
-import { file, type InputFile, type JsonPath, z } from '../kernel/index.ts';
+import { file, type InputFile, type JsonPath, significant, sum, z } from '../kernel/index.ts';
 import { cholesky } from './cholesky.ts';
 import { hidingAddresses } from './hiding-addresses.ts';
 import { linkBetween, MOST_SITES, type Model, modelWith, sameName, siteNamed, siteNames } from './model.ts';

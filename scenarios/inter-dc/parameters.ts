@@ -1,4 +1,4 @@
-import { file, z } from '../kernel/index.ts';
+import { defaultsOf, file, z } from '../kernel/index.ts';
 import { modelFile } from './model-file.ts';
 import { coLocate } from './placements/co-locate.ts';
 import { placementPolicy } from './placements/placement.ts';
@@ -131,4 +131,4 @@ export const parameters = z.object({
 
 export type Params = z.output<typeof parameters>;
 
-export const DEFAULTS: Omit<Params, 'placement' | 'transferPolicy'> = parameters.parse({});
+export const DEFAULTS: Omit<Params, 'placement' | 'transferPolicy'> = defaultsOf(parameters.shape);

@@ -1,6 +1,5 @@
 /** Checks, plans and explains a point. */
-import { significant } from '../common/wording.ts';
-import { type CheckContext, type PrepareContext, refusePolicyErrors } from '../kernel/index.ts';
+import { type CheckContext, type PrepareContext, refusePolicyErrors, significant } from '../kernel/index.ts';
 import { declareFailures } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
 import { meanLoads } from './mean-load.ts';

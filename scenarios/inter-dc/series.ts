@@ -1,4 +1,4 @@
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 
 /** Sums and moments of a value per slot. */
 export type Series = readonly number[] | Float64Array;

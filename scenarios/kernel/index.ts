@@ -1,5 +1,6 @@
 /** Everything that a scenario may import. Inside a user's scenario, `croupier` is this module. */
 export * as z from 'zod';
+export { defaultsOf } from './defaults.ts';
 export { EventHeap } from './event-heap.ts';
 export { EventQueue, type Scheduled } from './event-queue.ts';
 export { Fifo } from './fifo.ts';
@@ -24,6 +25,7 @@ export {
 } from './policy.ts';
 export { describeValue, PolicyError, PolicyGuard, refusePolicyErrors } from './policy-guard.ts';
 export { QuantileTally } from './quantile-tally.ts';
+export { equivalentCount, type RareEvents } from './rare-events.ts';
 export {
   type CheckContext,
   type Drift,
@@ -40,8 +42,11 @@ export {
 export { defineFit, type Fit, type FitContext, type Starter } from './starter.ts';
 export type { Stream } from './stream.ts';
 export { type StreamFamily, type StreamSource, seededStreams } from './stream-source.ts';
+export { sum } from './sum.ts';
 export { Tally } from './tally.ts';
 export { type Clock, TimeAverage } from './time-average.ts';
 export { toNumber } from './to-number.ts';
+export { isTotalsLabel } from './totals-row.ts';
 export type { TraceDetails, Tracer } from './tracer.ts';
 export { Weights } from './weights.ts';
+export { counted, quote, rounded, significant } from './wording.ts';

@@ -1,4 +1,4 @@
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, defaultsOf } from '../kernel/index.ts';
 import { backlogLimit, LIMITS } from './limits.ts';
 import { type Params, parameters } from './parameters.ts';
 import { automaticWarmup, type Plan, planOf } from './plan.ts';
@@ -119,7 +119,7 @@ function warnOfDoubtfulResults({ params, warn }: Context, { warmup }: Plan): voi
   }
 }
 
-const DEFAULTS = parameters.parse({});
+const DEFAULTS = defaultsOf(parameters.shape);
 const SHAPES = { geometric: 'geometricP', lognormal: 'lognormalSigma', pareto: 'paretoShape' } as const;
 
 /** A shape alone does not switch its distribution on, and the results could be published as if it had. */

@@ -1,4 +1,4 @@
-import { significant } from '../common/wording.ts';
+import { significant } from '../kernel/index.ts';
 import { backlogLimit } from './limits.ts';
 import type { Params } from './parameters.ts';
 

@@ -1,5 +1,4 @@
-import { clusterOf, MOST_LIVE_TASKS } from '../engines/cluster/index.ts';
-import { lwrEgs } from '../engines/cluster/policies/lwr-egs.ts';
+import { clusterOf, lwrEgs, MOST_LIVE_TASKS } from '../engines/cluster/index.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';

@@ -1,5 +1,5 @@
-import { significant } from '../common/wording.ts';
 import type { Cluster } from '../engines/cluster/index.ts';
+import { significant } from '../kernel/index.ts';
 import { instantPasses } from './apriori/passes.ts';
 import { latticeOf } from './apriori/profile.ts';
 import { strategies } from './apriori/strategies/index.ts';

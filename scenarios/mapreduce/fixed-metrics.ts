@@ -1,8 +1,4 @@
-import type { Cluster } from '../engines/cluster/index.ts';
-import { fifo } from '../engines/cluster/policies/fifo.ts';
-import { policies } from '../engines/cluster/policies/index.ts';
-import { lwrEgs } from '../engines/cluster/policies/lwr-egs.ts';
-import { mtdls } from '../engines/cluster/policies/mtdls.ts';
+import { type Cluster, clusterPolicies, fifo, lwrEgs, mtdls } from '../engines/cluster/index.ts';
 import { strategies } from './apriori/strategies/index.ts';
 import { metrics } from './metrics.ts';
 import type { MapReduceParameters } from './parameters.ts';
@@ -34,7 +30,7 @@ export function fixedMetrics(params: MapReduceParameters, cluster: Cluster): str
   const sameArrivals = workload !== 'synthetic' || oneAtATime || params.meanInterarrival === 0;
   const sameTasks = workload === 'apriori' ? strategies[params.passStrategy].largestAlpha === undefined : sameSizes;
   // A user's policy may draw random numbers, and counts as it likes.
-  const placedOnce = nodeMtbf === 0 && policies.some((builtIn) => builtIn === policy);
+  const placedOnce = nodeMtbf === 0 && clusterPolicies.some((builtIn) => builtIn === policy);
   const noNoise =
     params.taskCv === 0 &&
     isCertain(params.stragglerProbability, params.stragglerSlowdown) &&

@@ -1,5 +1,4 @@
-import { clusterOf, Simulation, unfinishedDrift } from '../engines/cluster/index.ts';
-import { schedulingOf } from '../engines/cluster/policies/index.ts';
+import { clusterOf, Simulation, schedulingOf, unfinishedDrift } from '../engines/cluster/index.ts';
 import { defineScenario } from '../kernel/index.ts';
 import { check } from './check.ts';
 import { explain } from './explain.ts';

@@ -1,5 +1,4 @@
-import { clusterParameters, engineParameters, seconds } from '../engines/cluster/index.ts';
-import { schedulingParameters } from '../engines/cluster/policies/index.ts';
+import { clusterParameters, engineParameters, schedulingParameters, seconds } from '../engines/cluster/index.ts';
 import { z } from '../kernel/index.ts';
 import { STRATEGY_NAMES } from './apriori/strategies/index.ts';
 import { MOST_JOBS } from './workloads/swim.ts';

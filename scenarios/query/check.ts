@@ -1,6 +1,5 @@
-import { sum } from '../common/sum.ts';
 import { clusterOf } from '../engines/cluster/index.ts';
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, sum } from '../kernel/index.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { QueryError, shortened } from './errors.ts';
 import { fixedMetrics } from './fixed-metrics.ts';

@@ -1,5 +1,4 @@
-import { type Outcome, Simulation } from '../engines/cluster/index.ts';
-import { schedulingOf } from '../engines/cluster/policies/index.ts';
+import { type Outcome, Simulation, schedulingOf } from '../engines/cluster/index.ts';
 import type { RunContext } from '../kernel/index.ts';
 import { fail } from './errors.ts';
 import { LIMITS } from './limits.ts';

@@ -1,4 +1,4 @@
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 import { taskSeconds } from './physical/demands.ts';
 import type { PlannedStage, Purpose } from './physical/stage.ts';
 import { estimatedPlanOf, type Planned } from './planning.ts';

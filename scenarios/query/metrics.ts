@@ -1,6 +1,5 @@
-import { sum } from '../common/sum.ts';
 import { engineMetrics } from '../engines/cluster/index.ts';
-import type { Measurements, Metric, Metrics } from '../kernel/index.ts';
+import { type Measurements, type Metric, type Metrics, sum } from '../kernel/index.ts';
 import type { Execution } from './execute.ts';
 import { maxQError } from './logical/sizes.ts';
 import type { Purpose } from './physical/stage.ts';

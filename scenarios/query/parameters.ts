@@ -1,5 +1,4 @@
-import { clusterParameters, engineParameters } from '../engines/cluster/index.ts';
-import { schedulingParameters } from '../engines/cluster/policies/index.ts';
+import { clusterParameters, engineParameters, schedulingParameters } from '../engines/cluster/index.ts';
 import { file, type InputFile, z } from '../kernel/index.ts';
 import { readCatalog } from './catalog/read.ts';
 import { QueryError } from './errors.ts';

@@ -1,6 +1,7 @@
 /** Hands a physical plan to the cluster engine as one job. */
-import { sum } from '../common/sum.ts';
+
 import type { Input, Job, Stage, StageSpec, TaskSpec } from '../engines/cluster/index.ts';
+import { sum } from '../kernel/index.ts';
 import type { QueryParameters } from './parameters.ts';
 import { type Level, mostLevels, treeLevels } from './physical/aggregation-tree.ts';
 import { CYCLES_PER_GC, demandsOf, fetchedMb } from './physical/demands.ts';

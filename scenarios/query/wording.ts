@@ -1,4 +1,4 @@
-import { significant } from '../common/wording.ts';
+import { significant } from '../kernel/index.ts';
 
 /** Whole numbers from 100 up, with their digits grouped, and otherwise three significant digits. */
 export function rounded(value: number): string {

@@ -1,7 +1,7 @@
 /** Finds the costs under which each stage, on the traced cluster and settings, takes as long as it did. */
-import { sum } from '../common/sum.ts';
+
 import type { NodeType } from '../engines/cluster/index.ts';
-import { seededStreams } from '../kernel/index.ts';
+import { seededStreams, sum } from '../kernel/index.ts';
 import { type Constants, type Demands, modelledDemands, type StageCosts, withCosts } from './demands.ts';
 import { type Noise, type Platform, platformOf, runJob } from './job-model.ts';
 import { type Profile, type StageProfile, tracedSeconds, tracedTasks } from './profile.ts';

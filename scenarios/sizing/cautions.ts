@@ -1,5 +1,5 @@
 /** Where a design goes beyond what its profile can show. Messages leave out what differs between similar designs. */
-import { rounded } from '../common/wording.ts';
+import { rounded } from '../kernel/index.ts';
 import type { Parameters } from './parameters.ts';
 import { HADOOP_DEFAULTS, readsShuffle, serialStages, sorts } from './profile.ts';
 import { hasStandInRates, isUnpriced } from './stand-in.ts';

@@ -1,6 +1,5 @@
-import { sum } from '../common/sum.ts';
 import { disturbancesOf, isDisturbed, timedJob } from '../engines/cluster/index.ts';
-import type { CheckContext } from '../kernel/index.ts';
+import { type CheckContext, sum } from '../kernel/index.ts';
 import type { Parameters } from './parameters.ts';
 import type { WhatIf } from './what-if.ts';
 

@@ -1,5 +1,4 @@
-import { sum } from '../common/sum.ts';
-import { counted, rounded } from '../common/wording.ts';
+import { counted, rounded, sum } from '../kernel/index.ts';
 import type { Parameters } from './parameters.ts';
 import { type Profile, tracedTasks } from './profile.ts';
 import type { WhatIf } from './what-if.ts';

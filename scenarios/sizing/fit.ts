@@ -1,7 +1,7 @@
 /** `croupier init sizing --from LOG`: the search for the cheapest cluster that meets a deadline. */
-import { rounded } from '../common/wording.ts';
+
 import { BUNDLED_NODE_TYPES, type NodeType, nodeTypeNamed } from '../engines/cluster/index.ts';
-import { defineFit, type FitContext, z } from '../kernel/index.ts';
+import { defaultsOf, defineFit, type FitContext, rounded, z } from '../kernel/index.ts';
 import { describeProfile } from './explain.ts';
 import { parameters } from './parameters.ts';
 import { MOST_TASKS, type Profile, serialStages, tracedSeconds, tracedTasks } from './profile.ts';
@@ -95,7 +95,7 @@ function timingOf(profile: Profile, { options, refuse }: Context) {
   const { sourceNodes, sourceSlots, spanSeconds = tracedSeconds(profile) / (sourceNodes * sourceSlots) } = profile;
   // No cluster shortens the driver's own time, so it counts as start-up.
   const idle = Math.round(profile.idleSeconds ?? 0);
-  const jobStartup = shape.jobStartup.parse(undefined) + idle;
+  const jobStartup = defaultsOf(shape).jobStartup + idle;
   const expected = jobStartup + Math.max(0, spanSeconds - idle) * options.dataScale;
   const deadline = options.deadline ?? roundFigure(DEADLINE_SLACK * expected);
   if (deadline <= jobStartup)

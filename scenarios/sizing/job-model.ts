@@ -1,9 +1,8 @@
 /** A job of stages with equal tasks, as the cluster engine runs it. */
-import { sum } from '../common/sum.ts';
+
 import {
   Cluster,
   type EngineSettings,
-  engineParameters,
   type NodeType,
   type Outcome,
   Simulation,
@@ -11,8 +10,9 @@ import {
   type Stage,
   type TaskSpec,
 } from '../engines/cluster/index.ts';
-import { type Stream, z } from '../kernel/index.ts';
+import { type Stream, sum } from '../kernel/index.ts';
 import type { Demands } from './demands.ts';
+import { ENGINE_DEFAULTS } from './parameters.ts';
 
 /** Without noise of their own, a stage's attempts vary by `taskCv`. */
 export type Noise = ((draws: Stream, task: number) => number) | undefined;
@@ -29,8 +29,6 @@ export interface Platform {
   readonly settings: EngineSettings;
   readonly taskMemoryMb: number;
 }
-
-const ENGINE_DEFAULTS = z.object(engineParameters).parse({});
 
 export function platformOf(type: NodeType, nodes: number, slots: number, given: Partial<EngineSettings>): Platform {
   const settings = { ...ENGINE_DEFAULTS, ...given, taskMemoryMb: 0 };

@@ -1,4 +1,4 @@
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 
 /** Keeps the equations solvable where features are constant or move together. */
 const RIDGE = 1e-8;

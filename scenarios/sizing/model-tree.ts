@@ -1,5 +1,5 @@
 /** The M5 model tree (Quinlan 1992; Wang and Witten 1997): a regression tree with a linear model in every node. */
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 import { type Example, fitLinear, type LinearModel } from './least-squares.ts';
 
 const FEWEST_ROWS = 4;

@@ -1,5 +1,5 @@
 import { catalogueParameters, engineParameters, MOST_NODES, seconds } from '../engines/cluster/index.ts';
-import { file, z } from '../kernel/index.ts';
+import { defaultsOf, file, z } from '../kernel/index.ts';
 import { HADOOP_DEFAULTS, MOST_TASKS } from './profile.ts';
 import { readProfile } from './readers/index.ts';
 import { readTraining } from './readers/training.ts';
@@ -12,6 +12,8 @@ const cycles = (value: number, title: string, description: string) =>
 
 /** The design decides a task's data and memory, and energy is not measured, so those of the engine are left out. */
 const { blockMb, taskMemoryMb, idleFactor, pricePerKwh, ...clusterBehaviour } = engineParameters;
+
+export const ENGINE_DEFAULTS = defaultsOf(engineParameters);
 
 export const parameters = z.object({
   profileFile: file({
@@ -124,10 +126,16 @@ export const parameters = z.object({
     .describe('assumed size of compressed shuffle data, as a share of the original')
     .meta({ title: 'compression ratio' }),
   ...clusterBehaviour,
-  taskStartup: engineParameters.taskStartup
-    .describe('time that an attempt holds its slot before it works; for a Spark profile the default is 0')
-    .meta({ title: 'task start-up', unit: 's' }),
-  taskCv: engineParameters.taskCv
+  taskStartup: seconds(
+    ENGINE_DEFAULTS.taskStartup,
+    'task start-up',
+    'time that an attempt holds its slot before it works; for a Spark profile the default is 0',
+  ),
+  taskCv: z
+    .number()
+    .min(0)
+    .max(10)
+    .default(ENGINE_DEFAULTS.taskCv)
     .describe('coefficient of variation of task times in the built-in job, and in stages traced with under 10 tasks')
     .meta({ title: 'task variation' }),
   maxSimSeconds: seconds(1e7, 'horizon', 'a replication fails if the job has not ended by then', 1),

@@ -1,6 +1,6 @@
 /** What is kept of one recorded run of a job. It names no host, user or path. */
 
-import { sum } from '../common/sum.ts';
+import { sum } from '../kernel/index.ts';
 
 export interface SortSettings {
   readonly sortMb: number;

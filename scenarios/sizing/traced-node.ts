@@ -1,6 +1,7 @@
 /** The nodes that a job was traced on, as far as the catalogue's `sourceType` describes them. */
-import { counted, rounded } from '../common/wording.ts';
+
 import type { NodeType } from '../engines/cluster/index.ts';
+import { counted, rounded } from '../kernel/index.ts';
 import type { Profile } from './profile.ts';
 
 /**

@@ -1,9 +1,7 @@
 /** From a profile and a design to the job that a replication runs. */
 
-import { sum } from '../common/sum.ts';
-import { counted } from '../common/wording.ts';
 import { type NodeType, nodeTypeNamed } from '../engines/cluster/index.ts';
-import type { PrepareContext } from '../kernel/index.ts';
+import { counted, type PrepareContext, sum } from '../kernel/index.ts';
 import { SORT, SORT_COSTS } from './built-in-sort.ts';
 import { type Calibration, calibrate, memoryLoadOf } from './calibration.ts';
 import { type Demands, modelledDemands, withCosts } from './demands.ts';

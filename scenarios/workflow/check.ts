@@ -1,10 +1,14 @@
-import { checkAttempts, estimateAttempts } from '../engines/checkpointing/attempts.ts';
-import { declareFailures } from '../engines/checkpointing/disturbances.ts';
-import { failureLaw } from '../engines/checkpointing/failures.ts';
-import { fixedMetrics } from '../engines/checkpointing/metrics.ts';
-import { overheadsOf } from '../engines/checkpointing/overheads.ts';
-import { warnOfUnusedShape } from '../engines/checkpointing/parameters.ts';
-import { formatTime, toSeconds } from '../engines/checkpointing/time.ts';
+import {
+  checkAttempts,
+  declareFailures,
+  estimateAttempts,
+  failureLaw,
+  fixedExecutionMetrics,
+  formatTime,
+  overheadsOf,
+  toSeconds,
+  warnOfUnusedShape,
+} from '../engines/checkpointing/index.ts';
 import { type CheckContext, refusePolicyErrors } from '../kernel/index.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { graphOf, protectedPlanOf, segmentsOf } from './planning.ts';
@@ -47,7 +51,7 @@ export function check(context: CheckContext<WorkflowParameters>): void {
   const hasTwoCopies = (task: number): boolean =>
     hasSecondCopy(protectedPlan, task, 'mirror') || hasSecondCopy(protectedPlan, task, 'backup');
   fixed(
-    ...fixedMetrics(
+    ...fixedExecutionMetrics(
       params,
       segments.every(({ marks }, task) => marks === 0 || !hasTwoCopies(task)),
     ),

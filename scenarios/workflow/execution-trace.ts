@@ -1,6 +1,4 @@
-import type { FailureGaps } from '../engines/checkpointing/failures.ts';
-import { ProcessorTrace } from '../engines/checkpointing/processor-trace.ts';
-import type { TracedPair } from '../engines/checkpointing/traced-pair.ts';
+import { type FailureGaps, ProcessorTrace, type TracedPair } from '../engines/checkpointing/index.ts';
 import type { Tracer } from '../kernel/index.ts';
 import type { ProtectedPlan } from './protection.ts';
 

@@ -1,10 +1,12 @@
-import type { FailureGaps } from '../engines/checkpointing/failures.ts';
-import { Tally } from '../engines/checkpointing/metrics.ts';
-import { MirroredPair } from '../engines/checkpointing/mirrored-pair.ts';
-import { OneCopy } from '../engines/checkpointing/one-copy.ts';
-import type { Overheads } from '../engines/checkpointing/overheads.ts';
-import type { Segments } from '../engines/checkpointing/segments.ts';
-import { TracedPair } from '../engines/checkpointing/traced-pair.ts';
+import {
+  ExecutionTotals,
+  type FailureGaps,
+  MirroredPair,
+  OneCopy,
+  type Overheads,
+  type Segments,
+  TracedPair,
+} from '../engines/checkpointing/index.ts';
 import type { Tracer } from '../kernel/index.ts';
 import { ExecutionTrace } from './execution-trace.ts';
 import { NO_PROCESSOR } from './policies/policy.ts';
@@ -14,7 +16,7 @@ import { type Waits, waitsOf } from './waits.ts';
 
 /** The sources of chance in one replication, and what it has counted so far. */
 class Replication {
-  readonly tally = new Tally();
+  readonly totals = new ExecutionTotals();
   readonly secondGaps: FailureGaps;
   readonly original: OneCopy;
   readonly backup: OneCopy;
@@ -24,9 +26,9 @@ class Replication {
   constructor(overheads: Overheads, originalGaps: FailureGaps, secondGaps: FailureGaps, trace?: ExecutionTrace) {
     this.trace = trace;
     this.secondGaps = secondGaps;
-    this.original = new OneCopy(overheads, originalGaps, this.tally);
-    this.backup = new OneCopy(overheads, secondGaps, this.tally);
-    this.pair = new (trace ? TracedPair : MirroredPair)(overheads, originalGaps, secondGaps, this.tally);
+    this.original = new OneCopy(overheads, originalGaps, this.totals);
+    this.backup = new OneCopy(overheads, secondGaps, this.totals);
+    this.pair = new (trace ? TracedPair : MirroredPair)(overheads, originalGaps, secondGaps, this.totals);
   }
 }
 
@@ -68,15 +70,15 @@ export class Executor {
     this.finish = new Float64Array(plan.graph.size + 1);
   }
 
-  run(originalGaps: FailureGaps, secondGaps: FailureGaps, tracer?: Tracer): Tally {
+  run(originalGaps: FailureGaps, secondGaps: FailureGaps, tracer?: Tracer): ExecutionTotals {
     const { waits, processor, secondProcessor, backupLag, free, finish } = this;
     const trace = tracer && new ExecutionTrace(tracer, this.protectedPlan, this.overheads.restart);
     const replication = new Replication(this.overheads, originalGaps, secondGaps, trace);
-    const { tally } = replication;
+    const { totals } = replication;
     this.drawFirstFailures(originalGaps);
     free.fill(0);
     for (let wait = 0; ; wait++) {
-      wait = this.advance(tally, wait, trace !== undefined);
+      wait = this.advance(totals, wait, trace !== undefined);
       if (wait === waits.task.length) break;
       const task = waits.task[wait];
       const start = free[processor[task]];
@@ -85,8 +87,8 @@ export class Executor {
       else this.runBackedUp(replication, task, start, backupLag[task]);
       free[processor[task]] = finish[task];
     }
-    for (let at = 0; at < free.length; at++) tally.makespan = Math.max(tally.makespan, free[at]);
-    return tally;
+    for (let at = 0; at < free.length; at++) totals.makespan = Math.max(totals.makespan, free[at]);
+    return totals;
   }
 
   private drawFirstFailures(gaps: FailureGaps): void {
@@ -99,12 +101,12 @@ export class Executor {
    * task, whose start is then the time at which its processor is free. V8 lifts the checks on the arrays only out of
    * a loop that holds no call and no other loop.
    */
-  private advance(tally: Tally, from: number, stopAtEveryTask: boolean): number {
+  private advance(totals: ExecutionTotals, from: number, stopAtEveryTask: boolean): number {
     const { processor, secondProcessor, firstFailure, free, finish } = this;
     const { task: waiting, parent, cost, isLast } = this.waits;
     const { duration, checkpoints } = this.undisturbed;
     let written = 0;
-    let busy = tally.processorTime;
+    let busy = totals.processorTime;
     let wait = from;
     for (; wait < waiting.length; wait++) {
       const task = waiting[wait];
@@ -119,34 +121,34 @@ export class Executor {
       finish[task] = end;
       free[own] = end;
     }
-    tally.checkpoints += written;
-    tally.processorTime = busy;
+    totals.checkpoints += written;
+    totals.processorTime = busy;
     return wait;
   }
 
-  private runAlone({ original, tally, trace }: Replication, task: number, start: number): void {
+  private runAlone({ original, totals, trace }: Replication, task: number, start: number): void {
     const { work, interval, marks } = this;
     const duration = original.run(task, work[task], interval[task], marks[task], trace?.original(task, start));
-    tally.processorTime += duration;
+    totals.processorTime += duration;
     this.finish[task] = start + duration;
   }
 
-  private runMirrored({ pair, tally, secondGaps, trace }: Replication, task: number, start: number): void {
+  private runMirrored({ pair, totals, secondGaps, trace }: Replication, task: number, start: number): void {
     const mirrorStart = this.waitForSecondProcessor(task, start);
     let duration = this.undisturbed.duration[task];
     const asRehearsed = mirrorStart === 0 && this.firstFailure[task] >= duration && secondGaps.first(task) >= duration;
-    if (asRehearsed && trace === undefined) tally.checkpoints += this.undisturbed.checkpoints[task];
+    if (asRehearsed && trace === undefined) totals.checkpoints += this.undisturbed.checkpoints[task];
     else {
       trace?.mirrored(pair as TracedPair, task, start, mirrorStart);
       duration = pair.run(task, this.work[task], this.interval[task], this.marks[task], mirrorStart);
     }
-    tally.processorTime += duration;
-    this.end(tally, task, start, duration, mirrorStart);
+    totals.processorTime += duration;
+    this.end(totals, task, start, duration, mirrorStart);
   }
 
   /** Times here count from the original's start. */
   private runBackedUp(replication: Replication, task: number, start: number, lag: number): void {
-    const { tally, secondGaps, trace } = replication;
+    const { totals, secondGaps, trace } = replication;
     const work = this.work[task];
     const failure = this.firstFailure[task];
     // A passive backup's lag is the whole work, so it is due in time only if the original fails.
@@ -154,30 +156,30 @@ export class Executor {
     if (failure >= work) {
       // An active backup is cancelled, whatever its own failures have done to it.
       if (backupStart < work) {
-        for (let time = backupStart + secondGaps.first(task); time < work; time += secondGaps.next()) tally.failures++;
+        for (let time = backupStart + secondGaps.first(task); time < work; time += secondGaps.next()) totals.failures++;
         trace?.cancelledBackup(task, start, backupStart, secondGaps);
       }
       trace?.unbroken(task, start, work, false);
-      tally.processorTime += work;
-      this.end(tally, task, start, work, backupStart);
+      totals.processorTime += work;
+      this.end(totals, task, start, work, backupStart);
     } else this.recover(replication, task, start, failure, backupStart);
   }
 
   /** The original of a backed-up task has failed. */
   private recover(replication: Replication, task: number, start: number, failure: number, backupStart: number): void {
-    const { tally, original, backup, trace } = replication;
+    const { totals, original, backup, trace } = replication;
     const work = this.work[task];
     if (backupStart <= failure) {
       // The backup takes over, and the original is abandoned.
-      tally.failures++;
-      tally.processorTime += failure;
+      totals.failures++;
+      totals.processorTime += failure;
       trace?.unbroken(task, start, failure, true);
       const duration = backup.run(task, work, work, 0, trace?.secondCopy(task, start + backupStart));
-      this.end(tally, task, start, backupStart + duration, backupStart);
+      this.end(totals, task, start, backupStart + duration, backupStart);
     } else {
       // The spare is taken, so the original carries on alone.
       const duration = original.run(task, work, work, 0, trace?.original(task, start));
-      tally.processorTime += duration;
+      totals.processorTime += duration;
       this.finish[task] = start + duration;
     }
   }
@@ -187,10 +189,10 @@ export class Executor {
   }
 
   /** Ends a task and, if its second copy had started by then, charges for that and releases its processor. */
-  private end(tally: Tally, task: number, start: number, duration: number, secondStart: number): void {
+  private end(totals: ExecutionTotals, task: number, start: number, duration: number, secondStart: number): void {
     this.finish[task] = start + duration;
     if (secondStart >= duration) return;
-    tally.processorTime += duration - secondStart;
+    totals.processorTime += duration - secondStart;
     this.free[this.secondProcessor[task]] = start + duration;
   }
 }

@@ -1,6 +1,5 @@
-import { counted } from '../common/wording.ts';
-import type { Segments } from '../engines/checkpointing/segments.ts';
-import { formatTime, toSeconds } from '../engines/checkpointing/time.ts';
+import { formatTime, type Segments, toSeconds } from '../engines/checkpointing/index.ts';
+import { counted } from '../kernel/index.ts';
 import type { WorkflowParameters } from './parameters.ts';
 import { NO_PROCESSOR } from './policies/policy.ts';
 import type { ProtectedPlan } from './protection.ts';

@@ -1,4 +1,4 @@
-import { toMicroseconds } from '../engines/checkpointing/time.ts';
+import { toMicroseconds } from '../engines/checkpointing/index.ts';
 import { type Adjacency, groupEdges, topologicalOrder } from './adjacency.ts';
 import type { Workflow } from './workflow.ts';
 

@@ -1,7 +1,13 @@
-import { failureLaw, ORIGINAL, RandomGaps, SECOND_COPY } from '../engines/checkpointing/failures.ts';
-import { executionMetrics, measure } from '../engines/checkpointing/metrics.ts';
-import { overheadsOf } from '../engines/checkpointing/overheads.ts';
-import { toSeconds } from '../engines/checkpointing/time.ts';
+import {
+  executionMetrics,
+  failureLaw,
+  measureExecution,
+  ORIGINAL,
+  overheadsOf,
+  RandomGaps,
+  SECOND_COPY,
+  toSeconds,
+} from '../engines/checkpointing/index.ts';
 import { defineScenario } from '../kernel/index.ts';
 import { check } from './check.ts';
 import { Executor } from './executor.ts';
@@ -52,8 +58,8 @@ export default defineScenario({
 
   run({ prepared: { protectedPlan, executor, law }, stream, trace }) {
     const { plan, keyTasks, processorsUsed } = protectedPlan;
-    const tally = executor.run(new RandomGaps(law, stream, ORIGINAL), new RandomGaps(law, stream, SECOND_COPY), trace);
-    return Object.assign(measure(tally, plan), {
+    const totals = executor.run(new RandomGaps(law, stream, ORIGINAL), new RandomGaps(law, stream, SECOND_COPY), trace);
+    return Object.assign(measureExecution(totals, plan), {
       idealMakespan: toSeconds(plan.idealMakespan),
       keyTasks,
       processorsUsed,

@@ -1,4 +1,4 @@
-import { faultToleranceParameters } from '../engines/checkpointing/parameters.ts';
+import { faultToleranceParameters } from '../engines/checkpointing/index.ts';
 import { file, z } from '../kernel/index.ts';
 import { policies } from './policies/index.ts';
 import { workflowPolicy } from './policies/policy.ts';

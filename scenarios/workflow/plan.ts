@@ -1,4 +1,4 @@
-import type { Baseline } from '../engines/checkpointing/metrics.ts';
+import type { Baseline } from '../engines/checkpointing/index.ts';
 import { type ChosenPolicy, PolicyGuard } from '../kernel/index.ts';
 import type { TaskGraph } from './graph.ts';
 import { type CheckedPlacement, checkPlacement } from './placement-check.ts';

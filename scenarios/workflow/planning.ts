@@ -1,5 +1,4 @@
-import { createRule, cutIntoSegments, type Segments, uncut } from '../engines/checkpointing/segments.ts';
-import { toSeconds } from '../engines/checkpointing/time.ts';
+import { createRule, cutIntoSegments, type Segments, toSeconds, uncut } from '../engines/checkpointing/index.ts';
 import { PolicyGuard, type PrepareContext } from '../kernel/index.ts';
 import { epigenomics } from './generators/epigenomics.ts';
 import { heftExample } from './generators/heft-example.ts';
@@ -65,6 +64,6 @@ export function segmentsOf(protectedPlan: ProtectedPlan, params: WorkflowParamet
   const guard = new PolicyGuard('policy', params.policy.name);
   const policy = createRule(params.policy, params, POLICY_PARAMETERS, guard);
   return Array.from(protectedPlan.plan.work, (work, task) =>
-    hasSecondCopy(protectedPlan, task, 'backup') ? uncut(work) : cutIntoSegments(work, toSeconds(work), policy, guard),
+    hasSecondCopy(protectedPlan, task, 'backup') ? uncut(work) : cutIntoSegments(toSeconds(work), policy, guard, work),
   );
 }

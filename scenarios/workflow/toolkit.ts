@@ -5,8 +5,7 @@ import { workflowScheduler } from './schedulers/scheduler.ts';
 export const definePolicy = workflowPolicy.define;
 export const defineScheduler = workflowScheduler.define;
 
-export { dalyInterval } from '../engines/checkpointing/policies/daly.ts';
-export { every, type Marks } from '../engines/checkpointing/policies/policy.ts';
+export { dalyInterval, every, type Marks } from '../engines/checkpointing/index.ts';
 export type { TaskGraph } from './graph.ts';
 export type { Plan } from './plan.ts';
 export { fausit } from './policies/fausit.ts';

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { hashOf } from '../../support/content.ts';
-import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
+import { BUILT_IN_SCENARIOS, ENGINES } from '../../support/installation.ts';
 import { ordinaryUser } from './ordinary-user.ts';
 import { commitInto, packInto } from './packages.ts';
 
@@ -108,10 +108,11 @@ test('outside a project, the tsconfig.json that init writes finds the types', as
 
 describe('the library', () => {
   const [, script] = /^```js\n([^`]*)/m.exec(readFileSync('docs/library.md', 'utf8'));
+  const modules = [...BUILT_IN_SCENARIOS, ...ENGINES.map((name) => `engines/${name}`)];
 
-  test('runs the example of the docs, and has every toolkit', async () => {
+  test('runs the example of the docs, and has every toolkit and engine', async () => {
     const { work } = inProject;
-    const toolkits = BUILT_IN_SCENARIOS.map((name) => `import 'croupier/${name}';\n`).join('');
+    const toolkits = modules.map((name) => `import 'croupier/${name}';\n`).join('');
     await user.write(`${work}/script.js`, toolkits + script);
     expect((await user.run(work, 'node', ['script.js'])).stdout).toMatch(/^young \d.*\ndaly \d.*\ntrue$/);
   });
@@ -122,7 +123,7 @@ describe('the library', () => {
     '--module preserve --moduleResolution bundler',
     '--module preserve --moduleResolution bundler --skipLibCheck',
   ])('has types that need no other package, with %s', async (flags) => {
-    const toolkits = BUILT_IN_SCENARIOS.map((name, at) => `export * as kit${at} from 'croupier/${name}';\n`).join('');
+    const toolkits = modules.map((name, at) => `export * as kit${at} from 'croupier/${name}';\n`).join('');
     await user.write('project/typed/script.ts', `${toolkits}${script}run.rows('summary')[0].mean?.length;`);
     const model = read(inProject.installed, 'studies/own/queue.ts');
     await user.write('project/typed/model.ts', model.replace('params: { load,', 'params: { lode, load,'));

@@ -167,3 +167,28 @@ test.for([
   await box.ok(RUN, { env });
   expect([JSON.parse(box.read('runs/s/run.json')).attempt, box.computed('runs/s')]).toEqual([1, 20]);
 });
+
+test('new labels reuse the stored rows and show in the report, and a unit that the model reads does not', async () => {
+  const labelled = (text, unit) =>
+    `${model(`description: '${text} model',
+    params: z.object({ a: z.number().default(1).meta({ title: '${text} axis' }) }),
+    metrics: { x: { label: '${text} metric', unit: UNIT } },
+    run: ({ params, replication }) => ({ x: (params.a + replication) * (UNIT === 'ms' ? 1000 : 1) })`).replace(
+      'export',
+      `const UNIT = '${unit}';\nexport`,
+    )}`;
+  const box = sandbox({ 's.yaml': `${STUDY}sweep: { a: [1, 2, 3] }`, 'm.ts': labelled('first', 's') });
+  await box.ok('run s.yaml --threads 1');
+  box.write('m.ts', labelled('second', 's'));
+  const { stdout, stderr } = await box.ok('run s.yaml --threads 1');
+  expect([meanIn(box), box.computed('runs/s')]).toEqual([50.5, 300]);
+  expect(stderr).toContain('all stored already');
+  expect(stdout.toLowerCase()).toContain('second metric');
+  const report = box.read('runs/s/report.html').toLowerCase();
+  for (const what of ['axis', 'metric']) {
+    expect([report.includes(`second ${what}`), report.includes(`first ${what}`)], what).toEqual([true, false]);
+  }
+  box.write('m.ts', labelled('second', 'ms'));
+  await box.ok(RUN);
+  expect([meanIn(box), box.computed('runs/s')]).toEqual([50_500, 600]);
+});

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
-import { equivalentCount } from '../../scenarios/common/rare-events.ts';
+import { equivalentCount } from '../../scenarios/kernel/rare-events.ts';
 import mapreduce from '../../scenarios/mapreduce/index.ts';
 import query from '../../scenarios/query/index.ts';
 import sizing from '../../scenarios/sizing/index.ts';

@@ -1,6 +1,5 @@
 /** How often failures move each metric. The formulas hold where failures are rare, which is where they matter. */
-import { type Events, equivalentCount } from '../../common/rare-events.ts';
-import { type CheckContext, exp, pow } from '../../kernel/index.ts';
+import { type CheckContext, equivalentCount, exp, pow, type RareEvents } from '../../kernel/index.ts';
 import type { FailureLaw } from './failures.ts';
 import type { Overheads } from './overheads.ts';
 import type { Segments } from './segments.ts';
@@ -55,7 +54,7 @@ function lossesOf({ segments, mirrored, backupLag }: ExposedTask, law: FailureLa
 }
 
 /** The losses that exceed `slack`, and the middle of what they exceed it by. */
-function beyond(slack: number, { count, least, most }: Losses): Events {
+function beyond(slack: number, { count, least, most }: Losses): RareEvents {
   const share = least >= slack ? 1 : Math.max(0, most - slack) / (most - least || 1);
   return { count: count * share, size: (Math.max(least, slack) + most) / 2 - slack };
 }
@@ -68,8 +67,8 @@ export function declareFailures(
   overheads: Overheads,
 ): void {
   if (law.distribution === 'none') return;
-  const delays: Events[] = [];
-  const costs: Events[] = [];
+  const delays: RareEvents[] = [];
+  const costs: RareEvents[] = [];
   let failures = 0;
   for (const task of tasks) {
     const { segments, mirrored, backupLag, slack } = task;

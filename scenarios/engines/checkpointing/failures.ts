@@ -13,7 +13,11 @@ export interface FailureLaw {
   readonly scale: number;
 }
 
-export function failureLaw({ failureDistribution, mtbf, weibullShape }: FaultToleranceParameters): FailureLaw {
+export function failureLaw({
+  failureDistribution,
+  mtbf,
+  weibullShape,
+}: Pick<FaultToleranceParameters, 'failureDistribution' | 'mtbf' | 'weibullShape'>): FailureLaw {
   const shape = failureDistribution === 'weibull' ? weibullShape : 1;
   const mean = failureDistribution === 'none' ? Infinity : toMicroseconds(mtbf);
   return { distribution: failureDistribution, shape, mean, scale: mean / gammaFunction(1 + 1 / shape) };

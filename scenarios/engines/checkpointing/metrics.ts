@@ -32,13 +32,16 @@ export const executionMetrics = {
 } as const satisfies Metrics;
 
 /** `writesOnce` holds where every checkpoint is completed exactly once, as it is by a task with one copy. */
-export function fixedMetrics({ failureDistribution }: FaultToleranceParameters, writesOnce: boolean): string[] {
+export function fixedExecutionMetrics(
+  { failureDistribution }: FaultToleranceParameters,
+  writesOnce: boolean,
+): string[] {
   if (failureDistribution === 'none') return Object.keys(executionMetrics);
   return writesOnce ? ['checkpoints'] : [];
 }
 
 /** What happened in one replication. Times are in microseconds. */
-export class Tally {
+export class ExecutionTotals {
   makespan = 0;
   processorTime = 0;
   failures = 0;
@@ -52,14 +55,14 @@ export interface Baseline {
   readonly deadline: number;
 }
 
-export function measure(tally: Tally, baseline: Baseline): Measurements<typeof executionMetrics> {
+export function measureExecution(totals: ExecutionTotals, baseline: Baseline): Measurements<typeof executionMetrics> {
   return {
-    makespan: toSeconds(tally.makespan),
-    makespanDelayRate: tally.makespan / baseline.idealMakespan - 1,
-    processorTime: toSeconds(tally.processorTime),
-    extraCostRate: tally.processorTime / baseline.totalWork - 1,
-    deadlineMet: Number(tally.makespan <= baseline.deadline + TOLERANCE),
-    failures: tally.failures,
-    checkpoints: tally.checkpoints,
+    makespan: toSeconds(totals.makespan),
+    makespanDelayRate: totals.makespan / baseline.idealMakespan - 1,
+    processorTime: toSeconds(totals.processorTime),
+    extraCostRate: totals.processorTime / baseline.totalWork - 1,
+    deadlineMet: Number(totals.makespan <= baseline.deadline + TOLERANCE),
+    failures: totals.failures,
+    checkpoints: totals.checkpoints,
   };
 }

@@ -1,5 +1,5 @@
 import type { FailureGaps } from './failures.ts';
-import type { Tally } from './metrics.ts';
+import type { ExecutionTotals } from './metrics.ts';
 import type { Overheads } from './overheads.ts';
 import { TOLERANCE } from './time.ts';
 
@@ -35,7 +35,7 @@ export class Copy {
 export class MirroredPair {
   protected readonly write: number;
   private readonly restart: number;
-  private readonly tally: Tally;
+  private readonly totals: ExecutionTotals;
   protected readonly original: Copy;
   protected readonly mirror: Copy;
   private work = 0;
@@ -47,10 +47,15 @@ export class MirroredPair {
   /** How many writes in a row have each raised `saved` by one mark, with no copy starting or loading meanwhile. */
   private writesInTurn = 0;
 
-  constructor({ write, restart }: Overheads, originalGaps: FailureGaps, mirrorGaps: FailureGaps, tally: Tally) {
+  constructor(
+    { write, restart }: Overheads,
+    originalGaps: FailureGaps,
+    mirrorGaps: FailureGaps,
+    totals: ExecutionTotals,
+  ) {
     this.write = write;
     this.restart = restart;
-    this.tally = tally;
+    this.totals = totals;
     this.original = new Copy(0, originalGaps);
     this.mirror = new Copy(1, mirrorGaps);
   }
@@ -82,7 +87,7 @@ export class MirroredPair {
 
   protected fail(copy: Copy): void {
     this.now = copy.nextFailure;
-    this.tally.failures++;
+    this.totals.failures++;
     copy.nextFailure += copy.gaps.next();
     this.load(copy);
   }
@@ -125,7 +130,7 @@ export class MirroredPair {
 
   private completeWrite(writer: Copy): void {
     const other = writer === this.original ? this.mirror : this.original;
-    this.tally.checkpoints++;
+    this.totals.checkpoints++;
     this.writesInTurn = writer.goal === this.saved + 1 ? this.writesInTurn + 1 : 0;
     this.saved = Math.max(this.saved, writer.goal);
     this.compute(writer, writer.goal);
@@ -160,7 +165,7 @@ export class MirroredPair {
     original.phaseEnd += periods * period;
     mirror.phaseEnd += periods * period;
     this.saved += 2 * periods;
-    this.tally.checkpoints += 2 * periods;
+    this.totals.checkpoints += 2 * periods;
   }
 
   private workAt(mark: number): number {

@@ -1,5 +1,5 @@
 import type { FailureGaps } from './failures.ts';
-import type { Tally } from './metrics.ts';
+import type { ExecutionTotals } from './metrics.ts';
 import type { Overheads } from './overheads.ts';
 import type { ProcessorTrace } from './processor-trace.ts';
 
@@ -14,18 +14,18 @@ export class OneCopy {
   private readonly write: number;
   private readonly restart: number;
   private readonly gaps: FailureGaps;
-  private readonly tally: Tally;
+  private readonly totals: ExecutionTotals;
 
-  constructor({ write, restart }: Overheads, gaps: FailureGaps, tally: Tally) {
+  constructor({ write, restart }: Overheads, gaps: FailureGaps, totals: ExecutionTotals) {
     this.write = write;
     this.restart = restart;
     this.gaps = gaps;
-    this.tally = tally;
+    this.totals = totals;
   }
 
   /** Returns the time from the copy's start to its end, and counts its failures and checkpoints. */
   run(task: number, work: number, interval: number, marks: number, trace?: ProcessorTrace): number {
-    const { write, restart, gaps, tally } = this;
+    const { write, restart, gaps, totals } = this;
     let failure = gaps.first(task);
     let resumed = 0;
     let saved = 0;
@@ -37,7 +37,7 @@ export class OneCopy {
         this.traceAttempt(trace, { from: resumed, to: failure, saved, reached, interval, marks });
       saved = reached;
       do {
-        tally.failures++;
+        totals.failures++;
         trace?.instant('failure', failure);
         resumed = failure + restart;
         failure += gaps.next();
@@ -45,7 +45,7 @@ export class OneCopy {
       } while (failure < resumed);
       end = resumed + (work - saved * interval) + (marks - saved) * write;
     }
-    tally.checkpoints += marks;
+    totals.checkpoints += marks;
     if (trace !== undefined) {
       this.traceAttempt(trace, { from: resumed, to: end, saved, reached: marks, interval, marks });
       trace.end();

@@ -9,6 +9,9 @@ export interface Overheads {
   readonly restart: number;
 }
 
-export function overheadsOf({ checkpointCost, restartCost }: FaultToleranceParameters): Overheads {
+export function overheadsOf({
+  checkpointCost,
+  restartCost,
+}: Pick<FaultToleranceParameters, 'checkpointCost' | 'restartCost'>): Overheads {
   return { write: toMicroseconds(checkpointCost), restart: toMicroseconds(restartCost) };
 }

@@ -1,7 +1,7 @@
 import { z } from '../../kernel/index.ts';
 
 /** In seconds. It lies beyond any study, and keeps every sum of times finite. */
-export const LONGEST_TIME = 1e15;
+export const MAX_SECONDS = 1e15;
 
 const DEFAULT_SHAPE = 0.7;
 
@@ -37,14 +37,14 @@ export const faultToleranceParameters = {
   checkpointCost: z
     .number()
     .min(0.001)
-    .max(LONGEST_TIME)
+    .max(MAX_SECONDS)
     .default(60)
     .describe('time to write a checkpoint')
     .meta({ title: 'checkpoint cost', unit: 's' }),
   restartCost: z
     .number()
     .min(0)
-    .max(LONGEST_TIME)
+    .max(MAX_SECONDS)
     .default(60)
     .describe('time to restart or to load a checkpoint, downtime included')
     .meta({ title: 'restart cost', unit: 's' }),

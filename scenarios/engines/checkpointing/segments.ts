@@ -42,8 +42,13 @@ export function uncut(work: number): Segments {
   return { work, interval: work, marks: 0, tooShort: false };
 }
 
-/** Asks for the marks of a task and checks them. The task lasts `seconds`, which is `work` microseconds. */
-export function cutIntoSegments(work: number, seconds: number, policy: CheckpointPolicy, guard: PolicyGuard): Segments {
+/** Asks for the marks of a task and checks them. The task lasts `seconds`. Give `work` if you hold that length in microseconds already, so that it is not rounded twice. */
+export function cutIntoSegments(
+  seconds: number,
+  policy: CheckpointPolicy,
+  guard: PolicyGuard,
+  work = toMicroseconds(seconds),
+): Segments {
   const { interval, count } = guard.ask('marks', '{ interval, count }', () => policy.marks(seconds));
   if (typeof interval !== 'number' || !(interval > 0)) {
     guard.fail(

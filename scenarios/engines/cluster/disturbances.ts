@@ -1,7 +1,5 @@
 /** How many failures, stragglers and slow nodes a workload meets, from a rough schedule of it that errs on the short side. */
-import { type Events, equivalentCount } from '../../common/rare-events.ts';
-import { sum } from '../../common/sum.ts';
-import { expm1 } from '../../kernel/index.ts';
+import { equivalentCount, expm1, type RareEvents, sum } from '../../kernel/index.ts';
 import type { Cluster } from './cluster.ts';
 import type { EngineSettings } from './parameters.ts';
 
@@ -106,7 +104,7 @@ function slowAttemptsOf(
   // If nearly all are slow, the rare event is one that is not.
   const rarer = Math.min(chance, 1 - chance);
   if (rarer === 0) return 0;
-  const delays: Events[] = [];
+  const delays: RareEvents[] = [];
   for (const stage of jobs.flatMap((job) => job.stages)) {
     for (const { count, seconds } of stage.groups) {
       const extra = (factor - 1) * (seconds - settings.taskStartup);

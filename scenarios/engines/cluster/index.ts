@@ -1,24 +1,9 @@
 /**
- * The cluster engine of `mapreduce`, `sizing` and `query`. Units are seconds, MB (10^6 bytes) and Gc (10^9 cycles).
+ * `croupier/engines/cluster`: jobs of staged tasks on nodes that share disks and links, straggle and fail. It is the
+ * engine of `mapreduce`, `sizing` and `query`, and docs/engines.md has a whole scenario on it. Units are seconds,
+ * MB (10^6 bytes) and Gc (10^9 cycles).
  *
- * ```ts
- * params: z.object({ ...clusterParameters, ...engineParameters }),
- * check: ({ params, refuse }) => void clusterOf(params, refuse),
- * prepare: ({ params }) => clusterOf(params), // or new Cluster([{ type, count }], params)
- * run({ params, prepared: cluster, stream, trace }) {
- *   const simulation = new Simulation({ cluster, settings: params, stream, trace });
- *   simulation.submit({
- *     arrival: 0,
- *     build(job) {
- *       const maps = job.addStage({ tasks: new Array(8).fill({ cpu: 32, diskMb: 192, blockMb: 128, outputMb: 64 }) });
- *       job.addStage({ parents: [maps], tasks: () => [{ cpu: 64, inputs: [{ stage: maps, mb: maps.outputMb }] }] });
- *     },
- *   });
- *   return measureEngine(simulation.run());
- * }
- * ```
- *
- * - specs.ts says what a job, a stage and a task may hold, and outcome.ts and usage.ts what a run gives.
+ * - `JobSpec`, `StageSpec` and `TaskSpec` say what a job may hold, and `Outcome` and `Usage` what a run gives.
  * - A job grows while it runs: call `job.addStage` from a stage's `onEnd` or `tasks` function. For a chain of jobs,
  *   call `simulation.submit({ arrival: simulation.now, ... })` from a job's `onEnd`.
  * - `stage.tasks[i].node` is the id of the node that holds a finished task's output.
@@ -48,7 +33,7 @@ export {
   timedJob,
   type Workload,
 } from './disturbances.ts';
-export { IndexSet, NONE } from './index-set.ts';
+export { IndexSet } from './index-set.ts';
 export type { Job, Stage } from './job.ts';
 export { MOST_LIVE_TASKS } from './job-tracker.ts';
 export { unitLognormal } from './luck.ts';
@@ -62,6 +47,13 @@ export {
   engineParameters,
   seconds,
 } from './parameters.ts';
+export { fair } from './policies/fair.ts';
+export { fifo } from './policies/fifo.ts';
+export { clusterPolicies, schedulingOf, schedulingParameters } from './policies/index.ts';
+export { expectedEnergy, lwrEgs } from './policies/lwr-egs.ts';
+export { mtdls } from './policies/mtdls.ts';
+export { mapreducePolicy, type PolicyContext } from './policies/policy.ts';
+export { type Position, SlotQueues } from './policies/slot-queues.ts';
 export { type ClusterView, fifoScheduler, type Placement, type Scheduler } from './scheduler.ts';
 export { Simulation, type SimulationOptions } from './simulation.ts';
 export type { Input, JobSpec, StageSpec, TaskSpec } from './specs.ts';

@@ -1,6 +1,5 @@
 /** The format of Coflow-Benchmark (Chowdhury et al. 2014). */
-import { quote } from '../../common/wording.ts';
-import { type InputFile, toNumber } from '../../kernel/index.ts';
+import { type InputFile, quote, toNumber } from '../../kernel/index.ts';
 import { LIMITS } from '../limits.ts';
 
 export interface Coflow {

@@ -1,6 +1,4 @@
-import { namesTotal } from '../../common/totals.ts';
-import { quote } from '../../common/wording.ts';
-import type { InputFile, TableRow } from '../../kernel/index.ts';
+import { type InputFile, isTotalsLabel, quote, type TableRow } from '../../kernel/index.ts';
 import { LIMITS } from '../limits.ts';
 import { addFlow, type Flow, noTraffic, type Traffic } from '../traffic.ts';
 
@@ -24,7 +22,7 @@ function within(row: TableRow<Column>, column: Column, least: number, most: numb
 function jobOf(row: TableRow<Column>, spellings: Map<string, string>): string {
   const name = row.text('job').normalize() || row.refuse('the row has no job. Name one, or remove the row.');
   const plain = name.normalize('NFKC').toLowerCase().replace(/\.$/, '');
-  if (namesTotal(plain))
+  if (isTotalsLabel(plain))
     row.refuse(`the job ${quote(name)} looks like a row of totals. Remove it or, if it is a job, rename it.`);
   const earlier = spellings.get(plain) ?? name;
   if (earlier !== name) {

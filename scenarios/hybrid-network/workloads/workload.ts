@@ -1,5 +1,4 @@
-import { sum } from '../../common/sum.ts';
-import type { CheckContext, PrepareContext, StreamSource } from '../../kernel/index.ts';
+import { type CheckContext, type PrepareContext, type StreamSource, sum } from '../../kernel/index.ts';
 import { Jobs } from '../jobs.ts';
 import { type Network, networkOf } from '../network.ts';
 import type { Params } from '../parameters.ts';

@@ -1,5 +1,5 @@
 /** Sorts one site's records into the classes of Chen et al. (2011). Bytes are as recorded, before any sampling rate. */
-import { sum } from '../../common/sum.ts';
+import { sum } from '../../kernel/index.ts';
 import type { Model } from '../model.ts';
 import { correlation } from '../series.ts';
 import { SLOT_SECONDS, SLOTS_PER_DAY } from '../units.ts';

@@ -1,7 +1,6 @@
 /** From one core site's whole days to parameters and a model. */
 
-import { sum } from '../../common/sum.ts';
-import { significant } from '../../common/wording.ts';
+import { significant, sum } from '../../kernel/index.ts';
 import { fitDailyCurve, modulo } from '../daily-curve.ts';
 import { meanForeground, meanLoads } from '../mean-load.ts';
 import { coreSitesOf, type Model, sameName } from '../model.ts';

@@ -1,8 +1,6 @@
 /** `croupier init inter-dc --from FILE...`. Only sums reach the study and the model file: no address and no file name. */
 
-import { sum } from '../../common/sum.ts';
-import { significant } from '../../common/wording.ts';
-import { defineFit, type FitContext } from '../../kernel/index.ts';
+import { defineFit, type FitContext, significant, sum } from '../../kernel/index.ts';
 import { siteNamed } from '../model.ts';
 import { modelText } from '../model-file.ts';
 import { DEFAULTS } from '../parameters.ts';

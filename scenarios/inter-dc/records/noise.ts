@@ -1,6 +1,5 @@
 /** Fits the demand's noise to what is left of each service's traffic after its daily curve. */
-import { sum } from '../../common/sum.ts';
-import { ln } from '../../kernel/index.ts';
+import { ln, sum } from '../../kernel/index.ts';
 import { cholesky, type Matrix } from '../cholesky.ts';
 import { fitDailyCurve, shapeAt } from '../daily-curve.ts';
 import { correlation, covariance, meanOf } from '../series.ts';

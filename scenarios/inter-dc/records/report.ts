@@ -1,7 +1,6 @@
 /** What `init --from` says on standard error. */
 
-import { sum } from '../../common/sum.ts';
-import { significant } from '../../common/wording.ts';
+import { significant, sum } from '../../kernel/index.ts';
 import type { Model } from '../model.ts';
 import { SLOT_SECONDS } from '../units.ts';
 import { blockName, isPrivate } from './address.ts';

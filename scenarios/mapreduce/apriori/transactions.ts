@@ -1,5 +1,4 @@
-import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, quote } from '../../kernel/index.ts';
 
 const MOST_TRANSACTIONS = 5_000_000;
 const MOST_OCCURRENCES = 20_000_000;

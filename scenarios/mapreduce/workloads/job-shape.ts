@@ -1,4 +1,3 @@
-import { sum } from '../../common/sum.ts';
 import {
   type Job,
   type JobSpec,
@@ -7,7 +6,7 @@ import {
   type StageOutline,
   type TaskSpec,
 } from '../../engines/cluster/index.ts';
-import { pow } from '../../kernel/index.ts';
+import { pow, sum } from '../../kernel/index.ts';
 
 const MOST_REDUCERS = 999;
 

@@ -1,6 +1,4 @@
-import { namesTotal } from '../../common/totals.ts';
-import { quote } from '../../common/wording.ts';
-import type { HeaderlessRow, InputFile } from '../../kernel/index.ts';
+import { type HeaderlessRow, type InputFile, isTotalsLabel, quote } from '../../kernel/index.ts';
 import type { JobSize } from './job-shape.ts';
 
 export const MOST_JOBS = 1_000_000;
@@ -27,7 +25,7 @@ export async function readSwim(input: InputFile): Promise<SwimRows> {
     // A header is no title: it might name the columns in another order.
     const isTitle = rows.length === 0 && line <= MAX_TITLE_LINES && filled <= COLUMNS.length && numeric < 2;
     if (filled === 0 || isComment || isTitle) return;
-    if (namesTotal(cells[0])) input.refuse(`the row ${quote(cells[0])} is no job. Remove it`, line);
+    if (isTotalsLabel(cells[0])) input.refuse(`the row ${quote(cells[0])} is no job. Remove it`, line);
     if (cells.length <= COLUMNS.length) {
       input.refuse(
         `the row ${quote(text)} has ${cells.length} of the 6 columns of a SWIM workload: name, ${COLUMNS.join(', ')}`,

@@ -1,4 +1,4 @@
-import { sum } from '../../common/sum.ts';
+import { sum } from '../../kernel/index.ts';
 
 /** A task that combines partial aggregates. */
 export interface Combiner {

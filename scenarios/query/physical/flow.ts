@@ -1,5 +1,4 @@
-import { sum } from '../../common/sum.ts';
-import { ln } from '../../kernel/index.ts';
+import { ln, sum } from '../../kernel/index.ts';
 import type { Expression } from '../logical/expression.ts';
 import { preAggregatedRows, type Shares, sharesOf } from './shares.ts';
 import { BYTES_PER_MB, type PlannedStage, type Purpose } from './stage.ts';

@@ -1,5 +1,5 @@
 /** Hive's runtime (Thusoo et al. 2010): a MapReduce job for each shuffle, with replicated files between the jobs. */
-import { sum } from '../../common/sum.ts';
+import { sum } from '../../kernel/index.ts';
 import { Equivalence, equalPairsIn } from '../logical/equivalence.ts';
 import { type Aggregate, type Join, type Node, neededBelow, type Order } from '../logical/tree.ts';
 import { Compiler, groupingKeys, keysOf, type Needed, noted } from './compiler.ts';

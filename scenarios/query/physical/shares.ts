@@ -1,6 +1,5 @@
 /** How rows spread over the tasks of a stage. Shares add up to 1. */
-import { sum } from '../../common/sum.ts';
-import { expm1, log1p } from '../../kernel/index.ts';
+import { expm1, log1p, sum } from '../../kernel/index.ts';
 import { LIMITS } from '../limits.ts';
 
 export type Shares = readonly number[];

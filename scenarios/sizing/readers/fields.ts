@@ -1,6 +1,5 @@
 /** Takes values out of the records of a log. Those are too many, and too large, to put through a schema. */
-import { quote } from '../../common/wording.ts';
-import { type InputFile, toNumber } from '../../kernel/index.ts';
+import { type InputFile, quote, toNumber } from '../../kernel/index.ts';
 
 /** Far above any count of bytes or nanoseconds, and far below where sums would overflow. */
 const MAX_NUMBER = 1e20;

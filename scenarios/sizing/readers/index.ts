@@ -1,6 +1,5 @@
-import { counted } from '../../common/wording.ts';
 import { MOST_CORES, MOST_NODES } from '../../engines/cluster/index.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { counted, type InputFile } from '../../kernel/index.ts';
 import { type Profile, tracedSeconds } from '../profile.ts';
 import { readRumenTrace } from './rumen.ts';
 import { readSparkLog } from './spark.ts';

@@ -1,6 +1,5 @@
 /** One job of a Rumen trace, taken in task by task. */
-import { sum } from '../../common/sum.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, sum } from '../../kernel/index.ts';
 import { BYTES_PER_MB, HADOOP_DEFAULTS, MOST_TASKS, type Profile, type SortSettings } from '../profile.ts';
 import { percent } from '../wording.ts';
 import type { Fields } from './fields.ts';

@@ -1,8 +1,6 @@
 /** Reads a Spark event log, which has an event on each line. Only a few kinds of event are parsed. */
 
-import { sum } from '../../common/sum.ts';
-import { counted } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { counted, type InputFile, sum } from '../../kernel/index.ts';
 import { HADOOP_DEFAULTS, MOST_STAGES, MOST_TASKS, type Profile } from '../profile.ts';
 import { percent, stagesNamed } from '../wording.ts';
 import { Fields } from './fields.ts';

@@ -1,6 +1,5 @@
 /** Reads measurements of the same tasks on two node types. */
-import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, quote } from '../../kernel/index.ts';
 
 const MOST_ROWS = 20_000;
 const SOURCE = ['sourceCpu', 'sourceDisk', 'sourceNet'] as const;

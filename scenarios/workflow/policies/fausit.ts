@@ -1,4 +1,4 @@
-import { marksByRule } from '../../engines/checkpointing/policies/mirrored.ts';
+import { marksByRule } from '../../engines/checkpointing/index.ts';
 import { placeMirrors } from './place-mirrors.ts';
 import { workflowPolicy } from './policy.ts';
 

@@ -1,4 +1,4 @@
-import { oneCopyPolicies } from '../../engines/checkpointing/policies/index.ts';
+import { oneCopyPolicies } from '../../engines/checkpointing/index.ts';
 import { fausit } from './fausit.ts';
 import { mirrorAll } from './mirror-all.ts';
 import { primaryBackup } from './primary-backup.ts';

@@ -1,4 +1,4 @@
-import { mirrored } from '../../engines/checkpointing/policies/mirrored.ts';
+import { mirrored } from '../../engines/checkpointing/index.ts';
 import { workflowPolicy } from './policy.ts';
 
 /** Mirrors every task. */

@@ -3,7 +3,7 @@ import {
   type CheckpointPolicy,
   RULE_PARAMETERS,
   type RuleParams,
-} from '../../engines/checkpointing/policies/policy.ts';
+} from '../../engines/checkpointing/index.ts';
 import { policyKind } from '../../kernel/index.ts';
 import type { Plan } from '../plan.ts';
 

@@ -1,4 +1,4 @@
-import { every } from '../../engines/checkpointing/policies/policy.ts';
+import { every } from '../../engines/checkpointing/index.ts';
 import type { Plan } from '../plan.ts';
 import { type SecondCopies, workflowPolicy } from './policy.ts';
 import { Spares } from './spares.ts';

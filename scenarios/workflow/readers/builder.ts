@@ -1,5 +1,4 @@
-import { quote } from '../../common/wording.ts';
-import { type InputFile, toNumber } from '../../kernel/index.ts';
+import { type InputFile, quote, toNumber } from '../../kernel/index.ts';
 import { groupEdges, topologicalOrder } from '../adjacency.ts';
 import type { Workflow } from '../workflow.ts';
 import { checkEdgeCount, checkTaskCount, LIMITS } from './limits.ts';

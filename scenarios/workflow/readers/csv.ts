@@ -1,6 +1,4 @@
-import { namesTotal } from '../../common/totals.ts';
-import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, isTotalsLabel, quote } from '../../kernel/index.ts';
 import type { Workflow } from '../workflow.ts';
 import { WorkflowBuilder } from './builder.ts';
 import { checkTaskCount } from './limits.ts';
@@ -18,7 +16,7 @@ interface Task {
 /** A spreadsheet's last row of totals would pass for one more task, as long as all the others together. */
 function checkForTotals(tasks: readonly Task[], file: InputFile): void {
   const last = tasks.at(-1);
-  if (last === undefined || !namesTotal(last.id) || last.parents !== '') return;
+  if (last === undefined || !isTotalsLabel(last.id) || last.parents !== '') return;
   if (tasks.some(({ parents }) => parents.split(/\s+/).includes(last.id))) return;
   file.refuse(
     `the last row, ${quote(last.id)} with ${last.runtime} seconds, looks like a total and not a task. Remove it or, if it is a task, rename it`,

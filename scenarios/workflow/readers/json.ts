@@ -1,5 +1,4 @@
-import { quote } from '../../common/wording.ts';
-import { type InputFile, type JsonDocument, type JsonPath, z } from '../../kernel/index.ts';
+import { type InputFile, type JsonDocument, type JsonPath, quote, z } from '../../kernel/index.ts';
 import { isBlank, type Line } from './text.ts';
 
 const isSpelling = (key: string, name: string): boolean =>

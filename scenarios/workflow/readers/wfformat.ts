@@ -1,5 +1,4 @@
-import { quote } from '../../common/wording.ts';
-import type { InputFile } from '../../kernel/index.ts';
+import { type InputFile, quote } from '../../kernel/index.ts';
 import type { Workflow } from '../workflow.ts';
 import { WorkflowBuilder } from './builder.ts';
 import { type JsonValue, readJson } from './json.ts';

@@ -1,5 +1,5 @@
 // Drives the copy and pair code with failures at given times. The arguments and results are in seconds.
-import { Tally } from '../../../scenarios/engines/checkpointing/metrics.ts';
+import { ExecutionTotals } from '../../../scenarios/engines/checkpointing/metrics.ts';
 import { MirroredPair } from '../../../scenarios/engines/checkpointing/mirrored-pair.ts';
 import { OneCopy } from '../../../scenarios/engines/checkpointing/one-copy.ts';
 
@@ -24,13 +24,13 @@ const overheads = ({ write, restart }) => ({ write: write * SECOND, restart: res
 const outcome = (end, { failures, checkpoints }) => ({ end: end / SECOND, failures, checkpoints });
 
 export function runAlone(task, failures) {
-  const tally = new Tally();
+  const tally = new ExecutionTotals();
   const copy = new OneCopy(overheads(task), scriptedGaps(failures), tally);
   return outcome(copy.run(0, task.work * SECOND, task.interval * SECOND, task.marks), tally);
 }
 
 export function runPair(task, originalFailures, mirrorFailures, mirrorStart = 0) {
-  const tally = new Tally();
+  const tally = new ExecutionTotals();
   const pair = new MirroredPair(overheads(task), scriptedGaps(originalFailures), scriptedGaps(mirrorFailures), tally);
   return outcome(pair.run(0, task.work * SECOND, task.interval * SECOND, task.marks, mirrorStart * SECOND), tally);
 }

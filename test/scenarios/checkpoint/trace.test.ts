@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
-import { Tally } from '../../../scenarios/engines/checkpointing/metrics.ts';
+import { ExecutionTotals } from '../../../scenarios/engines/checkpointing/metrics.ts';
 import { OneCopy } from '../../../scenarios/engines/checkpointing/one-copy.ts';
 import { policies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
 import { ProcessorTrace } from '../../../scenarios/engines/checkpointing/processor-trace.ts';
@@ -26,7 +26,7 @@ test('a copy that fails in a write and again in the restart has the trace worked
     span: (_, name, start, end) => events.push(`${name} ${start}-${end}`),
     instant: (_, name, time) => events.push(`${name} ${time}`),
   };
-  const copy = new OneCopy({ write: 10e6, restart: 20e6 }, scriptedGaps([105, 115]), new Tally());
+  const copy = new OneCopy({ write: 10e6, restart: 20e6 }, scriptedGaps([105, 115]), new ExecutionTotals());
   copy.run(0, 200e6, 100e6, 1, new ProcessorTrace(tracer, 0).begin('task', 'original', 0));
   expect(events.join(', ')).toBe(
     'compute 0-100, unfinished checkpoint 100-105, failure 105, restart 105-115, failure 115, restart 115-135, ' +
@@ -37,7 +37,12 @@ test('a copy that fails in a write and again in the restart has the trace worked
 test('a copy that has fallen behind is shown to catch up, and one that fails is not', () => {
   const instants = [];
   const tracer = { span() {}, instant: (track, name, time) => instants.push([track, name, time]) };
-  const pair = new TracedPair({ write: 10e6, restart: 20e6 }, scriptedGaps([300]), scriptedGaps([]), new Tally());
+  const pair = new TracedPair(
+    { write: 10e6, restart: 20e6 },
+    scriptedGaps([300]),
+    scriptedGaps([]),
+    new ExecutionTotals(),
+  );
   const track = (processor, copy, delay) => new ProcessorTrace(tracer, processor).begin('task', copy, 0, delay);
   pair.traceOn(track(0, 'original', 0), track(1, 'mirror', 230e6));
   // The mirror starts at 230, when the original has saved 200 s of work.

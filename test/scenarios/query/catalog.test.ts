@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { readCatalog } from '../../../scenarios/query/catalog/read.ts';
+import statistics from '../../../scenarios/query/bundled/tpch-sf1-catalog.json' with { type: 'json' };
+import { catalogSchema, readCatalog } from '../../../scenarios/query/catalog/read.ts';
 import { readContents } from '../../support/simulate.ts';
 import { int, table } from './support.ts';
 
@@ -38,4 +39,8 @@ test.each([
     message: expect.stringContaining(message),
     line: expect.any(Number),
   });
+});
+
+test('the bundled catalogue fits the schema as it stands', () => {
+  expect(catalogSchema.parse(statistics)).toEqual(statistics);
 });

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sum } from '../../../scenarios/common/sum.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { bundledCatalog } from '../../../scenarios/query/bundled/catalog.ts';
 import { BUNDLED_QUERIES } from '../../../scenarios/query/bundled/queries.ts';
 import statistics from '../../../scenarios/query/bundled/tpch-sf1-catalog.json' with { type: 'json' };

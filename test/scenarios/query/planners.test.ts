@@ -1,7 +1,7 @@
 // Each rule, on a case that can be worked by hand. Every column is 10 bytes wide.
 
 import { describe, expect, test } from 'vitest';
-import { sum } from '../../../scenarios/common/sum.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { expectMean } from '../../support/simulate.ts';
 import { execution, expectAllClose, expectClose, int, oneType, point, run, runs, stagesOf, table } from './support.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sum } from '../../../scenarios/common/sum.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { modelledDemands } from '../../../scenarios/sizing/demands.ts';
 import { fitLinear } from '../../../scenarios/sizing/least-squares.ts';
 import { fitModelTree, predict } from '../../../scenarios/sizing/model-tree.ts';

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { visitJsonObjects } from '../../../coordinator/input/json.ts';
-import { sum } from '../../../scenarios/common/sum.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { parentsOf } from '../../../scenarios/sizing/readers/spark-edges.ts';
 import { readTraining } from '../../../scenarios/sizing/readers/training.ts';
 import { readContents } from '../../support/simulate.ts';

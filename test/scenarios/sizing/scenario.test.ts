@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sum } from '../../../scenarios/common/sum.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { BUNDLED_NODE_TYPES } from '../../../scenarios/engines/cluster/index.ts';
 import sizing from '../../../scenarios/sizing/index.ts';
 import { standIn } from '../../../scenarios/sizing/stand-in.ts';

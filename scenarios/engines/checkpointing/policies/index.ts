@@ -6,4 +6,4 @@ import { optimal } from './optimal.ts';
 import { young } from './young.ts';
 
 export const oneCopyPolicies = [none, fixed, young, daly, optimal];
-export const policies = [...oneCopyPolicies, mirrored];
+export const checkpointPolicies = [...oneCopyPolicies, mirrored];

@@ -1,14 +1,9 @@
 import { Fifo } from '../../../kernel/index.ts';
-import {
-  type ClusterView,
-  IndexSet,
-  type Job,
-  NONE,
-  type Node,
-  type Placement,
-  type Scheduler,
-  type Task,
-} from '../index.ts';
+import { IndexSet, NONE } from '../index-set.ts';
+import type { Job } from '../job.ts';
+import type { Node } from '../node.ts';
+import type { ClusterView, Placement, Scheduler } from '../scheduler.ts';
+import type { Task } from '../task.ts';
 import { JobHeap } from './job-heap.ts';
 import { NodeLists, type Search } from './node-lists.ts';
 import { mapreducePolicy, type PolicyContext } from './policy.ts';

@@ -1,16 +1,17 @@
 import { type StreamSource, z } from '../../../kernel/index.ts';
-import { type SimulationOptions, seconds } from '../index.ts';
+import { seconds } from '../parameters.ts';
+import type { SimulationOptions } from '../simulation.ts';
 import { fair } from './fair.ts';
 import { fifo } from './fifo.ts';
 import { lwrEgs } from './lwr-egs.ts';
 import { mtdls } from './mtdls.ts';
 import { mapreducePolicy } from './policy.ts';
 
-export const policies = [fifo, fair, mtdls, lwrEgs];
+export const clusterPolicies = [fifo, fair, mtdls, lwrEgs];
 
 export const schedulingParameters = {
   policy: mapreducePolicy
-    .parameter(policies, 'fifo')
+    .parameter(clusterPolicies, 'fifo')
     .describe('decides which task starts on which node')
     .meta({ title: 'policy' }),
   localityWait: seconds(5, 'locality wait', 'how long fair passes a job over before it gives it a remote block'),

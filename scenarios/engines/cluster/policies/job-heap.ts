@@ -1,4 +1,4 @@
-import { NONE } from '../index.ts';
+import { NONE } from '../index-set.ts';
 
 /**
  * A binary heap of jobs' ids, by a count and then by id, in which any job can be moved or removed. It holds only

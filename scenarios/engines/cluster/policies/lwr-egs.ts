@@ -1,4 +1,7 @@
-import type { ClusterView, Node, Placement, Scheduler, Stage, Task } from '../index.ts';
+import type { Stage } from '../job.ts';
+import type { Node } from '../node.ts';
+import type { ClusterView, Placement, Scheduler } from '../scheduler.ts';
+import type { Task } from '../task.ts';
 import { mapreducePolicy, type PolicyContext } from './policy.ts';
 import { type Features, featuresOf, History } from './regression.ts';
 import { type Position, SlotQueues } from './slot-queues.ts';

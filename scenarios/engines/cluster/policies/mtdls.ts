@@ -1,14 +1,9 @@
-import {
-  type ClusterView,
-  IndexSet,
-  type Job,
-  type Machine,
-  type Node,
-  type Placement,
-  type Scheduler,
-  type Stage,
-  type Task,
-} from '../index.ts';
+import type { Machine } from '../cluster.ts';
+import { IndexSet } from '../index-set.ts';
+import type { Job, Stage } from '../job.ts';
+import type { Node } from '../node.ts';
+import type { ClusterView, Placement, Scheduler } from '../scheduler.ts';
+import type { Task } from '../task.ts';
 import { mapreducePolicy } from './policy.ts';
 
 /** Nodes of one type, by rising id. */

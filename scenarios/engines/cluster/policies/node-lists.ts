@@ -1,4 +1,4 @@
-import { NONE } from '../index.ts';
+import { NONE } from '../index-set.ts';
 
 /** Judges an item of a node's list against the first so far. */
 export type Search<Item> = (item: Item, first: Item | undefined, node: number) => 'first' | 'other' | 'stale';

@@ -1,5 +1,5 @@
 import { policyKind, type Stream } from '../../../kernel/index.ts';
-import type { ClusterView, Scheduler } from '../index.ts';
+import type { ClusterView, Scheduler } from '../scheduler.ts';
 
 /** The parameters that a policy may see. The rest would give away the workload or the luck. */
 export interface PolicyParams {

@@ -1,4 +1,7 @@
-import { IndexSet, NONE, type Node, type Placement, type Task } from '../index.ts';
+import { IndexSet, NONE } from '../index-set.ts';
+import type { Node } from '../node.ts';
+import type { Placement } from '../scheduler.ts';
+import type { Task } from '../task.ts';
 
 /** One slot of a node, and the tasks that wait for it. */
 export interface Position {

@@ -1,5 +1,5 @@
 /** Events of one size that a replication meets by chance. */
-export interface Events {
+export interface RareEvents {
   /** How many it is expected to meet. */
   readonly count: number;
   /** What each adds to a metric, roughly. */
@@ -13,7 +13,7 @@ export interface Events {
  * A sum of Poisson counts times sizes has the cumulants k_r = Σ count × size^r, and so the squared skewness k_3² / k_2³.
  * For one size that is 1 / count. By Hölder's inequality, the result is never above the sum of the counts.
  */
-export function equivalentCount(kinds: readonly Events[]): number {
+export function equivalentCount(kinds: readonly RareEvents[]): number {
   const possible = kinds.filter(({ count, size }) => count > 0 && size > 0);
   const largest = possible.reduce((most, { size }) => Math.max(most, size), 0);
   let second = 0;

@@ -1,2 +1,0 @@
-/** Whether a row with this name would be a spreadsheet's row of totals. */
-export const namesTotal = (name: string): boolean => /^(grand )?(totals?|sum):?$/i.test(name);
