@@ -51,6 +51,7 @@ const QUICK = [
     /aliases written out/,
   ],
   ['study', 'aliases', () => `a: &a 1\nb: [${'*a, '.repeat(10_000)}]`, /10000 anchors and aliases/],
+  ['study', 'bad escapes', () => `a: "${'\\q'.repeat(3.9e6)}"`, /2000000 YAML tokens/],
   ['connection', 'size', () => ' '.repeat(100_001), /100000 bytes/],
   ['workflow', 'jobs', () => `<adag>${many(1e6, (id) => `<job id="${id}" runtime="1"/>`)}</adag>`, /100000 tasks/],
   [
