@@ -1,9 +1,9 @@
 import { EventHeap } from '../kernel/index.ts';
 import { CIRCUIT, FairShares, PACKET, type Path } from './fair-shares.ts';
+import { IndexLists } from './index-lists.ts';
 import { LIMITS } from './limits.ts';
 import { type Network, pairKey } from './network.ts';
 import type { ActiveFlow } from './policies/policy.ts';
-import { Rosters } from './rosters.ts';
 import type { Traffic } from './traffic.ts';
 
 export const STALLED = 2;
@@ -35,11 +35,11 @@ export class ActiveFlows {
   private readonly shares: FairShares;
   private ratesAreStale = false;
 
-  private readonly flows: Rosters;
+  private readonly flows: IndexLists;
   private readonly groupOf: Int32Array;
   private readonly endsAt: Float64Array;
 
-  private readonly live: Rosters;
+  private readonly live: IndexLists;
   private readonly spare: number[] = [];
   private readonly groups: Group[] = [];
   /** A group's flows, by the reading at which they end. */
@@ -53,10 +53,10 @@ export class ActiveFlows {
     this.racks = network.racks;
     this.traffic = traffic;
     this.shares = new FairShares(network, count);
-    this.flows = new Rosters(1, count);
+    this.flows = new IndexLists(1, count);
     this.groupOf = new Int32Array(count);
     this.endsAt = new Float64Array(count);
-    this.live = new Rosters(1, count);
+    this.live = new IndexLists(1, count);
     this.firstLeft = new Float64Array(count);
   }
 

@@ -1,6 +1,6 @@
+import { IndexLists } from './index-lists.ts';
 import { LowestLevel } from './lowest-level.ts';
 import type { Network } from './network.ts';
-import { Rosters } from './rosters.ts';
 
 export const PACKET = 0;
 export const CIRCUIT = 1;
@@ -29,9 +29,9 @@ export class FairShares {
   private readonly outLane: Int32Array;
   private readonly inLane: Int32Array;
   private readonly width: Int32Array;
-  private readonly senders: Rosters;
-  private readonly receivers: Rosters;
-  private readonly byWidth: Rosters;
+  private readonly senders: IndexLists;
+  private readonly receivers: IndexLists;
+  private readonly byWidth: IndexLists;
   /** Those that some group has, in ascending order. */
   private readonly widths: number[] = [];
   private readonly flowsOnLane: Int32Array;
@@ -51,9 +51,9 @@ export class FairShares {
     this.outLane = new Int32Array(capacity);
     this.inLane = new Int32Array(capacity);
     this.width = new Int32Array(capacity);
-    this.senders = new Rosters(this.lanes, capacity);
-    this.receivers = new Rosters(this.lanes, capacity);
-    this.byWidth = new Rosters(network.hostsPerRack + 1, capacity);
+    this.senders = new IndexLists(this.lanes, capacity);
+    this.receivers = new IndexLists(this.lanes, capacity);
+    this.byWidth = new IndexLists(network.hostsPerRack + 1, capacity);
     this.flowsOnLane = new Int32Array(this.lanes);
     this.frozen = new Uint8Array(capacity);
     this.rising = new Int32Array(this.lanes);

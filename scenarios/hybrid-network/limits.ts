@@ -13,10 +13,10 @@ export const LIMITS = {
   fileEntries: 2_000_000,
   ports: 100_000,
   /** A thousand times the byte under which a flow counts as complete. */
-  leastMeanMb: 0.001,
+  minMeanMb: 0.001,
   /** Up to here a flow's size resolves a byte. */
   mb: 1e9,
-  leastGbps: 1e-6,
+  minGbps: 1e-6,
   gbps: 1e6,
   seconds: 1e10,
   /** Ticks that are simulated one by one, times the racks. */

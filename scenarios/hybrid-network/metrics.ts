@@ -4,7 +4,7 @@ import { CIRCUIT, PACKET } from './fair-shares.ts';
 import { networkOf } from './network.ts';
 import type { Params } from './parameters.ts';
 import { backlogDrift } from './stability.ts';
-import { leastJobSeconds, type Traffic, totalMb, windowOf } from './traffic.ts';
+import { minJobSeconds, type Traffic, totalMb, windowOf } from './traffic.ts';
 
 export const metrics = {
   meanJobSec: {
@@ -63,7 +63,7 @@ export const metrics = {
 
 export function measure(engine: Engine, params: Params, traffic: Traffic): Measurements<typeof metrics> {
   const network = networkOf(params);
-  const least = leastJobSeconds(traffic, network, network.edgeRate);
+  const least = minJobSeconds(traffic, network, network.edgeRate);
   const [times, slowdowns] = [new QuantileTally(), new Tally()];
   const { firstJob, endJob, originSec } = windowOf(traffic);
   for (let job = firstJob; job < endJob; job++) {

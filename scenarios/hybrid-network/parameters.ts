@@ -4,8 +4,8 @@ import { policies } from './policies/index.ts';
 import { circuitPolicy } from './policies/policy.ts';
 import { readTraceFile } from './readers/index.ts';
 
-const gbps = z.number().min(LIMITS.leastGbps).max(LIMITS.gbps);
-const meanMb = z.number().min(LIMITS.leastMeanMb).max(LIMITS.mb);
+const gbps = z.number().min(LIMITS.minGbps).max(LIMITS.gbps);
+const meanMb = z.number().min(LIMITS.minMeanMb).max(LIMITS.mb);
 const time = z.number().min(0).max(LIMITS.seconds);
 const period = z.number().positive().max(LIMITS.seconds);
 

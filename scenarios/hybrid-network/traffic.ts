@@ -52,7 +52,7 @@ export const totalMb = ({ mb, window }: Traffic): number => sum(window ? mb.slic
  * For each job, the larger of its busiest rack's bytes, in or out, over `rackRate`, and of any of its flows' size over
  * that flow's cap. At the edge's rate, no network of these hosts can be faster.
  */
-export function leastJobSeconds(traffic: Traffic, { racks, hostRate }: Network, rackRate: number): Float64Array {
+export function minJobSeconds(traffic: Traffic, { racks, hostRate }: Network, rackRate: number): Float64Array {
   const { job, src, dst, mb, width } = traffic;
   const NONE = -1;
   const lastOfJob = new Int32Array(traffic.jobs).fill(NONE);

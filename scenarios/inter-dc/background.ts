@@ -8,7 +8,7 @@ import type { Batch, TransferPolicy } from './transfers/transfer.ts';
 import { SLOTS_PER_HOUR } from './units.ts';
 
 /** Less than this share of a batch is rounding error, which must not stay behind and miss a deadline. */
-const DUST = 1e-12;
+const ROUNDING_SHARE = 1e-12;
 
 /** The data of one pair. The sender's store comes first. */
 interface Lane {
@@ -104,13 +104,13 @@ export class Background {
     let volume = part.volume;
     for (let hop = 0; hop < hops; hop++)
       volume = Math.min(volume, this.roomOn(this.links[route[hop].index], batch, slot));
-    const dust = DUST * batch.size;
-    if (part.volume - volume <= dust) {
+    const tolerance = ROUNDING_SHARE * batch.size;
+    if (part.volume - volume <= tolerance) {
       volume = part.volume;
       store.dropOldest();
     } else {
       store.blockedIn = slot;
-      if (volume <= dust) return;
+      if (volume <= tolerance) return;
       part.volume -= volume;
     }
 

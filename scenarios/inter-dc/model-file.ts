@@ -1,7 +1,7 @@
 import { file, type InputFile, type JsonPath, significant, sum, z } from '../kernel/index.ts';
 import { cholesky } from './cholesky.ts';
 import { hidingAddresses } from './hiding-addresses.ts';
-import { linkBetween, MOST_SITES, type Model, modelWith, sameName, siteNamed, siteNames } from './model.ts';
+import { linkBetween, MAX_SITES, type Model, modelWith, sameName, siteNamed, siteNames } from './model.ts';
 import { hopsOf, Routes } from './routes.ts';
 
 const name = z.string().trim().min(1).max(100);
@@ -11,7 +11,7 @@ const list = <Shape extends z.ZodRawShape>(shape: Shape, least: number, most: nu
   z.array(z.strictObject(shape)).min(least).max(most).optional();
 
 const schema = z.strictObject({
-  sites: list({ name, core: z.boolean(), weight: share, utcOffset: z.number().min(-12).max(14) }, 2, MOST_SITES),
+  sites: list({ name, core: z.boolean(), weight: share, utcOffset: z.number().min(-12).max(14) }, 2, MAX_SITES),
   links: list({ a: name, b: name, gbps: z.number().positive().max(1e9).optional() }, 1, 500),
   outages: list({ a: name, b: name, fromSlot: slot, toSlot: slot }, 0, 10_000),
   services: list({ name, share, ports: z.array(z.int().min(1).max(65535)).default([]) }, 1, 32),

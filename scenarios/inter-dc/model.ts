@@ -30,7 +30,7 @@ export interface Model {
   readonly backgroundPairs: readonly { readonly from: string; readonly to: string; readonly weight: number }[];
 }
 
-export const MOST_SITES = 32;
+export const MAX_SITES = 32;
 
 const SITES: readonly Site[] = [
   { name: 'DAX', core: true, weight: 0.28, utcOffset: -6 },

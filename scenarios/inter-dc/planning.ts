@@ -8,7 +8,7 @@ import { DEFAULTS, type Params } from './parameters.ts';
 import { homesOf, separationCost } from './placements/placement.ts';
 import { type Plan, planOf } from './plan.ts';
 import { SLOTS_PER_DAY } from './units.ts';
-import { mostDays } from './warm-up.ts';
+import { maxDays } from './warm-up.ts';
 
 export function prepare({ params, shared }: PrepareContext<Params>): Plan {
   const homes = shared('homes', ['placement', 'modelFile'], ({ placement, modelFile }) =>
@@ -17,7 +17,7 @@ export function prepare({ params, shared }: PrepareContext<Params>): Plan {
   return planOf(params, params.modelFile ?? DEFAULT_MODEL, homes);
 }
 
-function warnOfOddities(plan: Plan, warn: (message: string) => void): void {
+function warnOfDoubtfulSettings(plan: Plan, warn: (message: string) => void): void {
   const { settings, model, firstWarmupSlot } = plan;
   const [firstMeasuredSlot, slots] = [plan.firstMeasuredSlot - firstWarmupSlot, plan.slots - firstWarmupSlot];
   const full = meanLoads(plan).find(({ foreground, background, capacity }) => foreground + background > capacity);
@@ -44,9 +44,9 @@ export function check(context: CheckContext<Params>): void {
   const model = params.modelFile ?? DEFAULT_MODEL;
   if (siteNamed(model, params.observeSite) < 0)
     refuse(`observeSite is ${params.observeSite}, which is no site. Use one of ${siteNames(model)}`, 'observeSite');
-  if (params.days + params.warmupDays > mostDays(model)) {
+  if (params.days + params.warmupDays > maxDays(model)) {
     refuse(
-      `days and warmupDays come to ${params.days + params.warmupDays}, but the limit for this many links and background pairs is ${mostDays(model)}. Lower them`,
+      `days and warmupDays come to ${params.days + params.warmupDays}, but the limit for this many links and background pairs is ${maxDays(model)}. Lower them`,
       'days',
       'warmupDays',
       'modelFile',
@@ -56,7 +56,7 @@ export function check(context: CheckContext<Params>): void {
     (message) => refuse(message, 'placement', 'modelFile'),
     () => prepare(context),
   );
-  warnOfOddities(plan, warn);
+  warnOfDoubtfulSettings(plan, warn);
   declareFailures(plan, context);
   fixed(...fixedMetrics(plan, params.transferPolicy.name));
 }

@@ -1,12 +1,12 @@
 import { describeValue, PolicyGuard, type StreamSource, type Tracer } from '../kernel/index.ts';
 import { Cluster } from './cluster.ts';
 import { BATCH, MEASURED_TASK, UNMEASURED_TASK, UNUSED } from './constants.ts';
-import { faultOfShape } from './faults.ts';
 import { backlogLimit } from './limits.ts';
 import type { Results } from './metrics.ts';
 import { type Params, policyParams } from './parameters.ts';
 import type { Plan } from './plan.ts';
 import { type Level, NONE, type Policy } from './policy.ts';
+import { faultOfShape } from './policy-check.ts';
 import { believedRates, trueRates } from './rates.ts';
 import { CompletionQueue } from './structures/completion-queue.ts';
 import { resized } from './structures/resized.ts';
@@ -116,9 +116,9 @@ export class Engine {
    * emptying. Arrivals end early, for a task that is starved, once the run has doubled or no more tasks would fit.
    */
   private admitUntilMeasuredHaveStarted(): void {
-    const mostWaiting = backlogLimit(this.params.replicas) - BATCH;
+    const maxWaiting = backlogLimit(this.params.replicas) - BATCH;
     for (let left = this.warmup + this.params.tasks; left > 0; left -= BATCH) {
-      if (this.statistics.isComplete() || this.waiting > mostWaiting) return;
+      if (this.statistics.isComplete() || this.waiting > maxWaiting) return;
       this.admit(Math.min(BATCH, left), UNMEASURED_TASK);
     }
   }

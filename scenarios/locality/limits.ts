@@ -8,10 +8,10 @@ export const LIMITS = {
   warmup: 2_000_000_000,
   tasks: 100_000_000,
   // A PANDAS score is up to backlog / (believed rate)². These three keep it within the range of single precision.
-  leastRate: 1e-9,
+  minRate: 1e-9,
   rate: 1e9,
   estimateError: 0.999_999,
-  leastGeometricP: 1e-9,
+  minGeometricP: 1e-9,
   lognormalSigma: 10,
   /** The length of a run in local running times. Up to here the clock resolves a ten-thousandth of one. */
   horizon: 1e12,

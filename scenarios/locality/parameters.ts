@@ -2,13 +2,13 @@ import { z } from '../kernel/index.ts';
 import { LIMITS } from './limits.ts';
 import { policies } from './policies/index.ts';
 import { localityPolicy, type PolicyParams } from './policy.ts';
-import { TIE_BREAKS } from './structures/ballot.ts';
+import { TIE_BREAKS } from './structures/arg-min.ts';
 
 export const TIME_UNIT = 'time units';
 export const RATE_UNIT = 'tasks per time unit';
 
 const count = (least: number, most: number): z.ZodNumber => z.number().int().min(least).max(most);
-const rate = z.number().min(LIMITS.leastRate).max(LIMITS.rate);
+const rate = z.number().min(LIMITS.minRate).max(LIMITS.rate);
 
 export const parameters = z.object({
   policy: localityPolicy.parameter(policies, 'balanced-pandas').describe('the scheduler'),
@@ -53,7 +53,7 @@ export const parameters = z.object({
     .meta({ title: 'task size distribution' }),
   geometricP: z
     .number()
-    .min(LIMITS.leastGeometricP)
+    .min(LIMITS.minGeometricP)
     .max(1)
     .default(0.5)
     .describe('geometric sizes: the length of a step, and the chance of finishing in each')

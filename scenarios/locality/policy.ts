@@ -1,5 +1,5 @@
 import { policyKind, type Stream } from '../kernel/index.ts';
-import type { TieBreak } from './structures/ballot.ts';
+import type { TieBreak } from './structures/arg-min.ts';
 
 export { LEVELS, LOCAL, NONE, RACK, REMOTE } from './constants.ts';
 

@@ -1,4 +1,4 @@
-import { clusterOf, lwrEgs, MOST_LIVE_TASKS } from '../engines/cluster/index.ts';
+import { clusterOf, lwrEgs, MAX_LIVE_TASKS } from '../engines/cluster/index.ts';
 import type { CheckContext } from '../kernel/index.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { fixedMetrics } from './fixed-metrics.ts';
@@ -6,9 +6,9 @@ import { DEFAULT_JOBS, type MapReduceParameters } from './parameters.ts';
 import { sizeOf } from './workloads/size.ts';
 import { traceOf } from './workloads/trace-file.ts';
 
-const MOST_TASKS = 20_000_000;
-const MOST_LWR_COMPARISONS = 5e9;
-const MOST_LWR_ROWS = 1e9;
+const MAX_TASKS = 20_000_000;
+const MAX_LWR_COMPARISONS = 5e9;
+const MAX_LWR_ROWS = 1e9;
 
 type Context = CheckContext<MapReduceParameters>;
 
@@ -64,17 +64,17 @@ export function check(context: Context): void {
   const { jobs, tasks, largestJobTasks, lastArrival } = sizeOf(params);
   const tooLarge = (fault: string): never =>
     refuse(`${fault}. ${SIZE_REMEDIES[params.workload]}`, ...SIZE_PARAMETERS[params.workload]);
-  if (largestJobTasks > MOST_LIVE_TASKS) {
-    tooLarge(`one job can have ${largestJobTasks} tasks, and the limit is ${MOST_LIVE_TASKS}`);
+  if (largestJobTasks > MAX_LIVE_TASKS) {
+    tooLarge(`one job can have ${largestJobTasks} tasks, and the limit is ${MAX_LIVE_TASKS}`);
   }
-  if (tasks > MOST_TASKS) tooLarge(`a replication has about ${tasks} tasks, and the limit is ${MOST_TASKS}`);
+  if (tasks > MAX_TASKS) tooLarge(`a replication has about ${tasks} tasks, and the limit is ${MAX_TASKS}`);
   const nodes = cluster.machines.length;
-  if (params.policy === lwrEgs && tasks * nodes > MOST_LWR_COMPARISONS) {
+  if (params.policy === lwrEgs && tasks * nodes > MAX_LWR_COMPARISONS) {
     tooLarge(`lwr-egs would weigh about ${tasks} tasks on ${nodes} nodes each, and the limit is 5e9 pairs`);
   }
   // A job takes three predictions: two when its maps are ready, and one for its reducers.
   const rows = 3 * jobs * Math.min(jobs, params.lwrHistory);
-  if (params.policy === lwrEgs && rows > MOST_LWR_ROWS) {
+  if (params.policy === lwrEgs && rows > MAX_LWR_ROWS) {
     refuse(
       `lwr-egs would weigh up to ${rows} rows of history, and the limit is 1e9. Lower lwrHistory or jobs`,
       'lwrHistory',

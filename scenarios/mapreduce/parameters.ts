@@ -1,7 +1,7 @@
 import { clusterParameters, engineParameters, schedulingParameters, seconds } from '../engines/cluster/index.ts';
 import { z } from '../kernel/index.ts';
 import { STRATEGY_NAMES } from './apriori/strategies/index.ts';
-import { MOST_JOBS } from './workloads/swim.ts';
+import { MAX_JOBS } from './workloads/swim.ts';
 import { traceFile } from './workloads/trace-file.ts';
 
 const amount = (value: number, description: string, meta: { title: string; unit?: string }, most = 1e9) =>
@@ -23,7 +23,7 @@ export const parameters = z.object({
   jobs: z
     .int()
     .min(0)
-    .max(MOST_JOBS)
+    .max(MAX_JOBS)
     .default(DEFAULT_JOBS)
     .describe('number of synthetic jobs, or of the first rows of a SWIM workload, where 0 means all')
     .meta({ title: 'jobs' }),

@@ -12,13 +12,13 @@ import { totalOver } from './physical/demands.ts';
 import { planners } from './planners/index.ts';
 import { boundQueryOf, estimatedPlanOf, plannedOf } from './planning.ts';
 import { parseRules } from './rules.ts';
-import { counted, rounded } from './wording.ts';
+import { formatCount, formatNumber } from './wording.ts';
 
 type Context = CheckContext<QueryParameters>;
 type Names = Parameters<Context['refuse']>[1][];
 
 const QUERY: Names = ['sql', 'sqlFile', 'catalogFile', 'query'];
-const MOST_ROWS = 1e24;
+const MAX_ROWS = 1e24;
 
 function refusing<Result>({ refuse }: Context, names: Names, work: () => Result): Result {
   try {
@@ -40,9 +40,9 @@ export function check(context: Context): void {
   const disabled = refusing(context, ['disabledRules'], () => parseRules(params.disabledRules));
   const { pushedDown, estimates } = refusing(context, QUERY, () => boundQueryOf(context));
   const nodes = nodesOf(pushedDown);
-  if (!nodes.every((node) => estimates.unfilteredRows(node) <= MOST_ROWS)) {
+  if (!nodes.every((node) => estimates.unfilteredRows(node) <= MAX_ROWS)) {
     refuse(
-      `a table or a join has more than ${MOST_ROWS} rows, the limit. Lower scaleFactor, or check the keys of the joins`,
+      `a table or a join has more than ${MAX_ROWS} rows, the limit. Lower scaleFactor, or check the keys of the joins`,
       'scaleFactor',
       ...QUERY,
     );
@@ -51,14 +51,14 @@ export function check(context: Context): void {
   const planned = refusing(context, QUERY, () => plannedOf(context));
   const plan = refusing(context, QUERY, () => estimatedPlanOf(planned));
   const { stages, broadcastFallbacks } = plan;
-  const leastSeconds = Math.max(
+  const minSeconds = Math.max(
     totalOver(stages, planned.setting, ({ cpu }) => cpu) /
       sum(cluster.machines.map(({ slots, speed }) => slots * speed)),
     totalOver(stages, planned.setting, ({ diskMb }) => diskMb) / sum(cluster.machines.map(({ diskRate }) => diskRate)),
   );
-  if (!(leastSeconds <= params.maxSimSeconds)) {
+  if (!(minSeconds <= params.maxSimSeconds)) {
     refuse(
-      `the query takes this cluster at least ${rounded(leastSeconds)} s, and the limit maxSimSeconds is ` +
+      `the query takes this cluster at least ${formatNumber(minSeconds)} s, and the limit maxSimSeconds is ` +
         `${params.maxSimSeconds}. Lower scaleFactor, add nodes, or raise the limit`,
       'maxSimSeconds',
       'scaleFactor',
@@ -78,7 +78,7 @@ export function check(context: Context): void {
     );
   if (broadcastFallbacks > 0)
     warn(
-      `MAPJOIN names ${counted(broadcastFallbacks, 'input')} estimated at over half of taskMemoryMb, so expect a shuffle instead`,
+      `MAPJOIN names ${formatCount(broadcastFallbacks, 'input')} estimated at over half of taskMemoryMb, so expect a shuffle instead`,
     );
   for (const rule of disabled.filter((name) => !planners[params.planner].rules.includes(name)))
     warn(`${params.planner} has no rule ${rule}, so switching it off changes nothing`);

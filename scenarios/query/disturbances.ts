@@ -26,10 +26,10 @@ const normalTail = (z: number): number =>
   ((Math.sqrt(4 + z * z) - z) / 2) * (exp((-z * z) / 2) / Math.sqrt(2 * Math.PI));
 
 /**
- * The chance that the true rows of `input` lie on the other side of `mostRows` from its estimate. The likeliest way
+ * The chance that the true rows of `input` lie on the other side of `maxRows` from its estimate. The likeliest way
  * there is for the k errors that bear on it to be equal, and their sum is normal with k times the variance of one.
  */
-function chanceOfCrossing({ pushedDown, setting }: Planned, input: Node, mostRows: number, sigma: number): number {
+function chanceOfCrossing({ pushedDown, setting }: Planned, input: Node, maxRows: number, sigma: number): number {
   const estimate = setting.estimates.rows(input);
   const predicates = new Set<string>();
   new Sizes(pushedDown, (predicate) => {
@@ -40,10 +40,10 @@ function chanceOfCrossing({ pushedDown, setting }: Planned, input: Node, mostRow
     (name) => new Sizes(pushedDown, (predicate) => (predicate === name ? 1e-9 : 1)).rows(input) !== estimate,
   );
   if (bearing.length === 0) return 0;
-  const fits = estimate <= mostRows;
+  const fits = estimate <= maxRows;
   const crosses = (z: number): boolean => {
     const factor = exp(((fits ? z : -z) * sigma) / Math.sqrt(bearing.length));
-    return new Sizes(pushedDown, () => factor).rows(input) <= mostRows !== fits;
+    return new Sizes(pushedDown, () => factor).rows(input) <= maxRows !== fits;
   };
   if (!crosses(FARTHEST)) return 0;
   let [low, high] = [0, FARTHEST];
@@ -64,7 +64,7 @@ export function declareDisturbances(
 ): void {
   const { setting } = planned;
   const chances = [...plan.broadcastLimits]
-    .map(([input, mostRows]) => chanceOfCrossing(planned, input, mostRows, params.estimateSigma))
+    .map(([input, maxRows]) => chanceOfCrossing(planned, input, maxRows, params.estimateSigma))
     .filter((chance) => chance > 0);
   if (chances.length > 0) {
     const moved = Object.keys(metrics).filter((name) => !OF_THE_DATA.includes(name));

@@ -3,7 +3,7 @@ import { taskSeconds } from './physical/demands.ts';
 import type { PlannedStage, Purpose } from './physical/stage.ts';
 import { estimatedPlanOf, type Planned } from './planning.ts';
 import { RULES } from './rules.ts';
-import { counted, rounded } from './wording.ts';
+import { formatCount, formatNumber } from './wording.ts';
 
 const WRITES: Record<Purpose, string> = {
   shuffle: 'shuffle',
@@ -19,10 +19,10 @@ function describe(stage: PlannedStage, numberOf: (stage: PlannedStage) => number
   const steps = [
     ...(inputs.some(({ kind }) => kind === 'tree') ? ['combine in a tree, where that halves the rows'] : []),
     ...operators,
-    `${WRITES[output.purpose]} ${counted(output.rows, 'row')}, ${rounded(outputMb)} MB`,
+    `${WRITES[output.purpose]} ${formatCount(output.rows, 'row')}, ${formatNumber(outputMb)} MB`,
   ];
   return [
-    `Stage ${numberOf(stage)}: job ${job}, ${counted(tasks, 'task')}${after.length > 0 ? `, after ${after.join(' and ')}` : ''}`,
+    `Stage ${numberOf(stage)}: job ${job}, ${formatCount(tasks, 'task')}${after.length > 0 ? `, after ${after.join(' and ')}` : ''}`,
     ...steps.map((step) => `  ${step}`),
   ];
 }
@@ -33,11 +33,11 @@ export function explain(name: string, planned: Planned): string {
   const rules = RULES.filter((rule) => fired.has(rule) || planned.fired.includes(rule));
   const tasks = sum(stages.map((stage) => stage.tasks));
   return [
-    `Plan by ${name}, at the estimated sizes: ${counted(stages[stages.length - 1].job, 'job')}, ` +
-      `${counted(stages.length, 'stage')}, ${counted(tasks, 'task')}, ${rounded(taskSeconds(stages, planned.setting))} task seconds`,
+    `Plan by ${name}, at the estimated sizes: ${formatCount(stages[stages.length - 1].job, 'job')}, ` +
+      `${formatCount(stages.length, 'stage')}, ${formatCount(tasks, 'task')}, ${formatNumber(taskSeconds(stages, planned.setting))} task seconds`,
     `Rules that fired: ${rules.join(', ') || 'none'}`,
     ...(broadcastFallbacks > 0
-      ? [`Too large for memory, and shuffled instead: ${counted(broadcastFallbacks, 'broadcast')}`]
+      ? [`Too large for memory, and shuffled instead: ${formatCount(broadcastFallbacks, 'broadcast')}`]
       : []),
     '',
     ...stages.flatMap((stage) => describe(stage, (other) => stages.indexOf(other) + 1)),

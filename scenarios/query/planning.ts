@@ -84,8 +84,8 @@ export function plannedOf(context: Context): Planned {
 }
 
 /** The stages that the plan has if `sizes` are true. */
-export const compiled = ({ planner, setting, query }: Planned, sizes: Sizes, mostTasks: number): PhysicalPlan =>
-  new planner.Runtime(setting, sizes, mostTasks).compile(query);
+export const compiled = ({ planner, setting, query }: Planned, sizes: Sizes, maxTasks: number): PhysicalPlan =>
+  new planner.Runtime(setting, sizes, maxTasks).compile(query);
 
 export const estimatedPlanOf = (planned: Planned): PhysicalPlan =>
   compiled(planned, planned.setting.estimates, LIMITS.estimatedTasks);

@@ -20,14 +20,14 @@ export type Rule = (typeof RULES)[number];
 
 export const COMMON_RULES: readonly Rule[] = ['predicate-pushdown', 'column-pruning', 'partition-pruning'];
 
-const bare = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
+const normalised = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
 /** The rules in a list such as `pipelining, map-join`. The word `none` names no rule. */
 export function parseRules(list: string): Rule[] {
-  const names = list.split(/[\s,]+/).filter((name) => name !== '' && bare(name) !== 'none');
+  const names = list.split(/[\s,]+/).filter((name) => name !== '' && normalised(name) !== 'none');
   return names.map(
     (name) =>
-      RULES.find((rule) => bare(rule) === bare(name)) ??
+      RULES.find((rule) => normalised(rule) === normalised(name)) ??
       fail(`unknown rule "${shortened(name)}". Choose from: ${RULES.join(', ')}`),
   );
 }

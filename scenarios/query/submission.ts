@@ -3,7 +3,7 @@
 import type { Input, Job, Stage, StageSpec, TaskSpec } from '../engines/cluster/index.ts';
 import { sum } from '../kernel/index.ts';
 import type { QueryParameters } from './parameters.ts';
-import { type Level, mostLevels, treeLevels } from './physical/aggregation-tree.ts';
+import { type Level, maxLevels, treeLevels } from './physical/aggregation-tree.ts';
 import { CYCLES_PER_GC, demandsOf, fetchedMb } from './physical/demands.ts';
 import type { Setting } from './physical/setting.ts';
 import { BYTES_PER_MB, type PlannedStage, type StageInput } from './physical/stage.ts';
@@ -96,7 +96,7 @@ export class Submission {
     this.partials.set(producer, partials);
     let levels: Level[] | undefined;
     let top = partials.stage;
-    for (let left = mostLevels(producer.tasks, treeFanIn); left > 0; left--) {
+    for (let left = maxLevels(producer.tasks, treeFanIn); left > 0; left--) {
       const stage: Stage = this.addStage(`tree ${left} of ${producer.origin}`, {
         name: `tree before ${name}`,
         parents: [top],

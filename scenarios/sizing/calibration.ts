@@ -8,12 +8,12 @@ import { type Profile, type StageProfile, tracedSeconds, tracedTasks } from './p
 import { enlargementNotes, tracedNode } from './traced-node.ts';
 import { percent, stagesNamed } from './wording.ts';
 
-const LARGEST_IO_SCALE = 64;
-const MOST_STEPS = 20;
+const MAX_IO_SCALE = 64;
+const MAX_STEPS = 20;
 /** Of a stage's mean task time. */
 const TOLERANCE = 1e-4;
 /** With fewer tasks, the traced times say too little of their distribution. */
-const FEWEST_TO_RESAMPLE = 10;
+const MIN_TO_RESAMPLE = 10;
 /** A job of many tasks varies less, and costs more to replay. */
 const REPLAYS = { most: 20, least: 3, tasks: 100_000 };
 
@@ -51,8 +51,8 @@ export const memoryLoadOf = (demands: readonly Demands[], { taskMemoryMb }: Plat
  */
 function rootOf(excessAt: (ioScale: number) => number, atZero: number, atLargest: number, tolerance: number): number {
   let kept = { ioScale: 0, excess: atZero };
-  let last = { ioScale: LARGEST_IO_SCALE, excess: atLargest };
-  for (let step = 0; step < MOST_STEPS && Math.abs(last.excess) > tolerance; step++) {
+  let last = { ioScale: MAX_IO_SCALE, excess: atLargest };
+  for (let step = 0; step < MAX_STEPS && Math.abs(last.excess) > tolerance; step++) {
     const ioScale = (kept.ioScale * last.excess - last.ioScale * kept.excess) / (last.excess - kept.excess);
     const excess = excessAt(ioScale);
     kept = excess * last.excess < 0 ? last : { ...kept, excess: kept.excess / 2 };
@@ -66,7 +66,7 @@ function fitStage(stage: StageProfile, modelled: Demands, platform: Platform): S
   const { speed } = platform.cluster.machines[0];
   const mean = sum(stage.taskSeconds) / tasks;
   const ratios = Float64Array.from(stage.taskSeconds, (seconds) => (mean > 0 ? seconds / mean : 1));
-  const noise: Noise = tasks < FEWEST_TO_RESAMPLE ? undefined : (draws) => ratios[draws.integer(tasks)];
+  const noise: Noise = tasks < MIN_TO_RESAMPLE ? undefined : (draws) => ratios[draws.integer(tasks)];
   const working = mean - platform.settings.taskStartup;
   if (working <= 0)
     return { costs: { userCpu: 0, cpuScale: 0, ioScale: 0 }, noise, ...(working < 0 && { misfit: 'start-up' }) };
@@ -82,12 +82,12 @@ function fitStage(stage: StageProfile, modelled: Demands, platform: Platform): S
     const alone = { id: stage.id, parents: [], demands, noise: (_: unknown, task: number) => ratios[task] };
     return runJob([alone], { ...platform, stream: streams(0) }).usage.meanAttemptSeconds - mean;
   };
-  const unexplained = -excessAt(LARGEST_IO_SCALE);
+  const unexplained = -excessAt(MAX_IO_SCALE);
   if (unexplained <= 0)
     return { costs: costsAt(rootOf(excessAt, computing - working, -unexplained, TOLERANCE * mean)), noise };
   // Time that neither counter explains, such as that of Python workers, must not drop out of the job.
   return {
-    costs: { ...costsAt(LARGEST_IO_SCALE), userCpu: userCpu + tasks * unexplained * speed },
+    costs: { ...costsAt(MAX_IO_SCALE), userCpu: userCpu + tasks * unexplained * speed },
     noise,
     misfit: 'too fast',
   };
@@ -107,7 +107,7 @@ function warningsOf(profile: Profile, fits: readonly StageFit[]): string[] {
     ),
     ...about(
       (_, { misfit }) => misfit === 'too fast',
-      `CPU and ${LARGEST_IO_SCALE} times the disk and network traffic do not explain the task times. The rest is counted as CPU, and so grows with the data`,
+      `CPU and ${MAX_IO_SCALE} times the disk and network traffic do not explain the task times. The rest is counted as CPU, and so grows with the data`,
     ),
     ...about((_, { misfit }) => misfit === 'start-up', 'tasks took less than taskStartup. Lower it'),
   ];

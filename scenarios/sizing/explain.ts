@@ -4,7 +4,7 @@ import { type Profile, tracedTasks } from './profile.ts';
 import type { WhatIf } from './what-if.ts';
 import { listed } from './wording.ts';
 
-const MOST_STAGES_SHOWN = 200;
+const MAX_STAGES_SHOWN = 200;
 
 export function describeProfile(profile: Profile): string {
   const { kind, jobId, stages, sourceNodes, sourceSlots, spanSeconds } = profile;
@@ -15,7 +15,7 @@ export function describeProfile(profile: Profile): string {
 }
 
 export function explain(params: Parameters, { profile, calibration, platform, stages }: WhatIf): string {
-  const rows = stages.slice(0, MOST_STAGES_SHOWN).map(({ id, parents, demands }, index) => {
+  const rows = stages.slice(0, MAX_STAGES_SHOWN).map(({ id, parents, demands }, index) => {
     const { taskSeconds } = profile.stages[index];
     const amounts = [demands.cpu, demands.diskMb, demands.netMb + demands.blockMb + demands.shuffleInMb];
     return [

@@ -4,7 +4,7 @@ import { BUNDLED_NODE_TYPES, type NodeType, nodeTypeNamed } from '../engines/clu
 import { defaultsOf, defineFit, type FitContext, rounded, z } from '../kernel/index.ts';
 import { describeProfile } from './explain.ts';
 import { parameters } from './parameters.ts';
-import { MOST_TASKS, type Profile, serialStages, tracedSeconds, tracedTasks } from './profile.ts';
+import { MAX_TASKS, type Profile, serialStages, tracedSeconds, tracedTasks } from './profile.ts';
 import { readProfile } from './readers/index.ts';
 import { JOIN_THE_PARTS } from './readers/spark.ts';
 import { searchSpace } from './search-space.ts';
@@ -119,9 +119,9 @@ export const fit = defineFit({
     const profile = await readProfile(files[0], options.jobId);
     const { dataScale } = options;
     const tasks = Math.ceil(tracedTasks(profile) * dataScale);
-    if (tasks > MOST_TASKS)
+    if (tasks > MAX_TASKS)
       refuse(
-        `at dataScale ${dataScale} the job has about ${tasks} tasks, and the limit is ${MOST_TASKS}. Lower dataScale.`,
+        `at dataScale ${dataScale} the job has about ${tasks} tasks, and the limit is ${MAX_TASKS}. Lower dataScale.`,
       );
     const { deadline, jobStartup, notes: timingNotes } = timingOf(profile, context);
     const { source, candidates, nodeTypesFile, notes: marketNotes } = await marketOf(profile, context);

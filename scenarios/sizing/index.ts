@@ -1,6 +1,5 @@
 import { rent, unitLognormal } from '../engines/cluster/index.ts';
 import { defineScenario } from '../kernel/index.ts';
-import { cautionsOf } from './cautions.ts';
 import { declareDisturbances } from './disturbances.ts';
 import { explain } from './explain.ts';
 import { fit } from './fit.ts';
@@ -8,6 +7,7 @@ import { fixedMetrics } from './fixed-metrics.ts';
 import { runJob } from './job-model.ts';
 import { parameters } from './parameters.ts';
 import { countsNodeHours, isUnpriced } from './stand-in.ts';
+import { warningsOf } from './warnings.ts';
 import { whatIfOf } from './what-if.ts';
 
 function raise(message: string): never {
@@ -75,7 +75,7 @@ export default defineScenario({
           'and use the metric nodeHours in place of cost. If 1 is its real price, rename the type',
         'nodeTypesFile',
       );
-    for (const caution of cautionsOf(params, whatIf)) warn(caution);
+    for (const warning of warningsOf(params, whatIf)) warn(warning);
     fixed(...fixedMetrics(params, whatIf));
     declareDisturbances(context, whatIf);
   },

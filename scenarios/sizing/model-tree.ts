@@ -2,7 +2,7 @@
 import { sum } from '../kernel/index.ts';
 import { type Example, fitLinear, type LinearModel } from './least-squares.ts';
 
-const FEWEST_ROWS = 4;
+const MIN_ROWS = 4;
 /** A node whose deviation is under this share of the root's is not split. */
 const SETTLED_SHARE = 0.05;
 /** Noise makes splits peel off a few rows at a time, which would take quadratic time. */
@@ -46,7 +46,7 @@ function bestCut(examples: readonly Example[], deviation: number): Cut | undefin
     const targets = sorted.map(({ y }) => y);
     const fromBelow = runningDeviations(targets);
     const fromAbove = runningDeviations(targets.toReversed());
-    for (let below = FEWEST_ROWS; below <= count - FEWEST_ROWS; below++) {
+    for (let below = MIN_ROWS; below <= count - MIN_ROWS; below++) {
       const threshold = (sorted[below - 1].x[feature] + sorted[below].x[feature]) / 2;
       const weighted = below * fromBelow[below - 1] + (count - below) * fromAbove[count - below - 1];
       if (weighted >= least || threshold >= sorted[below].x[feature]) continue;

@@ -1,6 +1,6 @@
-import { catalogueParameters, engineParameters, MOST_NODES, seconds } from '../engines/cluster/index.ts';
+import { catalogueParameters, engineParameters, MAX_NODES, seconds } from '../engines/cluster/index.ts';
 import { defaultsOf, file, z } from '../kernel/index.ts';
-import { HADOOP_DEFAULTS, MOST_TASKS } from './profile.ts';
+import { HADOOP_DEFAULTS, MAX_TASKS } from './profile.ts';
 import { readProfile } from './readers/index.ts';
 import { readTraining } from './readers/training.ts';
 
@@ -44,7 +44,7 @@ export const parameters = z.object({
     .default('m1.large')
     .describe("the catalogue's entry for the nodes to rent")
     .meta({ title: 'node type' }),
-  nodes: z.int().min(1).max(MOST_NODES).default(10).describe('how many nodes to rent').meta({ title: 'nodes' }),
+  nodes: z.int().min(1).max(MAX_NODES).default(10).describe('how many nodes to rent').meta({ title: 'nodes' }),
   slotsPerNode: z
     .int()
     .min(0)
@@ -54,7 +54,7 @@ export const parameters = z.object({
   reducers: z
     .int()
     .min(RULE_OF_THUMB)
-    .max(MOST_TASKS)
+    .max(MAX_TASKS)
     .default(0)
     .describe("tasks of each stage that reads a shuffle; 0 means as traced, and -1 means 0.9 of the cluster's slots")
     .meta({ title: 'reducers' }),

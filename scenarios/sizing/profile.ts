@@ -45,8 +45,8 @@ export interface Profile {
 export const HADOOP_DEFAULTS: SortSettings = { sortMb: 100, sortFactor: 10, compress: false };
 export const BYTES_PER_MB = 1e6;
 
-export const MOST_TASKS = 2_000_000;
-export const MOST_STAGES = 50_000;
+export const MAX_TASKS = 2_000_000;
+export const MAX_STAGES = 50_000;
 
 export const readsShuffle = ({ shuffleReadMb }: StageProfile): boolean => shuffleReadMb > 0;
 

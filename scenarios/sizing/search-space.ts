@@ -1,12 +1,12 @@
 /** The designs among which a fitted study chooses. */
-import { MOST_NODES, type NodeType } from '../engines/cluster/index.ts';
+import { MAX_NODES, type NodeType } from '../engines/cluster/index.ts';
 import { RULE_OF_THUMB } from './parameters.ts';
-import { MOST_TASKS, type Profile, readsShuffle, serialStages, sorts, tracedSeconds, tracedTasks } from './profile.ts';
+import { MAX_TASKS, type Profile, readsShuffle, serialStages, sorts, tracedSeconds, tracedTasks } from './profile.ts';
 import { largestSortMb } from './what-if.ts';
 
 /** The largest cluster has this many times the slots that perfect packing would need. */
 const HEADROOM = 3;
-const MOST_RUNGS = 40;
+const MAX_NODE_COUNTS = 40;
 
 export interface Question {
   readonly profile: Profile;
@@ -19,12 +19,12 @@ export interface Question {
 
 const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
 
-/** Every count at first, then steps of a constant share, as small as allows `MOST_RUNGS` of them. */
+/** Every count at first, then steps of a constant share, as small as allows `MAX_NODE_COUNTS` of them. */
 function ladder(from: number, to: number): number[] {
   for (let step = 0.02; ; step += 0.01) {
     const rungs = [from];
     for (let rung = from; rung < to; rungs.push(rung)) rung = Math.min(to, rung + Math.ceil(rung * step));
-    if (rungs.length <= MOST_RUNGS) return rungs;
+    if (rungs.length <= MAX_NODE_COUNTS) return rungs;
   }
 }
 
@@ -38,7 +38,7 @@ function nodeCounts({ profile, source, candidates, dataScale, seconds }: Questio
       source.netRate / type.netRate,
     ].map((ratio) => (ratio * busySlots) / profile.sourceSlots),
   );
-  const useful = Math.min(MOST_NODES, Math.ceil(2 * tracedTasks(profile) * Math.max(1, dataScale)));
+  const useful = Math.min(MAX_NODES, Math.ceil(2 * tracedTasks(profile) * Math.max(1, dataScale)));
   const most = Math.min(useful, Math.max(4, Math.ceil(HEADROOM * Math.max(...needs))));
   return ladder(Math.max(1, Math.floor(Math.min(most, ...needs) / HEADROOM)), most);
 }
@@ -54,7 +54,7 @@ function slotCounts({ profile, candidates }: Question): number[] {
 function reducerCounts({ profile, dataScale }: Question): number[] {
   const traced = ascending(profile.stages.filter(readsShuffle).map(({ taskSeconds }) => taskSeconds.length));
   const most = traced[traced.length - 1];
-  const scaled = ascending([0.5, 1, 2, 4].map((factor) => Math.min(MOST_TASKS, Math.ceil(factor * most * dataScale))));
+  const scaled = ascending([0.5, 1, 2, 4].map((factor) => Math.min(MAX_TASKS, Math.ceil(factor * most * dataScale))));
   return [RULE_OF_THUMB, ...(traced.length === 1 && scaled.includes(most) ? [] : [0]), ...scaled];
 }
 

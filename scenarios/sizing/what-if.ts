@@ -7,7 +7,7 @@ import { type Calibration, calibrate, memoryLoadOf } from './calibration.ts';
 import { type Demands, modelledDemands, withCosts } from './demands.ts';
 import { type Platform, platformOf, type StageModel } from './job-model.ts';
 import { type Parameters, type Refuse, RULE_OF_THUMB } from './parameters.ts';
-import { MOST_TASKS, type Profile, sorts } from './profile.ts';
+import { MAX_TASKS, type Profile, sorts } from './profile.ts';
 import { roundedUp } from './spills.ts';
 import { fitTransfer, type Transferred, transferred } from './transfer.ts';
 
@@ -102,9 +102,9 @@ export function whatIfOf(context: Context, refuse: Refuse): WhatIf {
   const copies = Math.max(cluster.copies, Math.min(params.replicas, profile.sourceNodes));
   const modelled = modelledDemands(profile, { ...params, reducers, taskMemoryMb, copies });
   const tasks = sum(modelled.map((demands) => demands.tasks));
-  if (tasks > MOST_TASKS)
+  if (tasks > MAX_TASKS)
     refuse(
-      `the job would have ${tasks} tasks, and the limit is ${MOST_TASKS}. Raise splitFactor, or lower dataScale or reducers`,
+      `the job would have ${tasks} tasks, and the limit is ${MAX_TASKS}. Raise splitFactor, or lower dataScale or reducers`,
       'dataScale',
       'splitFactor',
       'reducers',

@@ -67,8 +67,8 @@ export class MirroredPair {
     this.interval = interval;
     this.marks = marks;
     this.saved = 0;
-    this.enlist(original, task, 0);
-    this.enlist(mirror, task, mirrorStart);
+    this.startCopy(original, task, 0);
+    this.startCopy(mirror, task, mirrorStart);
     for (;;) {
       // At one instant, ends of phases come before failures, and then the original before the mirror.
       const ending = mirror.phaseEnd < original.phaseEnd ? mirror : original;
@@ -79,7 +79,7 @@ export class MirroredPair {
     }
   }
 
-  private enlist(copy: Copy, task: number, start: number): void {
+  private startCopy(copy: Copy, task: number, start: number): void {
     copy.phase = WAITING;
     copy.phaseEnd = start;
     copy.nextFailure = start + copy.gaps.first(task);

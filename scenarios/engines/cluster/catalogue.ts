@@ -1,9 +1,9 @@
 import { type InputFile, z } from '../../kernel/index.ts';
 import bundled from './node-types.json' with { type: 'json' };
 
-export const MOST_CORES = 1024;
-export const MOST_NODES = 100_000;
-const MOST_TYPES = 10_000;
+export const MAX_CORES = 1024;
+export const MAX_NODES = 100_000;
+const MAX_TYPES = 10_000;
 
 /** Rates are in MB/s, and `speed` in Gc/s per core. */
 export interface NodeType {
@@ -33,7 +33,7 @@ const catalogue = z
   .array(
     z.strictObject({
       name: z.string().trim().min(1).max(200),
-      cores: z.int().min(1).max(MOST_CORES),
+      cores: z.int().min(1).max(MAX_CORES),
       speed: rate,
       memoryMb: rate,
       diskRate: rate,
@@ -45,7 +45,7 @@ const catalogue = z
     }),
   )
   .min(1)
-  .max(MOST_TYPES);
+  .max(MAX_TYPES);
 
 export async function readNodeTypes(input: InputFile): Promise<readonly NodeType[]> {
   const { data, lineOf } = await input.json(catalogue);
@@ -96,6 +96,6 @@ export function parseCluster(
     return { type: nodeTypeNamed(entry.slice(0, colon).trim(), types, refuse), count: Number(count) };
   });
   const nodes = groups.reduce((sum, { count }) => sum + count, 0);
-  if (nodes < 1 || nodes > MOST_NODES) refuse(`cluster has ${nodes} nodes. It needs from 1 to ${MOST_NODES}`);
+  if (nodes < 1 || nodes > MAX_NODES) refuse(`cluster has ${nodes} nodes. It needs from 1 to ${MAX_NODES}`);
   return groups.filter(({ count }) => count > 0);
 }

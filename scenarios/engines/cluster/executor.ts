@@ -1,8 +1,8 @@
 import { EventHeap, type Tracer } from '../../kernel/index.ts';
-import type { Agenda } from './agenda.ts';
 import type { Attempt } from './attempt.ts';
 import { Channels, diskOf, linkOf } from './channels.ts';
 import type { Machine } from './cluster.ts';
+import type { EventCalendar } from './event-calendar.ts';
 import { NONE } from './index-set.ts';
 import { COMPUTING, DOWN, PowerMeter, RUNNING } from './power-meter.ts';
 
@@ -27,7 +27,7 @@ const FIGURES = 8;
  */
 export class Executor {
   private readonly heap = new EventHeap();
-  private readonly agenda: Agenda;
+  private readonly calendar: EventCalendar;
   private readonly machines: readonly Machine[];
   private readonly channels: Channels;
   private readonly meter: PowerMeter;
@@ -39,8 +39,8 @@ export class Executor {
   /** When each attempt's phase began. Only for the trace. */
   private readonly began = new Map<Attempt, number>();
 
-  constructor(agenda: Agenda, machines: readonly Machine[], startup: number, trace: Tracer | undefined) {
-    this.agenda = agenda;
+  constructor(calendar: EventCalendar, machines: readonly Machine[], startup: number, trace: Tracer | undefined) {
+    this.calendar = calendar;
     this.machines = machines;
     this.channels = new Channels(machines.length);
     this.meter = new PowerMeter(machines);
@@ -66,13 +66,13 @@ export class Executor {
     figures[at + NETWORK] = factor * figures[at + TRAFFIC];
     figures[at + DISK] = factor * task.diskMb;
     figures[at + CPU] = (factor * task.cpu) / node.machine.speed;
-    this.meter.change(node.id, RUNNING, 1, this.agenda.now);
+    this.meter.change(node.id, RUNNING, 1, this.calendar.now);
     this.enter(handle, STARTUP);
   }
 
   /** Runs the next event, and gives the attempt that it completed, if any. That one is still to be stopped. */
   runNext(): Attempt | undefined {
-    const { now } = this.agenda;
+    const { now } = this.calendar;
     const id = this.heap.pop();
     const handle = id - 2 * this.machines.length;
     if (handle < 0) {
@@ -91,7 +91,7 @@ export class Executor {
 
   /** Frees what the attempt holds, and counts what it has used. */
   stop(attempt: Attempt, outcome: string): void {
-    const { now } = this.agenda;
+    const { now } = this.calendar;
     const { figures, meter } = this;
     const { node, task, handle } = attempt;
     const { usage } = attempt.stage;
@@ -119,7 +119,7 @@ export class Executor {
 
   /** Tells that a node has failed, or has been repaired. */
   setDown(node: number, down: boolean): void {
-    this.meter.change(node, DOWN, down ? 1 : -1, this.agenda.now);
+    this.meter.change(node, DOWN, down ? 1 : -1, this.calendar.now);
   }
 
   /** The joules drawn until now, when no attempt runs: up to idle power, and above it. */
@@ -129,7 +129,7 @@ export class Executor {
     let dynamic = 0;
     for (let node = 0; node < machines.length; node++) {
       const { diskWatts, netWatts } = machines[node];
-      meter.read(node, this.agenda.now);
+      meter.read(node, this.calendar.now);
       base += meter.baseJoules(node, idleFactor);
       dynamic += meter.cpuJoules(node);
       dynamic += diskWatts * channels.busySeconds(diskOf(node)) + netWatts * channels.busySeconds(linkOf(node));
@@ -154,7 +154,7 @@ export class Executor {
 
   private completesNow(handle: number): boolean {
     const at = handle * FIGURES;
-    return this.figures[at + PHASE_END] === this.agenda.now && this.figures[at + PHASE] === CPU;
+    return this.figures[at + PHASE_END] === this.calendar.now && this.figures[at + PHASE] === CPU;
   }
 
   /** The share of a phase's demand that has been served. */
@@ -162,7 +162,7 @@ export class Executor {
     const { figures } = this;
     const at = handle * FIGURES;
     if (phase !== figures[at + PHASE]) return phase < figures[at + PHASE] ? 1 : 0;
-    const { now } = this.agenda;
+    const { now } = this.calendar;
     const left =
       phase === STARTUP || phase === CPU
         ? figures[at + PHASE_END] - now
@@ -177,7 +177,7 @@ export class Executor {
 
   /** Starts the first phase from `least` on that has work. CPU is never skipped, so every attempt ends in an event. */
   private enter(handle: number, least: number): void {
-    const { now } = this.agenda;
+    const { now } = this.calendar;
     const { figures } = this;
     const at = handle * FIGURES;
     const node = figures[at + NODE] | 0;
@@ -218,7 +218,7 @@ export class Executor {
   }
 
   private tracePhase(handle: number): void {
-    const { now } = this.agenda;
+    const { now } = this.calendar;
     const attempt = this.attempts[handle] as Attempt;
     const began = this.began.get(attempt) ?? attempt.start;
     if (now > began)

@@ -16,8 +16,8 @@
 export type { Attempt } from './attempt.ts';
 export {
   BUNDLED_NODE_TYPES,
-  MOST_CORES,
-  MOST_NODES,
+  MAX_CORES,
+  MAX_NODES,
   type NodeGroup,
   type NodeType,
   nodeTypeNamed,
@@ -35,8 +35,7 @@ export {
 } from './disturbances.ts';
 export { IndexSet } from './index-set.ts';
 export type { Job, Stage } from './job.ts';
-export { MOST_LIVE_TASKS } from './job-tracker.ts';
-export { unitLognormal } from './luck.ts';
+export { MAX_LIVE_TASKS } from './job-tracker.ts';
 export { engineMetrics, measureEngine, unfinishedDrift } from './metrics.ts';
 export type { Node } from './node.ts';
 export { type Outcome, rent } from './outcome.ts';
@@ -54,6 +53,7 @@ export { expectedEnergy, lwrEgs } from './policies/lwr-egs.ts';
 export { mtdls } from './policies/mtdls.ts';
 export { mapreducePolicy, type PolicyContext } from './policies/policy.ts';
 export { type Position, SlotQueues } from './policies/slot-queues.ts';
+export { unitLognormal } from './random-draws.ts';
 export { type ClusterView, fifoScheduler, type Placement, type Scheduler } from './scheduler.ts';
 export { Simulation, type SimulationOptions } from './simulation.ts';
 export type { Input, JobSpec, StageSpec, TaskSpec } from './specs.ts';

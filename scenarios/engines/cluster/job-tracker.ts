@@ -1,26 +1,26 @@
 import { Fifo } from '../../kernel/index.ts';
-import type { Agenda } from './agenda.ts';
 import type { Cluster } from './cluster.ts';
+import type { EventCalendar } from './event-calendar.ts';
 import type { GuardedScheduler } from './guarded-scheduler.ts';
 import { IndexSet } from './index-set.ts';
 import { Job, type Stage } from './job.ts';
 import { Lineage, type Recomputer } from './lineage.ts';
-import type { Luck } from './luck.ts';
 import { PendingTasks } from './pending-tasks.ts';
+import type { RandomDraws } from './random-draws.ts';
 import type { JobSpec, TaskSpec } from './specs.ts';
 import type { Task, TaskState } from './task.ts';
 import { TaskBuilder } from './task-builder.ts';
 
 /** The tasks of the jobs that are in the cluster at one time. Each takes about 0.3 kB. */
-export const MOST_LIVE_TASKS = 2_000_000;
+export const MAX_LIVE_TASKS = 2_000_000;
 
 const isPending = ({ state }: Task): boolean => state === 'pending';
 
 /** What the tracker needs of the simulation around it. */
-export interface Surroundings {
-  readonly agenda: Agenda;
+export interface TrackerContext {
+  readonly calendar: EventCalendar;
   readonly cluster: Cluster;
-  readonly luck: Luck;
+  readonly randomDraws: RandomDraws;
   readonly jobStartup: number;
   readonly deadlineSlack: number;
   scheduler(): GuardedScheduler;
@@ -35,8 +35,8 @@ export class JobTracker implements Recomputer {
   /** Submitted and not ended. */
   unfinishedJobs = 0;
   pendingTasks = 0;
-  private readonly around: Surroundings;
-  private readonly agenda: Agenda;
+  private readonly context: TrackerContext;
+  private readonly calendar: EventCalendar;
   private readonly builder: TaskBuilder;
   private readonly lineage = new Lineage(this);
   private readonly stagesWithNews = new Fifo<Stage>();
@@ -45,16 +45,16 @@ export class JobTracker implements Recomputer {
   private arriving = false;
   private liveTasks = 0;
 
-  constructor(around: Surroundings) {
-    this.around = around;
-    this.agenda = around.agenda;
-    this.builder = new TaskBuilder(around.cluster, around.luck);
+  constructor(context: TrackerContext) {
+    this.context = context;
+    this.calendar = context.calendar;
+    this.builder = new TaskBuilder(context.cluster, context.randomDraws);
   }
 
   submit(spec: JobSpec): void {
     this.unfinishedJobs++;
-    this.agenda.at(spec.arrival, () => {
-      const deadline = spec.deadline ?? spec.arrival + this.around.deadlineSlack * this.around.jobStartup;
+    this.calendar.at(spec.arrival, () => {
+      const deadline = spec.deadline ?? spec.arrival + this.context.deadlineSlack * this.context.jobStartup;
       const job = new Job(this.jobs.length, spec, deadline, this.adopt);
       this.jobs.push(job);
       this.arriving = true;
@@ -68,10 +68,13 @@ export class JobTracker implements Recomputer {
   announce(): void {
     while (this.stagesWithNews.size > 0) {
       const stage = this.stagesWithNews.shift();
-      const { news = [] } = stage;
-      const pending = news instanceof Set ? [...news].filter(isPending).sort((a, b) => a.index - b.index) : news;
-      stage.news = undefined;
-      if (pending.length > 0) this.around.scheduler().pending(pending);
+      const { newlyPending = [] } = stage;
+      const pending =
+        newlyPending instanceof Set
+          ? [...newlyPending].filter(isPending).sort((a, b) => a.index - b.index)
+          : newlyPending;
+      stage.newlyPending = undefined;
+      if (pending.length > 0) this.context.scheduler().pending(pending);
     }
   }
 
@@ -95,7 +98,7 @@ export class JobTracker implements Recomputer {
     this.close(task);
   }
 
-  struck(task: Task, detectedAt: number): void {
+  failed(task: Task, detectedAt: number): void {
     this.detectedAt.set(task, detectedAt);
   }
 
@@ -105,11 +108,11 @@ export class JobTracker implements Recomputer {
 
   /** Makes a lost task pending, if its failure has been detected. */
   retry(task: Task): void {
-    if (task.state !== 'lost' || (this.detectedAt.get(task) ?? 0) > this.agenda.now) return;
+    if (task.state !== 'lost' || (this.detectedAt.get(task) ?? 0) > this.calendar.now) return;
     this.lineage.setReading(task, true);
     this.setState(task, 'pending');
-    const known = task.stage.news;
-    this.setNews(task.stage, (known instanceof Set ? known : new Set(known)).add(task));
+    const known = task.stage.newlyPending;
+    this.setNewlyPending(task.stage, (known instanceof Set ? known : new Set(known)).add(task));
   }
 
   reopen(task: Task): void {
@@ -119,13 +122,13 @@ export class JobTracker implements Recomputer {
   }
 
   withdraw(task: Task): void {
-    this.around.killAttempts(task);
+    this.context.killAttempts(task);
     this.close(task);
   }
 
-  private setNews(stage: Stage, news: Stage['news']): void {
-    if (stage.news === undefined) this.stagesWithNews.push(stage);
-    stage.news = news;
+  private setNewlyPending(stage: Stage, newlyPending: Stage['newlyPending']): void {
+    if (stage.newlyPending === undefined) this.stagesWithNews.push(stage);
+    stage.newlyPending = newlyPending;
   }
 
   private close(task: Task): void {
@@ -140,13 +143,13 @@ export class JobTracker implements Recomputer {
   private readonly adopt = (stage: Stage): void => {
     const { spec, job } = stage;
     const parents = spec.parents ?? [];
-    this.around.luck.key(stage);
+    this.context.randomDraws.key(stage);
     if (typeof spec.tasks !== 'function') this.build(stage, spec.tasks);
     // Until it is ready, it needs all that it may come to read.
     const needs = typeof spec.tasks === 'function' ? parents : stage.sources;
     for (const source of needs) this.lineage.changeReaders(source, 1);
-    const delay = spec.delay ?? (this.arriving && parents.length === 0 ? this.around.jobStartup : 0);
-    stage.begin = () => this.agenda.at(this.agenda.now + delay, () => this.makeReady(stage, needs));
+    const delay = spec.delay ?? (this.arriving && parents.length === 0 ? this.context.jobStartup : 0);
+    stage.begin = () => this.calendar.at(this.calendar.now + delay, () => this.makeReady(stage, needs));
     for (const parent of parents) {
       if (parent.job !== job) throw new Error(`${stage.name} of ${job.name} has a parent in another job`);
       if (parent.ended) continue;
@@ -159,18 +162,18 @@ export class JobTracker implements Recomputer {
 
   private build(stage: Stage, specs: readonly TaskSpec[]): void {
     this.liveTasks += specs.length;
-    if (this.liveTasks > MOST_LIVE_TASKS) {
+    if (this.liveTasks > MAX_LIVE_TASKS) {
       throw new RangeError(
-        `the unfinished jobs have ${this.liveTasks} tasks at ${Math.round(this.agenda.now)} s, and the limit is ` +
-          `${MOST_LIVE_TASKS}. Use less data, larger blocks or more nodes`,
+        `the unfinished jobs have ${this.liveTasks} tasks at ${Math.round(this.calendar.now)} s, and the limit is ` +
+          `${MAX_LIVE_TASKS}. Use less data, larger blocks or more nodes`,
       );
     }
-    this.builder.build(stage, specs, this.around.scheduler());
-    if (stage.job.spec.deadline === undefined) stage.job.deadline += this.around.deadlineSlack * stage.idealSeconds;
+    this.builder.build(stage, specs, this.context.scheduler());
+    if (stage.job.spec.deadline === undefined) stage.job.deadline += this.context.deadlineSlack * stage.idealSeconds;
   }
 
   private makeReady(stage: Stage, needs: readonly Stage[]): void {
-    stage.readyAt = this.agenda.now;
+    stage.readyAt = this.calendar.now;
     if (typeof stage.spec.tasks === 'function') this.build(stage, stage.spec.tasks());
     for (const source of stage.sources) {
       if (source.job !== stage.job || !source.ended) {
@@ -179,7 +182,7 @@ export class JobTracker implements Recomputer {
       source.consumers ??= [];
       source.consumers.push(stage);
     }
-    stage.pending = new PendingTasks(stage.tasks, this.around.cluster.machines.length);
+    stage.pending = new PendingTasks(stage.tasks, this.context.cluster.machines.length);
     for (const task of stage.tasks) {
       this.lineage.setReading(task, true);
       task.state = 'pending';
@@ -187,22 +190,22 @@ export class JobTracker implements Recomputer {
     }
     this.pendingTasks += stage.taskCount;
     for (const source of needs) this.lineage.changeReaders(source, -1);
-    this.setNews(stage, stage.tasks);
+    this.setNewlyPending(stage, stage.tasks);
     this.refresh(stage);
     if (stage.taskCount === 0) this.endStage(stage);
   }
 
   private endStage(stage: Stage): void {
     const { job } = stage;
-    stage.endedAt = this.agenda.now;
-    this.around.scheduler().stageEnded(stage);
+    stage.endedAt = this.calendar.now;
+    this.context.scheduler().stageEnded(stage);
     for (const child of stage.children ?? []) if (--child.unendedParents === 0) child.begin?.();
     stage.spec.onEnd?.(stage);
     if (--job.unendedStages === 0) this.endJob(job);
   }
 
   private endJob(job: Job): void {
-    job.endedAt = this.agenda.now;
+    job.endedAt = this.calendar.now;
     this.unfinishedJobs--;
     job.spec.onEnd?.(job);
     for (const stage of job.stages) {
@@ -226,6 +229,6 @@ export class JobTracker implements Recomputer {
     else runnableStages.splice(runnableStages.findLastIndex(({ index }) => index < stage.index) + 1, 0, stage);
     if (runnableStages.length > 0) this.runnable.add(job.id);
     else this.runnable.delete(job.id);
-    this.around.scheduler().jobChanged(job);
+    this.context.scheduler().jobChanged(job);
   }
 }

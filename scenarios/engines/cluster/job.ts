@@ -42,7 +42,7 @@ export class Stage {
   blocks = NO_BLOCKS;
   unfinished = 0;
   /** Tasks that have become pending since the policy last heard: all at first, and later some. */
-  news: readonly Task[] | Set<Task> | undefined = undefined;
+  newlyPending: readonly Task[] | Set<Task> | undefined = undefined;
   unendedParents = 0;
   children: Stage[] | undefined = undefined;
   /** Starts its delay. */

@@ -1,10 +1,10 @@
 import { file, z } from '../../kernel/index.ts';
 import { readNodeTypes } from './catalogue.ts';
 
-const LONGEST = 1e10;
+const MAX_SECONDS = 1e10;
 
-export const seconds = (value: number, title: string, description: string, least = 0) =>
-  z.number().min(least).max(LONGEST).default(value).describe(description).meta({ title, unit: 's' });
+export const seconds = (value: number, title: string, description: string, min = 0) =>
+  z.number().min(min).max(MAX_SECONDS).default(value).describe(description).meta({ title, unit: 's' });
 
 const share = (value: number, title: string, description: string) =>
   z.number().min(0).max(1).default(value).describe(description).meta({ title });

@@ -1,17 +1,17 @@
 import { PolicyGuard, type StreamSource, type Tracer } from '../../kernel/index.ts';
-import { Agenda } from './agenda.ts';
 import { Attempt } from './attempt.ts';
 import type { Cluster } from './cluster.ts';
+import { EventCalendar } from './event-calendar.ts';
 import { Executor } from './executor.ts';
 import { GuardedScheduler } from './guarded-scheduler.ts';
 import { IndexSet, NONE } from './index-set.ts';
 import type { Job } from './job.ts';
 import { JobTracker } from './job-tracker.ts';
-import { Luck } from './luck.ts';
 import { Node } from './node.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { OutputLog } from './output-log.ts';
 import type { EngineSettings } from './parameters.ts';
+import { RandomDraws } from './random-draws.ts';
 import { type ClusterView, fifoScheduler, type Scheduler } from './scheduler.ts';
 import type { JobSpec } from './specs.ts';
 import { Speculator } from './speculation/speculator.ts';
@@ -41,11 +41,11 @@ export class Simulation implements ClusterView {
   ringStart = 0;
   private readonly settings: EngineSettings;
   private readonly trace: Tracer | undefined;
-  private readonly agenda = new Agenda();
+  private readonly calendar = new EventCalendar();
   /** The ids of the nodes that have a free slot. */
   private readonly free = new IndexSet();
   private readonly outputs = new OutputLog();
-  private readonly luck: Luck;
+  private readonly randomDraws: RandomDraws;
   private readonly executor: Executor;
   private readonly tracker: JobTracker;
   private readonly speculator: Speculator | undefined;
@@ -55,19 +55,19 @@ export class Simulation implements ClusterView {
   constructor(options: SimulationOptions) {
     const { cluster, settings, stream, trace, scheduler, runFactor = 1, deadlineSlack = 2 } = options;
     if (cluster.slots === 0) throw new RangeError(`a task of ${settings.taskMemoryMb} MB fits no node`);
-    const { agenda } = this;
+    const { calendar } = this;
     this.cluster = cluster;
     this.settings = settings;
     this.trace = trace;
     this.nodes = cluster.machines.map((machine, id) => new Node(id, machine));
     this.liveNodes = this.nodes.length;
     for (const node of this.nodes) if (node.hasFreeSlot) this.free.add(node.id);
-    this.luck = new Luck(stream, settings, runFactor);
-    this.executor = new Executor(agenda, cluster.machines, settings.taskStartup, trace);
+    this.randomDraws = new RandomDraws(stream, settings, runFactor);
+    this.executor = new Executor(calendar, cluster.machines, settings.taskStartup, trace);
     this.tracker = new JobTracker({
-      agenda,
+      calendar,
       cluster,
-      luck: this.luck,
+      randomDraws: this.randomDraws,
       jobStartup: settings.jobStartup,
       deadlineSlack,
       scheduler: () => this.scheduler,
@@ -76,14 +76,14 @@ export class Simulation implements ClusterView {
     this.speculator =
       settings.speculation === 'none'
         ? undefined
-        : new Speculator(this, agenda, settings, ({ task }, node) => this.launch(task, node, node.freeSlot));
-    const guard = new PolicyGuard('policy', options.policyName ?? (scheduler ? 'unnamed' : 'fifo'), () => agenda.now);
+        : new Speculator(this, calendar, settings, ({ task }, node) => this.launch(task, node, node.freeSlot));
+    const guard = new PolicyGuard('policy', options.policyName ?? (scheduler ? 'unnamed' : 'fifo'), () => calendar.now);
     this.scheduler = new GuardedScheduler(() => (scheduler ?? fifoScheduler)(this), guard, this.nodes);
     if (settings.nodeMtbf > 0) for (const node of this.nodes) this.planFailure(node, 0);
   }
 
   get now(): number {
-    return this.agenda.now;
+    return this.calendar.now;
   }
 
   get runnableJobs(): number {
@@ -102,7 +102,7 @@ export class Simulation implements ClusterView {
 
   wakeAt(time: number): void {
     if (!(time > this.now)) throw new RangeError(`wakeAt(time) needs a time after now (${this.now}), not ${time}`);
-    this.agenda.at(time, nothing);
+    this.calendar.at(time, nothing);
   }
 
   progress(attempt: Attempt): number {
@@ -116,17 +116,17 @@ export class Simulation implements ClusterView {
 
   /** Runs until the last job ends, or to `maxSimSeconds`. */
   run(): Outcome {
-    const { agenda, executor, tracker, settings } = this;
+    const { calendar, executor, tracker, settings } = this;
     while (tracker.unfinishedJobs > 0) {
-      const now = Math.min(executor.nextTime, agenda.nextTime, this.nextHeartbeat());
+      const now = Math.min(executor.nextTime, calendar.nextTime, this.nextHeartbeat());
       if (now === Infinity) this.scheduler.failAsStalled(tracker.pendingTasks);
-      agenda.now = Math.min(now, settings.maxSimSeconds);
+      calendar.now = Math.min(now, settings.maxSimSeconds);
       if (now > settings.maxSimSeconds) break;
       while (executor.nextTime === now) {
         const completed = executor.runNext();
         if (completed !== undefined) this.succeed(completed);
       }
-      while (agenda.nextTime === now) agenda.runNext();
+      while (calendar.nextTime === now) calendar.runNext();
       this.dispatch();
       if (executor.nextTime > now && this.nextHeartbeat() === now) this.speculator?.beat();
     }
@@ -159,9 +159,9 @@ export class Simulation implements ClusterView {
   private launch(task: Task, node: Node, slot: number): void {
     const { stage, attempt: original } = task;
     const attempt = new Attempt(task, node, slot, this.now, original !== undefined);
-    this.executor.start(attempt, this.luck.factor(task, node.id));
+    this.executor.start(attempt, this.randomDraws.factor(task, node.id));
     node.occupy(attempt);
-    this.agenda.spend(30);
+    this.calendar.spend(30);
     task.attempts++;
     stage.usage.attempts++;
     stage.job.running++;
@@ -222,10 +222,10 @@ export class Simulation implements ClusterView {
   }
 
   private planFailure(node: Node, failures: number): void {
-    const { agenda, settings } = this;
-    agenda.at(agenda.now + this.luck.upTime(node.id, failures), () => {
+    const { calendar, settings } = this;
+    calendar.at(calendar.now + this.randomDraws.upTime(node.id, failures), () => {
       this.fail(node);
-      agenda.at(agenda.now + settings.repairTime, () => {
+      calendar.at(calendar.now + settings.repairTime, () => {
         this.executor.setDown(node.id, false);
         node.up = true;
         this.liveNodes++;
@@ -253,14 +253,14 @@ export class Simulation implements ClusterView {
       died.push(attempt.task);
     }
     const vanished = this.outputs.erase(node, tracker.jobs);
-    const struck = died.concat(vanished);
-    for (const task of struck) tracker.struck(task, detectedAt);
+    const affected = died.concat(vanished);
+    for (const task of affected) tracker.failed(task, detectedAt);
     for (const task of vanished) tracker.outputVanished(task);
-    this.agenda.at(detectedAt, () => {
-      for (const task of struck) tracker.retry(task);
+    this.calendar.at(detectedAt, () => {
+      for (const task of affected) tracker.retry(task);
       if (this.scheduler.policy.nodeLost === undefined) return;
       // Such a policy places the node's share of the backlog again.
-      this.agenda.spend((30 * tracker.pendingTasks) / Math.max(1, this.liveNodes));
+      this.calendar.spend((30 * tracker.pendingTasks) / Math.max(1, this.liveNodes));
       this.scheduler.nodeLost(node);
     });
   }

@@ -4,7 +4,7 @@ import type { GuardedScheduler } from './guarded-scheduler.ts';
 import { IdealTimes } from './ideal-time.ts';
 import { NONE } from './index-set.ts';
 import type { Stage } from './job.ts';
-import type { Luck } from './luck.ts';
+import type { RandomDraws } from './random-draws.ts';
 import type { TaskSpec } from './specs.ts';
 import { Task } from './task.ts';
 
@@ -13,12 +13,12 @@ const readsBlock = ({ hasBlock }: Task): boolean => hasBlock;
 /** Gives a stage its tasks, their blocks and its ideal time. */
 export class TaskBuilder {
   private readonly cluster: Cluster;
-  private readonly luck: Luck;
+  private readonly randomDraws: RandomDraws;
   private readonly idealTimes: IdealTimes;
 
-  constructor(cluster: Cluster, luck: Luck) {
+  constructor(cluster: Cluster, randomDraws: RandomDraws) {
     this.cluster = cluster;
-    this.luck = luck;
+    this.randomDraws = randomDraws;
     this.idealTimes = new IdealTimes(cluster);
   }
 
@@ -54,7 +54,7 @@ export class TaskBuilder {
   private store(task: Task, first: number): void {
     const { copies, machines } = this.cluster;
     const { blocks } = task.stage;
-    const draws = this.luck.ofBlock(task);
+    const draws = this.randomDraws.ofBlock(task);
     const start = task.index * copies;
     blocks[start] = first;
     for (let at = first === NONE ? start : start + 1; at < start + copies; ) {

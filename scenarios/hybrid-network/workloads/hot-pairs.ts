@@ -9,7 +9,7 @@ import { checkPairs, drawPairs, firstNumbers, sizes } from './draws.ts';
 import { plainRackRate, type Workload } from './workload.ts';
 
 /** The most that the second start adds to `warmupJobs`. */
-const MOST_ADDED_JOBS = 100_000;
+const MAX_ADDED_JOBS = 100_000;
 
 const meanGapSec = (params: Params): number =>
   params.flowMb / (params.load * params.racks * networkOf(params).packetRate);
@@ -139,7 +139,7 @@ export const hotPairs: Workload = {
 
   traffic(params, stream, secondStart) {
     const { jobs, warmupJobs } = params;
-    const added = secondStart && !losesCircuits(params) ? Math.min(Math.max(jobs, warmupJobs), MOST_ADDED_JOBS) : 0;
+    const added = secondStart && !losesCircuits(params) ? Math.min(Math.max(jobs, warmupJobs), MAX_ADDED_JOBS) : 0;
     if (warmupJobs + added > 0) return withMargins(params, stream, warmupJobs + added);
     const arrivals = new Arrivals(params, stream, 0, 'forwards');
     const traffic = noTraffic();

@@ -2,7 +2,7 @@ import { type CheckContext, type PrepareContext, type StreamSource, sum } from '
 import { Jobs } from '../jobs.ts';
 import { type Network, networkOf } from '../network.ts';
 import type { Params } from '../parameters.ts';
-import { leastJobSeconds, type Traffic, totalMb } from '../traffic.ts';
+import { minJobSeconds, type Traffic, totalMb } from '../traffic.ts';
 
 /** When jobs would be active if each took its least time. A network with circuits is busy for longer. */
 export interface Activity {
@@ -46,7 +46,7 @@ export const plainRackRate = ({ edgeRate, packetRate, circuitRate, racks }: Netw
 export const HARDWARE = ['racks', 'hostsPerRack', 'hostGbps', 'circuitGbps', 'oversubscription'] as const;
 
 function activityOf(traffic: Traffic, network: Network): Activity {
-  const least = leastJobSeconds(traffic, network, network.edgeRate);
+  const least = minJobSeconds(traffic, network, network.edgeRate);
   const { arrivalSec } = new Jobs(traffic);
   let [gaps, idleSec, busyUntil] = [0, 0, 0];
   for (const job of [...least.keys()].sort((a, b) => arrivalSec[a] - arrivalSec[b])) {
@@ -61,7 +61,7 @@ function activityOf(traffic: Traffic, network: Network): Activity {
 
 export function outlineOf(traffic: Traffic, params: Pick<Params, (typeof HARDWARE)[number]>): Outline {
   const network = networkOf(params);
-  const alone = leastJobSeconds(traffic, network, plainRackRate(network));
+  const alone = minJobSeconds(traffic, network, plainRackRate(network));
   return {
     jobs: traffic.jobs,
     flows: traffic.job.length,

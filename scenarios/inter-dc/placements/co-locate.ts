@@ -1,7 +1,7 @@
 import { PolicyError } from '../../kernel/index.ts';
 import { addedCost, placementPolicy } from './placement.ts';
 
-export const MOST_CO_LOCATED = 12;
+export const MAX_CO_LOCATED = 12;
 /** Costs that differ by less are tied: they are sums of the same terms in another order. */
 const TIE = 1e-12;
 
@@ -13,9 +13,9 @@ export const coLocate = placementPolicy.define({
   name: 'co-locate',
   create(context) {
     const { services, coreSites } = context;
-    if (services.length > MOST_CO_LOCATED) {
+    if (services.length > MAX_CO_LOCATED) {
       throw new PolicyError(
-        `it searches every assignment, so it takes at most ${MOST_CO_LOCATED} services, not ${services.length}. Merge some, or write a placement of your own`,
+        `it searches every assignment, so it takes at most ${MAX_CO_LOCATED} services, not ${services.length}. Merge some, or write a placement of your own`,
       );
     }
     const room = coreSites.map(() => Math.ceil(services.length / coreSites.length));

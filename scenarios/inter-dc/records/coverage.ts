@@ -7,7 +7,7 @@ export interface Window {
   readonly days: number;
 }
 
-const MOST_DAYS = 35;
+const MAX_DAYS = 35;
 /** An hour with less than this share of a typical hour's records holds only strays, or the starts of long flows. */
 const SPARSE = 0.02;
 /** An export may begin and end this many mean gaps between records beyond its outermost ones. */
@@ -52,7 +52,7 @@ export class Coverage {
   /** From midnight UTC if that gives as many days, and otherwise from the middle of the run, whose edges are ragged. */
   wholeDays(): Window {
     const [first, end] = this.longestRun();
-    const days = Math.min(MOST_DAYS, Math.floor((end - first) / SLOTS_PER_DAY));
+    const days = Math.min(MAX_DAYS, Math.floor((end - first) / SLOTS_PER_DAY));
     const latest = end - SLOTS_PER_DAY * days;
     const midnight = SLOTS_PER_DAY * Math.ceil(first / SLOTS_PER_DAY);
     return { firstSlot: midnight <= latest ? midnight : Math.floor((first + latest) / 2), days };

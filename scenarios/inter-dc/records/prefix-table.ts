@@ -1,8 +1,8 @@
 import type { InputFile } from '../../kernel/index.ts';
-import { MOST_SITES, sameName } from '../model.ts';
+import { MAX_SITES, sameName } from '../model.ts';
 import { type Address, CLIENT, parseAddress } from './address.ts';
 
-const MOST_PREFIXES = 100_000;
+const MAX_PREFIXES = 100_000;
 
 const bitOf = (address: Address, bit: number): number => (address[bit >> 4] >> (15 - (bit & 15))) & 1;
 
@@ -33,7 +33,7 @@ export class PrefixTable {
         fault ?? 'the row has more cells than the header, or is cut off. Give one prefix and one site.',
         line,
       );
-    await file.table({ columns: ['prefix', 'site'], mostRows: MOST_PREFIXES, onBadRow }, (row) => {
+    await file.table({ columns: ['prefix', 'site'], mostRows: MAX_PREFIXES, onBadRow }, (row) => {
       fault = this.add(row.text('prefix'), row.text('site'));
       if (fault !== undefined) row.refuse(fault);
     });
@@ -51,7 +51,7 @@ export class PrefixTable {
       return "the site must be a name of up to 100 characters, such as DAX. List only the provider's prefixes.";
     let owner = this.names.findIndex((name) => sameName(name, site));
     if (owner < 0) owner = this.names.push(site) - 1;
-    if (owner === MOST_SITES) return `the table has more than ${MOST_SITES} sites, the limit. Merge some.`;
+    if (owner === MAX_SITES) return `the table has more than ${MAX_SITES} sites, the limit. Merge some.`;
 
     let node = address.length === 2 ? 0 : 1;
     for (let bit = 0; bit < length; bit++) {

@@ -3,7 +3,7 @@ import type { FitContext } from '../../kernel/index.ts';
 import {
   coreSitesOf,
   DEFAULT_MODEL,
-  MOST_SITES,
+  MAX_SITES,
   type Model,
   modelWith,
   sameName,
@@ -51,7 +51,7 @@ function modelFor(names: readonly string[], { options, refuse }: FitContext<Opti
   const model = options.modelFile ?? DEFAULT_MODEL;
   const unknown = names.find((name) => siteNamed(model, name) < 0);
   if (unknown === undefined) return model;
-  if (options.modelFile !== undefined || names.length < 2 || names.length > MOST_SITES)
+  if (options.modelFile !== undefined || names.length < 2 || names.length > MAX_SITES)
     refuse(
       `the site ${unknown} is not among the model's: ${siteNames(model)}. Use one of those, or describe your sites in --set modelFile=FILE.`,
     );

@@ -1,5 +1,5 @@
 import { type ClusterView, localityPolicy, NONE, type Policy, type PolicyContext, RACK } from '../policy.ts';
-import { Ballot } from '../structures/ballot.ts';
+import { ArgMin } from '../structures/arg-min.ts';
 import { IdleServers } from '../structures/idle-servers.ts';
 import { WaitingLists } from '../structures/waiting-lists.ts';
 
@@ -16,7 +16,7 @@ class DelayScheduling implements Policy {
   readonly timers: readonly number[];
   private readonly cluster: ClusterView;
   private readonly idle: IdleServers;
-  private readonly ballot: Ballot;
+  private readonly argMin: ArgMin;
   private readonly lists: WaitingLists;
   private readonly anywhere: number;
 
@@ -24,7 +24,7 @@ class DelayScheduling implements Policy {
     this.timers = [params.rackDelay, params.remoteDelay];
     this.cluster = cluster;
     this.idle = new IdleServers(cluster, random);
-    this.ballot = new Ballot(cluster.racks, random);
+    this.argMin = new ArgMin(cluster.racks, random);
     this.anywhere = cluster.servers + cluster.racks;
     this.lists = new WaitingLists(this.anywhere + 1, 2 * cluster.replicas + 1);
   }
@@ -57,12 +57,12 @@ class DelayScheduling implements Policy {
   }
 
   private acceptRacks(task: number): number {
-    const { cluster, idle, ballot } = this;
+    const { cluster, idle, argMin } = this;
     for (let index = 0; index < cluster.replicas; index++) {
       const rack = cluster.rackOf(cluster.replica(task, index));
-      if (idle.countIn(rack) > 0) ballot.enter(rack, 0, RACK, idle.countIn(rack));
+      if (idle.countIn(rack) > 0) argMin.enter(rack, 0, RACK, idle.countIn(rack));
     }
-    const rack = ballot.draw();
+    const rack = argMin.draw();
     if (rack !== NONE) return idle.takeFrom(rack);
     for (let index = 0; index < cluster.replicas; index++) {
       this.lists.push(cluster.servers + cluster.rackOf(cluster.replica(task, index)), task);

@@ -49,7 +49,7 @@ class JsqMaxWeight implements Policy {
 
   finished(server: number): number {
     const { queues } = this;
-    if (queues.mostWaiting() === 0) {
+    if (queues.maxWaiting() === 0) {
       this.idle.add(server);
       return NONE;
     }
@@ -62,8 +62,8 @@ class JsqMaxWeight implements Policy {
   private heaviestQueue(server: number): number {
     const rack = this.cluster.rackOf(server);
     const own = this.queues.waitingAt(server);
-    const near = this.mostWaitingBeside(server, rack);
-    const far = this.mostWaitingOutside(rack);
+    const near = this.maxWaitingBeside(server, rack);
+    const far = this.maxWaitingOutside(rack);
     const ownWeight = this.weight(server, LOCAL, own);
     const nearWeight = near === 0 ? 0 : this.weight(server, RACK, near + this.running);
     const farWeight = far === 0 ? 0 : this.weight(server, REMOTE, far + this.running);
@@ -84,15 +84,15 @@ class JsqMaxWeight implements Policy {
   }
 
   /** The longest queue among the other servers of the rack. */
-  private mostWaitingBeside(server: number, rack: number): number {
+  private maxWaitingBeside(server: number, rack: number): number {
     const rank = Number(this.byRack.at(rack, 0) === server);
     return rank < this.cluster.rackSize ? this.queues.waitingAt(this.byRack.at(rack, rank)) : 0;
   }
 
   /** The longest queue in the other racks: as a rule the longest of all, and otherwise found by bisection. */
-  private mostWaitingOutside(rack: number): number {
+  private maxWaitingOutside(rack: number): number {
     let reached = 0;
-    let bound = this.queues.mostWaiting();
+    let bound = this.queues.maxWaiting();
     for (let length = bound; reached < bound; length = (reached + bound + 1) >> 1) {
       if (this.reachingOutside(rack, length) > 0) reached = length;
       else bound = length - 1;

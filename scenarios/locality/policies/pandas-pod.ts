@@ -9,7 +9,7 @@ import {
   RACK,
   REMOTE,
 } from '../policy.ts';
-import { Ballot } from '../structures/ballot.ts';
+import { ArgMin } from '../structures/arg-min.ts';
 import { LevelQueues } from '../structures/level-queues.ts';
 
 /** Balanced-PANDAS with the power of d choices: it scores the replicas and a few samples (Moaddeli et al. 2019). */
@@ -19,7 +19,7 @@ class PandasPod implements Policy {
   private readonly rackProbes: number;
   private readonly clusterProbes: number;
   private readonly queues: LevelQueues;
-  private readonly ballot: Ballot;
+  private readonly argMin: ArgMin;
 
   constructor({ cluster, random, params }: PolicyContext) {
     this.cluster = cluster;
@@ -27,21 +27,21 @@ class PandasPod implements Policy {
     this.rackProbes = params.rackProbes;
     this.clusterProbes = params.clusterProbes;
     this.queues = new LevelQueues(cluster);
-    this.ballot = new Ballot(cluster.servers, random, params.tieBreak);
+    this.argMin = new ArgMin(cluster.servers, random, params.tieBreak);
   }
 
   arrived(task: number): number {
-    const { cluster, queues, ballot } = this;
+    const { cluster, queues, argMin } = this;
     for (let index = 0; index < cluster.replicas; index++) {
       const server = cluster.replica(task, index);
-      ballot.enter(server, queues.scoreKey(server, LOCAL), LOCAL, 1);
+      argMin.enter(server, queues.scoreKey(server, LOCAL), LOCAL, 1);
     }
     // No score is below 0, so probing is pointless if an idle replica is sure to win.
-    if (ballot.admits(0, RACK)) {
+    if (argMin.admits(0, RACK)) {
       this.probeRacks(task);
       this.probeCluster(task);
     }
-    const server = ballot.draw();
+    const server = argMin.draw();
     return queues.assign(task, server, cluster.level(task, server));
   }
 
@@ -51,23 +51,23 @@ class PandasPod implements Policy {
 
   /** One draw picks both a replica and a server of its rack. */
   private probeRacks(task: number): void {
-    const { cluster, queues, ballot, random } = this;
+    const { cluster, queues, argMin, random } = this;
     const { rackSize } = cluster;
     for (let left = this.rackProbes; left > 0; left--) {
       const drawn = random.integer(cluster.replicas * rackSize);
       const index = (drawn / rackSize) | 0;
       const server = drawn + (cluster.rackOf(cluster.replica(task, index)) - index) * rackSize;
-      if (queues.scoreKey(server, RACK) <= ballot.bestKey) this.enter(task, server);
+      if (queues.scoreKey(server, RACK) <= argMin.bestKey) this.enter(task, server);
     }
   }
 
   /** Most probes lose at either level, which saves finding out theirs. */
   private probeCluster(task: number): void {
-    const { queues, ballot, random } = this;
+    const { queues, argMin, random } = this;
     const { servers } = this.cluster;
     for (let left = this.clusterProbes; left > 0; left--) {
       const server = random.integer(servers);
-      const { bestKey } = ballot;
+      const { bestKey } = argMin;
       if (queues.scoreKey(server, RACK) <= bestKey || queues.scoreKey(server, REMOTE) <= bestKey)
         this.enter(task, server);
     }
@@ -75,7 +75,7 @@ class PandasPod implements Policy {
 
   private enter(task: number, server: number): void {
     const level = this.cluster.level(task, server);
-    this.ballot.enter(server, this.queues.scoreKey(server, level), level, 1);
+    this.argMin.enter(server, this.queues.scoreKey(server, level), level, 1);
   }
 }
 

@@ -27,7 +27,7 @@ export class ReplicaQueues {
   }
 
   /** The length of the longest queue. */
-  mostWaiting(): number {
+  maxWaiting(): number {
     return this.lengths[this.ranking.at(0, 0)];
   }
 

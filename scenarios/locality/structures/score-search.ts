@@ -1,7 +1,7 @@
 import type { Stream } from '../../kernel/index.ts';
 import { ROOT } from '../constants.ts';
 import { type ClusterView, type Level, LOCAL, RACK, REMOTE } from '../policy.ts';
-import { Ballot, type TieBreak } from './ballot.ts';
+import { ArgMin, type TieBreak } from './arg-min.ts';
 import { WORST_KEY } from './key.ts';
 import type { LevelQueues } from './level-queues.ts';
 import { ServerTree } from './server-tree.ts';
@@ -22,7 +22,7 @@ export class ScoreSearch {
   private readonly cluster: ClusterView;
   private readonly queues: LevelQueues;
   /** Candidates are numbered: servers, then racks, then the whole cluster. */
-  private readonly ballot: Ballot;
+  private readonly argMin: ArgMin;
   private readonly prefersClosest: boolean;
   private readonly rackScores: ServerTree;
   private readonly remoteScores: ServerTree;
@@ -32,7 +32,7 @@ export class ScoreSearch {
   constructor(cluster: ClusterView, queues: LevelQueues, random: Stream, tieBreak: TieBreak) {
     this.cluster = cluster;
     this.queues = queues;
-    this.ballot = new Ballot(cluster.servers + cluster.racks + 1, random, tieBreak);
+    this.argMin = new ArgMin(cluster.servers + cluster.racks + 1, random, tieBreak);
     this.prefersClosest = tieBreak === 'closest';
     this.rackScores = new ServerTree(cluster, 'racks', 0);
     this.remoteScores = new ServerTree(cluster, 'cluster', 0);
@@ -74,7 +74,7 @@ export class ScoreSearch {
       const level = rack < cluster.racks ? RACK : REMOTE;
       const tree = level === RACK ? rackScores : remoteScores;
       const top = level === RACK ? tree.rackNode(rack) : ROOT;
-      const server = tree.select(top, this.ballot.ticket);
+      const server = tree.select(top, this.argMin.ticket);
       const key = this.queues.scoreKey(server, level);
       if (key === tree.key(top)) {
         this.drawnLevel = level;
@@ -85,17 +85,17 @@ export class ScoreSearch {
   }
 
   private drawCandidate(task: number): number {
-    const { cluster, ballot, queues, rackScores, remoteScores } = this;
+    const { cluster, argMin, queues, rackScores, remoteScores } = this;
     const { servers, replicas } = cluster;
     for (let index = 0; index < replicas; index++) {
       const replica = cluster.replica(task, index);
       const rack = cluster.rackOf(replica);
       const node = rackScores.rackNode(rack);
-      ballot.enter(replica, queues.scoreKey(replica, LOCAL), LOCAL, 1);
-      ballot.enter(servers + rack, rackScores.key(node), RACK, rackScores.ties(node));
+      argMin.enter(replica, queues.scoreKey(replica, LOCAL), LOCAL, 1);
+      argMin.enter(servers + rack, rackScores.key(node), RACK, rackScores.ties(node));
     }
-    ballot.enter(servers + cluster.racks, remoteScores.key(ROOT), REMOTE, remoteScores.ties(ROOT));
-    return ballot.draw();
+    argMin.enter(servers + cluster.racks, remoteScores.key(ROOT), REMOTE, remoteScores.ties(ROOT));
+    return argMin.draw();
   }
 
   /** Hides a false candidate for one draw: a replica from the rack-local scores, or its rack from the remote ones. */

@@ -1,7 +1,7 @@
 export class TooLarge extends Error {}
 
-const MOST_STEPS = 2e9;
-const MOST_WORDS = 5e7;
+const MAX_STEPS = 2e9;
+const MAX_WORDS = 5e7;
 
 /** Bounds the time and the memory of mining. Both are claimed before they are used, so a refusal is quick. */
 export class Budget {
@@ -12,7 +12,7 @@ export class Budget {
   claim(steps: number, words: number, what: () => string): void {
     this.steps += steps;
     this.words += words;
-    if (this.steps > MOST_STEPS) throw new TooLarge(`${what()} would pass the limit of ${MOST_STEPS} steps`);
-    if (this.words > MOST_WORDS) throw new TooLarge(`${what()} would pass the limit of ${(4 * MOST_WORDS) / 1e6} MB`);
+    if (this.steps > MAX_STEPS) throw new TooLarge(`${what()} would pass the limit of ${MAX_STEPS} steps`);
+    if (this.words > MAX_WORDS) throw new TooLarge(`${what()} would pass the limit of ${(4 * MAX_WORDS) / 1e6} MB`);
   }
 }

@@ -1,8 +1,8 @@
 import { type InputFile, quote } from '../../kernel/index.ts';
 
-const MOST_TRANSACTIONS = 5_000_000;
-const MOST_OCCURRENCES = 20_000_000;
-const MOST_ITEMS = 1_000_000;
+const MAX_TRANSACTIONS = 5_000_000;
+const MAX_OCCURRENCES = 20_000_000;
+const MAX_ITEMS = 1_000_000;
 
 /** What one map reads. */
 export interface Split {
@@ -39,14 +39,14 @@ export async function readTransactions(input: InputFile, perSplit: number): Prom
       const item = Number(word);
       if (seen.has(item)) continue;
       seen.add(item);
-      if (supports.set(item, (supports.get(item) ?? 0) + 1).size > MOST_ITEMS) limit(MOST_ITEMS, 'distinct items');
-      if (items.push(item) > MOST_OCCURRENCES) limit(MOST_OCCURRENCES, 'items in all');
+      if (supports.set(item, (supports.get(item) ?? 0) + 1).size > MAX_ITEMS) limit(MAX_ITEMS, 'distinct items');
+      if (items.push(item) > MAX_OCCURRENCES) limit(MAX_OCCURRENCES, 'items in all');
     }
     if (seen.size === 0) return;
     if (ends.length % perSplit === 0) splits.push({ transactions: 0, bytes: 0 });
     splits[splits.length - 1].transactions++;
     splits[splits.length - 1].bytes += text.length + 1;
-    if (ends.push(items.length) > MOST_TRANSACTIONS) limit(MOST_TRANSACTIONS, 'transactions');
+    if (ends.push(items.length) > MAX_TRANSACTIONS) limit(MAX_TRANSACTIONS, 'transactions');
   });
   if (ends.length === 0) input.refuse('the file has no transactions');
   return { items, ends, supports, splits };

@@ -1,14 +1,14 @@
 import {
   type Job,
   type JobSpec,
-  MOST_LIVE_TASKS,
+  MAX_LIVE_TASKS,
   type Stage,
   type StageOutline,
   type TaskSpec,
 } from '../../engines/cluster/index.ts';
 import { pow, sum } from '../../kernel/index.ts';
 
-const MOST_REDUCERS = 999;
+const MAX_REDUCERS = 999;
 
 export interface JobSize {
   readonly arrival: number;
@@ -31,7 +31,7 @@ const pieces = (mb: number, each: number): number => Math.ceil((mb / each) * (1 
 export const mapCount = (inputMb: number, { blockMb }: Shape): number => Math.max(1, pieces(inputMb, blockMb));
 
 export const reducerCount = (shuffleMb: number, { mbPerReducer }: Shape): number =>
-  Math.min(MOST_REDUCERS, pieces(shuffleMb, mbPerReducer));
+  Math.min(MAX_REDUCERS, pieces(shuffleMb, mbPerReducer));
 
 export function reducerOf(maps: Stage, mb: number, outputMb: number, reduceCpu: number, copies: number): TaskSpec {
   const inputs = [{ stage: maps, mb }];
@@ -40,8 +40,8 @@ export function reducerOf(maps: Stage, mb: number, outputMb: number, reduceCpu: 
 
 function addMaps(job: Job, { inputMb, shuffleMb, outputMb }: JobSize, shape: Shape, copies: number): Stage {
   const count = mapCount(inputMb, shape);
-  if (count > MOST_LIVE_TASKS) {
-    throw new RangeError(`${job.name} has ${count} maps, and the limit is ${MOST_LIVE_TASKS}. Raise blockMb`);
+  if (count > MAX_LIVE_TASKS) {
+    throw new RangeError(`${job.name} has ${count} maps, and the limit is ${MAX_LIVE_TASKS}. Raise blockMb`);
   }
   const replicated = shuffleMb === 0;
   const mapOf = (blockMb: number): TaskSpec => {

@@ -1,7 +1,7 @@
 import { type HeaderlessRow, type InputFile, isTotalsLabel, quote } from '../../kernel/index.ts';
 import type { JobSize } from './job-shape.ts';
 
-export const MOST_JOBS = 1_000_000;
+export const MAX_JOBS = 1_000_000;
 
 const COLUMNS = ['submit second', 'gap', 'input bytes', 'shuffle bytes', 'output bytes'];
 const MAX_TITLE_LINES = 100;
@@ -43,8 +43,8 @@ export async function readSwim(input: InputFile): Promise<SwimRows> {
         line,
       );
     });
-    if (rows.push([submit, ...bytes]) > MOST_JOBS) {
-      input.refuse(`the workload has more than ${MOST_JOBS} jobs, the limit. Use a part of it`, line);
+    if (rows.push([submit, ...bytes]) > MAX_JOBS) {
+      input.refuse(`the workload has more than ${MAX_JOBS} jobs, the limit. Use a part of it`, line);
     }
   });
   if (rows.length === 0) input.refuse('the workload has no jobs');

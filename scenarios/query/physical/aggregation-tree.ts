@@ -13,8 +13,8 @@ export interface Combiner {
 export type Level = readonly Combiner[];
 
 /** The most levels that `treeLevels` can give. */
-export function mostLevels(producers: number, fanIn: number): number {
-  return producers > fanIn ? 1 + mostLevels(Math.ceil(producers / fanIn), fanIn) : 1;
+export function maxLevels(producers: number, fanIn: number): number {
+  return producers > fanIn ? 1 + maxLevels(Math.ceil(producers / fanIn), fanIn) : 1;
 }
 
 /**

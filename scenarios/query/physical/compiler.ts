@@ -22,7 +22,7 @@ import {
   type Scan,
 } from '../logical/tree.ts';
 import type { Rule } from '../rules.ts';
-import { counted, rounded } from '../wording.ts';
+import { formatCount, formatNumber } from '../wording.ts';
 import { charge, comparisonsToSort, type Flow, mbOf, preAggregated } from './flow.ts';
 import type { Setting } from './setting.ts';
 import { equalShares, hashShares, pieces, type Shares, sharesOf } from './shares.ts';
@@ -65,17 +65,17 @@ export abstract class Compiler {
   protected broadcastFallbacks = 0;
   protected shapedBySizes = false;
   private readonly broadcastLimits = new Map<Node, number>();
-  private readonly mostTasks: number;
+  private readonly maxTasks: number;
   private readonly fired = new Set<Rule>();
   private scannedMb = 0;
   private tasks = 0;
 
   /** `truth` gives the sizes that the tasks meet. */
-  constructor(setting: Setting, truth: Sizes, mostTasks: number) {
+  constructor(setting: Setting, truth: Sizes, maxTasks: number) {
     this.setting = setting;
     this.params = setting.params;
     this.truth = truth;
-    this.mostTasks = mostTasks;
+    this.maxTasks = maxTasks;
   }
 
   compile({ root, output }: Query): PhysicalPlan {
@@ -116,8 +116,8 @@ export abstract class Compiler {
 
   protected newStage(origin: string, tasks: number): PlannedStage {
     this.tasks += tasks;
-    if (!(this.tasks <= this.mostTasks))
-      throw new TooLarge(`the plan has at least ${rounded(this.tasks)} tasks, and the limit is ${this.mostTasks}`);
+    if (!(this.tasks <= this.maxTasks))
+      throw new TooLarge(`the plan has at least ${formatNumber(this.tasks)} tasks, and the limit is ${this.maxTasks}`);
     return new PlannedStage(origin, tasks);
   }
 
@@ -172,9 +172,9 @@ export abstract class Compiler {
     if (node.broadcast === undefined) return undefined;
     const small = node[node.broadcast];
     const width = widthAt(small, neededBelow(node, needed), this.setting);
-    const mostMb = this.params.taskMemoryMb / 2;
-    this.broadcastLimits.set(small, mostMb / mbOf({ rows: 1, width }));
-    return mbOf({ rows: this.truth.rows(small), width }) > mostMb ? undefined : node.broadcast;
+    const maxMb = this.params.taskMemoryMb / 2;
+    this.broadcastLimits.set(small, maxMb / mbOf({ rows: 1, width }));
+    return mbOf({ rows: this.truth.rows(small), width }) > maxMb ? undefined : node.broadcast;
   }
 
   /** Joins two flows of one stage. A task's output goes with the product of its shares, or for an outer join with the left. */
@@ -230,7 +230,10 @@ export abstract class Compiler {
       rows: table.rows * rowShare,
       width,
     };
-    return noted(flow, `scan ${table.name}${node.alias === table.name ? '' : ` ${node.alias}`}, ${rounded(mb)} MB`);
+    return noted(
+      flow,
+      `scan ${table.name}${node.alias === table.name ? '' : ` ${node.alias}`}, ${formatNumber(mb)} MB`,
+    );
   }
 
   /** A partial average is a sum and a count. */
@@ -243,6 +246,6 @@ export abstract class Compiler {
 
 /** Lists an operator in the flow's stage, with the rows that it gives. */
 export function noted(flow: Flow, operator: string): Flow {
-  flow.stage.operators.push(`${operator} -> ${counted(flow.rows, 'row')}`);
+  flow.stage.operators.push(`${operator} -> ${formatCount(flow.rows, 'row')}`);
   return flow;
 }

@@ -6,7 +6,7 @@ import { mbOf } from '../physical/flow.ts';
 import type { Setting } from '../physical/setting.ts';
 
 /** Keeps a search among many equalities to seconds. */
-const MOST_KEPT = 48;
+const MAX_KEPT = 48;
 
 /** One way to compute a part of the query. */
 export interface Candidate {
@@ -41,7 +41,7 @@ export class Part {
     this.ranked ??= [...this.byPartitioning.values()]
       .flatMap((byTasks) => [...byTasks.values()])
       .sort((a, b) => a.cost - b.cost)
-      .slice(0, MOST_KEPT);
+      .slice(0, MAX_KEPT);
     return this.ranked;
   }
 

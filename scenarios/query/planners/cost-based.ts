@@ -33,8 +33,8 @@ class Search {
 
   /** Every plan has the scans, so one that is too large ends the search. Other candidates may be large, and lose. */
   private runtime({ kind }: Node): DryadGraph {
-    const mostTasks = kind === 'scan' ? LIMITS.estimatedTasks : LIMITS.trueTasks;
-    return new DryadGraph(this.setting, this.setting.estimates, mostTasks);
+    const maxTasks = kind === 'scan' ? LIMITS.estimatedTasks : LIMITS.trueTasks;
+    return new DryadGraph(this.setting, this.setting.estimates, maxTasks);
   }
 
   private partOf(node: Node, needed: Needed): Part {

@@ -21,6 +21,6 @@ export interface Planner {
   readonly Runtime: new (
     setting: Setting,
     truth: Sizes,
-    mostTasks: number,
+    maxTasks: number,
   ) => Compiler;
 }

@@ -12,7 +12,7 @@ import { syntaxError } from './syntax-error.ts';
  * error inside nested casts costs five times more with each of them.
  */
 function metered(text: string): string {
-  const mostSteps = LIMITS.parserSteps(text.length);
+  const maxSteps = LIMITS.parserSteps(text.length);
   let steps = 0;
   const source = {
     length: text.length,
@@ -20,9 +20,9 @@ function metered(text: string): string {
     substr: (from: number, length: number) => text.slice(from, from + length),
     slice: (from: number, to: number) => text.slice(from, to),
     charCodeAt(at: number): number {
-      if (++steps > mostSteps) {
+      if (++steps > maxSteps) {
         fail(
-          `parsing takes more than ${mostSteps} steps, the limit. Look for a syntax error inside nested ` +
+          `parsing takes more than ${maxSteps} steps, the limit. Look for a syntax error inside nested ` +
             'parentheses, or nest less deeply',
         );
       }

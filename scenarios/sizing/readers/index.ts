@@ -1,4 +1,4 @@
-import { MOST_CORES, MOST_NODES } from '../../engines/cluster/index.ts';
+import { MAX_CORES, MAX_NODES } from '../../engines/cluster/index.ts';
 import { counted, type InputFile } from '../../kernel/index.ts';
 import { type Profile, tracedSeconds } from '../profile.ts';
 import { readRumenTrace } from './rumen.ts';
@@ -37,9 +37,9 @@ export async function readProfile(file: InputFile, jobId: string): Promise<Profi
   if (tracedSeconds(profile) === 0)
     file.refuse('no task took any time, so there is nothing to size. Record a real run.');
   const { sourceNodes, sourceSlots } = profile;
-  if (sourceNodes > MOST_NODES || sourceSlots > MOST_CORES)
+  if (sourceNodes > MAX_NODES || sourceSlots > MAX_CORES)
     file.refuse(
-      `the job ran on ${counted(sourceNodes, 'node')} of ${counted(sourceSlots, 'slot')}, and the limit is ${MOST_NODES} nodes of ${MOST_CORES}. Record a run within those.`,
+      `the job ran on ${counted(sourceNodes, 'node')} of ${counted(sourceSlots, 'slot')}, and the limit is ${MAX_NODES} nodes of ${MAX_CORES}. Record a run within those.`,
     );
   return profile;
 }

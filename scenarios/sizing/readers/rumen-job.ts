@@ -1,6 +1,6 @@
 /** One job of a Rumen trace, taken in task by task. */
 import { type InputFile, sum } from '../../kernel/index.ts';
-import { BYTES_PER_MB, HADOOP_DEFAULTS, MOST_TASKS, type Profile, type SortSettings } from '../profile.ts';
+import { BYTES_PER_MB, HADOOP_DEFAULTS, MAX_TASKS, type Profile, type SortSettings } from '../profile.ts';
 import { percent } from '../wording.ts';
 import type { Fields } from './fields.ts';
 import { StageTotals, timesOf } from './stage-totals.ts';
@@ -60,8 +60,8 @@ export class RumenJob {
   addTask(task: Fields, isMap: boolean): void {
     const attempt = task.objects('attempts').find((each) => each.text('result').toUpperCase() === 'SUCCESS');
     if (attempt === undefined) return;
-    if (this.maps.starts.length + this.reduces.starts.length >= MOST_TASKS)
-      this.file.refuse(`the job has more than ${MOST_TASKS} tasks, the limit. Record a smaller run.`, task.line);
+    if (this.maps.starts.length + this.reduces.starts.length >= MAX_TASKS)
+      this.file.refuse(`the job has more than ${MAX_TASKS} tasks, the limit. Record a smaller run.`, task.line);
     const [start, finish] = attempt.interval('startTime', 'finishTime');
     const phase = isMap ? this.maps : this.reduces;
     phase.addTask(start, finish);

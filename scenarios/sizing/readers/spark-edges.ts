@@ -1,7 +1,7 @@
 /** Which stages of a Spark application wait for which. */
 
 /** Many stages at once, after many others, make a number of edges that grows with the square of the log. */
-const MOST_EDGES = 5_000_000;
+const MAX_EDGES = 5_000_000;
 
 export interface CompletedStage {
   readonly id: number;
@@ -48,8 +48,8 @@ export function parentsOf(
     const lastParent = parents[index].reduce((last, parent) => Math.max(last, parent), -1);
     for (const earlier of latest) if (earlier > lastParent && earlier < index) parents[index].push(earlier);
     edges += parents[index].length;
-    if (edges > MOST_EDGES)
-      refuse(`the stages wait for each other in more than ${MOST_EDGES} pairs, the limit. Record a shorter run.`);
+    if (edges > MAX_EDGES)
+      refuse(`the stages wait for each other in more than ${MAX_EDGES} pairs, the limit. Record a shorter run.`);
   }
   return parents.map((list) => list.sort((a, b) => a - b));
 }

@@ -3,7 +3,7 @@ export class Executors {
   private readonly live = new Map<string, { readonly host: string; readonly cores: number }>();
   private readonly coresByHost = new Map<string, number>();
   private cores = 0;
-  private fewestCoresInUse = Infinity;
+  private minCoresInUse = Infinity;
   peak = { hosts: 0, cores: 0 };
 
   add(id: string, host: string, cores: number): void {
@@ -20,12 +20,12 @@ export class Executors {
   }
 
   noteStageEnd(): void {
-    this.fewestCoresInUse = Math.min(this.fewestCoresInUse, this.cores);
+    this.minCoresInUse = Math.min(this.minCoresInUse, this.cores);
   }
 
   /** The fewest cores at the end of any stage, as a share of the most. */
   get smallestShare(): number {
-    return this.fewestCoresInUse / this.peak.cores;
+    return this.minCoresInUse / this.peak.cores;
   }
 
   private change(host: string, cores: number): void {

@@ -1,7 +1,7 @@
 /** Reads a Spark event log, which has an event on each line. Only a few kinds of event are parsed. */
 
 import { counted, type InputFile, sum } from '../../kernel/index.ts';
-import { HADOOP_DEFAULTS, MOST_STAGES, MOST_TASKS, type Profile } from '../profile.ts';
+import { HADOOP_DEFAULTS, MAX_STAGES, MAX_TASKS, type Profile } from '../profile.ts';
 import { percent, stagesNamed } from '../wording.ts';
 import { Fields } from './fields.ts';
 import { type CompletedStage, parentsOf } from './spark-edges.ts';
@@ -115,8 +115,8 @@ class SparkLog {
 
   private stageOf(id: number, line?: number): SparkStage {
     const stage = this.stages.get(id) ?? new SparkStage();
-    if (this.stages.set(id, stage).size > MOST_STAGES)
-      this.file.refuse(`the log has more than ${MOST_STAGES} stages, the limit. Record a shorter run.`, line);
+    if (this.stages.set(id, stage).size > MAX_STAGES)
+      this.file.refuse(`the log has more than ${MAX_STAGES} stages, the limit. Record a shorter run.`, line);
     return stage;
   }
 
@@ -141,8 +141,8 @@ class SparkLog {
         ? info.number('Partition ID')
         : event.counter('Stage Attempt ID') * TASKS_PER_ATTEMPT + info.number('Index');
     if (stage.done.has(key) || stage.done.size >= (stage.size ?? Infinity)) return;
-    if (++this.tasks > MOST_TASKS)
-      this.file.refuse(`the log has more than ${MOST_TASKS} tasks, the limit. Record a smaller run.`, event.line);
+    if (++this.tasks > MAX_TASKS)
+      this.file.refuse(`the log has more than ${MAX_TASKS} tasks, the limit. Record a smaller run.`, event.line);
     stage.done.add(key);
 
     stage.addTask(...info.interval('Launch Time', 'Finish Time'));

@@ -1,7 +1,7 @@
 /** Reads measurements of the same tasks on two node types. */
 import { type InputFile, quote } from '../../kernel/index.ts';
 
-const MOST_ROWS = 20_000;
+const MAX_ROWS = 20_000;
 const SOURCE = ['sourceCpu', 'sourceDisk', 'sourceNet'] as const;
 const TARGET = ['targetCpu', 'targetDisk', 'targetNet'] as const;
 const SLOWEST = 1e9;
@@ -18,7 +18,7 @@ export async function readTraining(file: InputFile): Promise<TrainingRow[]> {
   const rows: TrainingRow[] = [];
   // A row whose type is spelled another way would silently go unused.
   const spellings = new Map<string, string>();
-  await file.table({ columns: ['sourceType', 'targetType', ...SOURCE, ...TARGET], mostRows: MOST_ROWS }, (row) => {
+  await file.table({ columns: ['sourceType', 'targetType', ...SOURCE, ...TARGET], mostRows: MAX_ROWS }, (row) => {
     const [sourceType, targetType] = (['sourceType', 'targetType'] as const).map(
       (column) => row.text(column) || row.refuse(`${column} is empty. Name a node type of the catalogue.`),
     );

@@ -1,6 +1,6 @@
 /** Reads a profile that someone wrote as JSON. */
 import { type InputFile, z } from '../../kernel/index.ts';
-import { HADOOP_DEFAULTS, MOST_STAGES, MOST_TASKS, type Profile, tracedTasks } from '../profile.ts';
+import { HADOOP_DEFAULTS, MAX_STAGES, MAX_TASKS, type Profile, tracedTasks } from '../profile.ts';
 import { listed } from '../wording.ts';
 
 const amount = z.number().min(0).max(1e15);
@@ -34,7 +34,7 @@ const schema = z.strictObject({
       }),
     )
     .min(1, 'List at least one stage')
-    .max(MOST_STAGES, `The limit is ${MOST_STAGES} stages`),
+    .max(MAX_STAGES, `The limit is ${MAX_STAGES} stages`),
 });
 
 /** Indexes, each after its parents. Those in a cycle, and their descendants, are left out. */
@@ -73,6 +73,6 @@ export async function readWrittenProfile(file: InputFile): Promise<Profile> {
       parents: parents[index].map((parent) => places.get(parent) as number),
     })),
   };
-  if (tracedTasks(profile) > MOST_TASKS) file.refuse(`there are more than ${MOST_TASKS} tasks, the limit. Use fewer.`);
+  if (tracedTasks(profile) > MAX_TASKS) file.refuse(`there are more than ${MAX_TASKS} tasks, the limit. Use fewer.`);
   return profile;
 }

@@ -1,11 +1,11 @@
-import { type InputFile, quote, toNumber } from '../../kernel/index.ts';
+import { counted, type InputFile, quote, toNumber } from '../../kernel/index.ts';
 import { groupEdges, topologicalOrder } from '../adjacency.ts';
 import type { Workflow } from '../workflow.ts';
 import { checkEdgeCount, checkTaskCount, LIMITS } from './limits.ts';
 import { isBlank, type Line } from './text.ts';
 
-const SHORTEST_RUNTIME = 0.001;
-const LONGEST_CYCLE_SHOWN = 8;
+const MIN_RUNTIME = 0.001;
+const MAX_CYCLE_SHOWN = 8;
 /** The last two, which a DAX may use, move no data between tasks. */
 const LINKS = ['input', 'output', 'inout', 'none', 'checkpoint'];
 
@@ -27,10 +27,10 @@ function sharedBytes({ outputs }: Task, { inputs }: Task): number {
   return bytes;
 }
 
-const counted = (counts: Readonly<Record<string, number>>, noun: string): string[] =>
+const countsByKind = (counts: Readonly<Record<string, number>>, noun: string): string[] =>
   Object.entries(counts)
     .filter(([, count]) => count > 0)
-    .map(([kind, count]) => `${count} ${kind} ${noun}${count === 1 ? '' : 's'}`);
+    .map(([kind, count]) => counted(count, `${kind} ${noun}`));
 
 /** Applies the rules that all formats share. A reader adds every task first, and then the edges. */
 export class WorkflowBuilder {
@@ -68,11 +68,11 @@ export class WorkflowBuilder {
         line(),
       );
     }
-    if (seconds < SHORTEST_RUNTIME) this.oddRuntimes[seconds < 0 ? 'negative' : seconds > 0 ? 'very short' : 'zero']++;
+    if (seconds < MIN_RUNTIME) this.oddRuntimes[seconds < 0 ? 'negative' : seconds > 0 ? 'very short' : 'zero']++;
     this.indexes.set(id, this.tasks.length);
     const task: Task = {
       id,
-      runtime: Math.max(seconds, SHORTEST_RUNTIME),
+      runtime: Math.max(seconds, MIN_RUNTIME),
       line,
       inputs: new Set(),
       outputs: new Map(),
@@ -132,7 +132,7 @@ export class WorkflowBuilder {
     if (tasks.length === 0) this.file.refuse('there are no tasks. A workflow needs at least one');
     const order = topologicalOrder(groupEdges(tasks.length, from, to));
     if (order.length < tasks.length) this.refuseCycle(new Set(order));
-    this.warnOfOddities();
+    this.warnOfDoubtfulSettings();
     return {
       ids: tasks.map(({ id }) => id),
       runtimes: tasks.map(({ runtime }) => runtime),
@@ -151,16 +151,16 @@ export class WorkflowBuilder {
     for (; !visited.has(task); task = stuckParent[task]) visited.add(task);
     const walk = [...visited];
     const cycle = [...walk.slice(walk.indexOf(task)), task].reverse();
-    const names = cycle.slice(0, LONGEST_CYCLE_SHOWN).map((index) => quote(this.tasks[index].id));
+    const names = cycle.slice(0, MAX_CYCLE_SHOWN).map((index) => quote(this.tasks[index].id));
     if (names.length < cycle.length) names.push(`... (${cycle.length - 1} tasks in all)`);
     this.file.refuse(`the edges form a cycle: ${names.join(' -> ')}. Remove one of them`, this.tasks[task].line());
   }
 
-  private warnOfOddities(): void {
-    const runtimes = counted(this.oddRuntimes, 'runtime');
-    const sizes = counted(this.oddSizes, 'size');
+  private warnOfDoubtfulSettings(): void {
+    const runtimes = countsByKind(this.oddRuntimes, 'runtime');
+    const sizes = countsByKind(this.oddSizes, 'size');
     const repairs = [];
-    if (runtimes.length > 0) repairs.push(`${runtimes.join(' and ')} raised to ${SHORTEST_RUNTIME} s`);
+    if (runtimes.length > 0) repairs.push(`${runtimes.join(' and ')} raised to ${MIN_RUNTIME} s`);
     if (sizes.length > 0) repairs.push(`${sizes.join(' and ')} read as 0 bytes`);
     if (repairs.length > 0) this.file.warn(repairs.join('; '));
   }

@@ -132,15 +132,15 @@ interface Offer {
 /** The least energy within the deadline, then the earliest finish. Past the deadline, energy does not count. */
 function choose(task: Task, offers: readonly Offer[], deadline: number): number {
   let chosen = 0;
-  let leastEnergy = Infinity;
+  let minEnergy = Infinity;
   let earliest = Infinity;
   for (let at = 0; at < offers.length; at++) {
     const { position, freeAt } = offers[at];
     const finish = freeAt + task.estimate(position.node);
     const energy = finish <= deadline * ROUNDING ? expectedEnergy(task, position.node) : Infinity;
-    if (energy < leastEnergy || (energy === leastEnergy && finish < earliest)) {
+    if (energy < minEnergy || (energy === minEnergy && finish < earliest)) {
       chosen = at;
-      leastEnergy = energy;
+      minEnergy = energy;
       earliest = finish;
     }
   }

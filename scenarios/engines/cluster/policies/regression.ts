@@ -1,9 +1,9 @@
 import { exp, Fifo, ln } from '../../../kernel/index.ts';
 
 const RIDGE = 1e-6;
-const LEAST_ROWS = 5;
+const MIN_ROWS = 5;
 /** Keeps a wild extrapolation finite and above 0. */
-const LARGEST_LOGARITHM = 300;
+const MAX_LOGARITHM = 300;
 
 export type Features = readonly [number, number, number];
 
@@ -48,7 +48,7 @@ export class History {
 
   /** In seconds, or undefined with too few rows. The intercept has no ridge, so the fit can centre the rows first. */
   predict(query: Features): number | undefined {
-    if (this.size < LEAST_ROWS) return undefined;
+    if (this.size < MIN_ROWS) return undefined;
     const rows = [...this.rows];
     const target = query.length;
     const squares = rows.map((row) => query.reduce((sum, x, at) => sum + (row[at] - x) * (row[at] - x), 0));
@@ -65,6 +65,6 @@ export class History {
       }),
     );
     const intercept = solve(normal).reduce((sum, slope, at) => sum + slope * (query[at] - means[at]), means[target]);
-    return exp(Math.max(-LARGEST_LOGARITHM, Math.min(LARGEST_LOGARITHM, intercept)));
+    return exp(Math.max(-MAX_LOGARITHM, Math.min(MAX_LOGARITHM, intercept)));
   }
 }

@@ -5,7 +5,7 @@ const GAP = 0.2;
 
 /** Backs up an attempt whose progress is more than 0.2 below the mean over its stage's tasks. */
 export const hadoop = (): SpeculationRule => ({
-  mostBackups: () => Infinity,
+  maxBackups: () => Infinity,
   nodeFilter: () => () => true,
   choose(candidates, { progress }) {
     const chosen: Attempt[] = [];

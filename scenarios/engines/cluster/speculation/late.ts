@@ -34,7 +34,7 @@ export class Late implements SpeculationRule {
   /** The rates of each stage's finished tasks in rising order, from the first time that they are asked for. */
   private readonly finishedRates = new WeakMap<Stage, number[]>();
 
-  mostBackups(slots: number): number {
+  maxBackups(slots: number): number {
     return Math.max(1, Math.floor(slots / SLOTS_PER_BACKUP));
   }
 
@@ -65,7 +65,7 @@ export class Late implements SpeculationRule {
     const most = Math.ceil(SLOW_SHARE * (liveNodes - 1));
     const sums = new Map<Node, number>();
     let largestSlow = -Infinity;
-    let leastFast = Infinity;
+    let minFast = Infinity;
     function sumOf(node: Node): number {
       if (node.running === 0) return node.successes;
       let sum = sums.get(node);
@@ -78,14 +78,14 @@ export class Late implements SpeculationRule {
     }
     return (node) => {
       const sum = sumOf(node);
-      if (sum >= leastFast || sum <= largestSlow) return sum >= leastFast;
+      if (sum >= minFast || sum <= largestSlow) return sum >= minFast;
       let count = 0;
       for (let id = 0; id < nodes.length && count <= most; id++) {
         const other = nodes[id];
         if (!other.up || isBelow(sum, other.successes)) continue;
         if (other.successes + other.running <= sum || !isBelow(sum, sumOf(other))) count++;
       }
-      if (count > most) leastFast = sum;
+      if (count > most) minFast = sum;
       else largestSlow = sum;
       return count > most;
     };

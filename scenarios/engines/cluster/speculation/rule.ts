@@ -12,7 +12,7 @@ export interface Heartbeat {
 
 export interface SpeculationRule {
   /** The most backups that may run at once on a cluster of this many slots. */
-  mostBackups(slots: number): number;
+  maxBackups(slots: number): number;
   /** Of the attempts that may have a backup, by stage, those that should: the most urgent first. */
   choose(candidates: ReadonlyMap<Stage, readonly Attempt[]>, heartbeat: Heartbeat): Attempt[];
   /** Tells which nodes may run a backup. */

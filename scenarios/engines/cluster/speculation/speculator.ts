@@ -1,6 +1,6 @@
 import { Fifo } from '../../../kernel/index.ts';
-import type { Agenda } from '../agenda.ts';
 import type { Attempt } from '../attempt.ts';
+import type { EventCalendar } from '../event-calendar.ts';
 import type { Stage } from '../job.ts';
 import type { Node } from '../node.ts';
 import type { EngineSettings } from '../parameters.ts';
@@ -15,7 +15,7 @@ type Observed = ClusterView & Pick<Heartbeat, 'progress'>;
 export class Speculator {
   private readonly rule: SpeculationRule;
   private readonly view: Observed;
-  private readonly agenda: Agenda;
+  private readonly calendar: EventCalendar;
   private readonly settings: EngineSettings;
   private readonly launch: (original: Attempt, node: Node) => void;
   /** First attempts by age: those that are not yet known to be old enough, and those that are. */
@@ -27,16 +27,16 @@ export class Speculator {
 
   constructor(
     view: Observed,
-    agenda: Agenda,
+    calendar: EventCalendar,
     settings: EngineSettings,
     launch: (original: Attempt, node: Node) => void,
   ) {
     this.rule = settings.speculation === 'late' ? new Late() : hadoop();
     this.view = view;
-    this.agenda = agenda;
+    this.calendar = calendar;
     this.settings = settings;
     this.launch = launch;
-    this.room = this.rule.mostBackups(view.cluster.slots);
+    this.room = this.rule.maxBackups(view.cluster.slots);
   }
 
   started(attempt: Attempt): void {
@@ -51,7 +51,7 @@ export class Speculator {
 
   stopped(attempt: Attempt, succeeded: boolean): void {
     if (attempt.isBackup) this.room++;
-    if (succeeded) this.rule.succeeded?.(attempt, this.agenda.now);
+    if (succeeded) this.rule.succeeded?.(attempt, this.calendar.now);
   }
 
   /** The next heartbeat worth simulating, given that a slot is free. */
@@ -59,7 +59,7 @@ export class Speculator {
     if (this.room === 0) return Infinity;
     const { heartbeat, speculationMinAge } = this.settings;
     const oldest = this.old.length > 0 ? -Infinity : (this.young.first?.start ?? Infinity);
-    const earliest = Math.max(this.agenda.now, oldest + speculationMinAge);
+    const earliest = Math.max(this.calendar.now, oldest + speculationMinAge);
     let beat = Math.max(this.lastBeat + 1, Math.floor(earliest / heartbeat));
     if (beat * heartbeat < earliest) beat++;
     return beat * heartbeat;
@@ -80,7 +80,7 @@ export class Speculator {
     };
     const chosen = rule.choose(candidates, heartbeat);
     if (chosen.length === 0) return;
-    this.agenda.spend(nodes.length);
+    this.calendar.spend(nodes.length);
     const suits = rule.nodeFilter(heartbeat);
     // Once a search has failed, only the node that it had to avoid can be of use to the others.
     let lastHope: Node | undefined;
@@ -95,23 +95,23 @@ export class Speculator {
 
   /** Also narrows their stages' `running` down to the tasks that run. */
   private candidates(): Map<Stage, Attempt[]> {
-    const { young, agenda } = this;
+    const { young, calendar } = this;
     while (young.first !== undefined) {
-      if (!young.first.ended && young.first.start + this.settings.speculationMinAge > agenda.now) break;
+      if (!young.first.ended && young.first.start + this.settings.speculationMinAge > calendar.now) break;
       this.old.push(young.shift());
     }
     this.old = this.old.filter(({ ended, backedUp }) => !ended && !backedUp);
-    agenda.spend(20 + 2 * this.old.length);
+    calendar.spend(20 + 2 * this.old.length);
     const byStage = new Map<Stage, Attempt[]>();
     for (const attempt of this.old) {
       const { stage } = attempt;
-      if (stage.pending.size > 0 || stage.blocked || attempt.start === agenda.now) continue;
+      if (stage.pending.size > 0 || stage.blocked || attempt.start === calendar.now) continue;
       const others = byStage.get(stage);
       if (others === undefined) byStage.set(stage, [attempt]);
       else others.push(attempt);
     }
     for (const stage of byStage.keys()) {
-      agenda.spend(stage.running.length);
+      calendar.spend(stage.running.length);
       stage.running = stage.running.filter(({ state }) => state === 'running');
     }
     return byStage;

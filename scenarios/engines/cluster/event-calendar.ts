@@ -1,10 +1,10 @@
 import { EventHeap } from '../../kernel/index.ts';
 
 /** Ends a replication that failures, heartbeats or a policy would keep going for minutes. */
-export const MOST_STEPS = 1_000_000_000;
+export const MAX_STEPS = 1_000_000_000;
 
 /** The clock, and the actions that wait for a time. Those of one instant run in the order in which they were set. */
-export class Agenda {
+export class EventCalendar {
   now = 0;
   private readonly heap = new EventHeap();
   private readonly actions: ((() => void) | undefined)[] = [];
@@ -30,9 +30,9 @@ export class Agenda {
   /** A step is about the work of looking at one attempt. */
   spend(steps: number): void {
     this.steps += steps;
-    if (this.steps <= MOST_STEPS) return;
+    if (this.steps <= MAX_STEPS) return;
     throw new Error(
-      `the replication has used its ${MOST_STEPS} steps at ${Math.round(this.now)} simulated seconds. ` +
+      `the replication has used its ${MAX_STEPS} steps at ${Math.round(this.now)} simulated seconds. ` +
         'Raise nodeMtbf or heartbeat, or lower maxSimSeconds',
     );
   }

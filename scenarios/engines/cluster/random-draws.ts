@@ -15,7 +15,7 @@ const withVariance = (draws: Stream, variance: number): number =>
  * Every draw of the engine, keyed by (job, stage, task, attempt) or by node. A family takes two indexes, so a stage
  * draws two words, and its tasks and attempts count on from those.
  */
-export class Luck {
+export class RandomDraws {
   private readonly settings: EngineSettings;
   private readonly runFactor: number;
   private readonly logVariance: number;

@@ -1,5 +1,5 @@
 /** Numbered lists of small whole numbers, with removal in constant time. An item stands in one list at a time. */
-export class Rosters {
+export class IndexLists {
   private readonly lists: number[][];
   private readonly place: Int32Array;
 

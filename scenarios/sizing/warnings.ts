@@ -83,7 +83,7 @@ function ofIdleSettings(params: Parameters, { profile, type }: WhatIf): Caution[
   ];
 }
 
-export function cautionsOf(params: Parameters, whatIf: WhatIf): string[] {
-  const found = [ofReplay, ofNodeType, ofShape, ofIdleSettings].flatMap((cautions) => cautions(params, whatIf));
-  return [...whatIf.calibration.warnings, ...found.filter((caution) => caution !== false)];
+export function warningsOf(params: Parameters, whatIf: WhatIf): string[] {
+  const found = [ofReplay, ofNodeType, ofShape, ofIdleSettings].flatMap((warnings) => warnings(params, whatIf));
+  return [...whatIf.calibration.warnings, ...found.filter((warning) => warning !== false)];
 }

@@ -10,7 +10,7 @@ export type TieBreak = (typeof TIE_BREAKS)[number];
  * lowest level. A candidate is a number below `candidates`. It may stand for several tied servers, with a ticket for
  * each, and counts once however often it is entered.
  */
-export class Ballot {
+export class ArgMin {
   /** Which of the latest winner's tickets was drawn, from 0. */
   ticket = 0;
   /** The least key so far. A candidate with a greater one need not be entered. */
