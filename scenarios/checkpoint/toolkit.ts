@@ -1,7 +1,11 @@
 /** `croupier/checkpoint`: what a user needs to write a checkpoint rule, or to wrap one of ours. */
 import { checkpointPolicy } from '../engines/checkpointing/index.ts';
 
-/** The rule works as the `policy` of `workflow` too. */
+/**
+ * Declares a checkpoint rule. It works as the `policy` of `checkpoint` and of `workflow`.
+ *
+ * @example export default definePolicy({ name: 'hourly', create: () => ({ marks: every(3600) }) });
+ */
 export const definePolicy = checkpointPolicy.define;
 
 export {

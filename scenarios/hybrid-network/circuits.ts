@@ -36,7 +36,7 @@ export class Circuits {
     return this.partner[a] === b && this.lit[a] === 1 ? CIRCUIT : PACKET;
   }
 
-  /** Takes on a matching, and counts its new circuits. */
+  /** Applies a matching, and counts its new circuits. */
   connect(wanted: Int32Array, now: number, darkSec: number): number {
     const { partner } = this;
     for (let rack = 0; rack < partner.length; rack++) {

@@ -53,7 +53,7 @@ export class Controller {
     else {
       this.index = Math.max(following, this.wellBefore(Math.min(nextArrival, outages.nextTime)));
       if (this.index === following) return;
-      // The tick at which we resume meets the circuits of this one, so its own count would be wrong.
+      // The tick at which we resume still finds this tick's circuits, so it would miscount its setups. They are counted here.
       this.setups += idleSetups * (this.index - following + 1);
       this.countedThrough = this.index;
     }

@@ -104,7 +104,7 @@ export class FairShares {
         left -= this.freeze(this.byWidth.of(widths[capped++]), cap);
         continue;
       }
-      // Freezing flows only raises the level at which other lanes fill, so a lane is put right when it comes up.
+      // Freezing flows only raises the level at which other lanes fill, so a lane's level is corrected only when it becomes the lowest.
       const level = this.fullAt(lane);
       if (level > bottlenecks.levels[lane]) bottlenecks.set(lane, level);
       else {

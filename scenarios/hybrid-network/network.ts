@@ -20,6 +20,7 @@ interface Hardware {
 
 const MB_PER_GIGABIT = 125;
 
+/** The partner of a rack that has no circuit. */
 export const NO_RACK = -1;
 
 export function networkOf({ racks, hostsPerRack, hostGbps, circuitGbps, oversubscription }: Hardware): Network {

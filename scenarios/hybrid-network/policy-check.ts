@@ -1,4 +1,4 @@
-/** Checks what a policy answers. A user's code has no checked types, so nothing is taken on trust. */
+/** Checks what a policy answers. A user's code has no checked types, so every part of an answer is tested. */
 import { describeValue, type PolicyGuard } from '../kernel/index.ts';
 import { NO_RACK } from './network.ts';
 import type { CircuitPolicy } from './policies/policy.ts';

@@ -23,7 +23,9 @@ interface MeanSlot {
 /** A change of less than this share is rounding error. */
 const ROUNDING = 1e-9;
 
-/** `waits` tells whether data waits for valleys. It then finds no room on a detour, whose levels were set without it. */
+/**
+ * `waits` tells whether data waits for valleys. It then finds no room on a detour, whose levels were set without it.
+ */
 function meanSlot(plan: Plan, routes: Routes, waits: boolean): MeanSlot {
   const links = plan.hops.map((hop) => new Link(hop));
   const totals = new Totals();
@@ -64,7 +66,10 @@ function linksThatMove(effects: readonly number[]): number {
   return largest > 0 ? sum(effects) / largest : 0;
 }
 
-/** An outage that outlasts the 5% of slots that the bill forgives moves it about this many times as far as a shorter one. */
+/**
+ * An outage that outlasts the 5% of slots that the bill forgives moves it about this many times as far as a shorter
+ * one.
+ */
 const LONG_OUTAGE_EFFECT = 30;
 
 /** What one outage counts for in the bill, where the few long ones decide the mean. */
@@ -100,7 +105,7 @@ export function declareFailures(plan: Plan, { params, disturbance }: CheckContex
     disturbance('link failures that move a metric', perLink * linksThatMove(effects), [name]);
 
   for (const name of Object.keys(intact.indicators) as MetricName[]) declare(name, effectsOn(name));
-  // A percentile answers to the load that a detour adds, and far less to the load that a failed link loses.
+  // A percentile responds to the load that a detour adds, and far less to the load that a failed link loses.
   const added = failed.map(({ loads }) => sum(loads.map((load, link) => Math.max(0, load - intact.loads[link]))));
   const hasDetours = added.some((gbps) => gbps > ROUNDING * sum(intact.loads));
   if (hasDetours) declare('billedGbps', added, inSlots(measuredSlots) * billedShare(params));

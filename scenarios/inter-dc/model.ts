@@ -1,6 +1,7 @@
 /** The provider: its sites, links and services. The order of every list breaks ties. */
 import type { Matrix } from './cholesky.ts';
 
+/** A data centre, with the region of clients that it serves. */
 export interface Site {
   readonly name: string;
   /** A core site shares its clients with the other core sites, and can be a service's home. */
@@ -10,6 +11,7 @@ export interface Site {
   readonly utcOffset: number;
 }
 
+/** A service that the provider offers to clients. */
 export interface Service {
   readonly name: string;
   readonly share: number;

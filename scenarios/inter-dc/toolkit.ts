@@ -2,7 +2,25 @@
 import { placementPolicy } from './placements/placement.ts';
 import { transferPolicy } from './transfers/transfer.ts';
 
+/**
+ * Declares a placement for `inter-dc`, which gives each service a home.
+ *
+ * @example
+ * export default definePlacement({
+ *   name: 'one-site',
+ *   create: ({ services, coreSites }) => ({ homes: services.map(() => coreSites[0]) }),
+ * });
+ */
 export const definePlacement = placementPolicy.define;
+/**
+ * Declares a transfer policy for `inter-dc`, which decides how fast background data moves.
+ *
+ * @example
+ * export default defineTransferPolicy({
+ *   name: 'half',
+ *   create: () => ({ room: (link) => link.capacity / 2 - link.load }),
+ * });
+ */
 export const defineTransferPolicy = transferPolicy.define;
 
 export type { Service, Site } from './model.ts';

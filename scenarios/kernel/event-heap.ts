@@ -1,6 +1,11 @@
 /**
  * Pending events, earliest first. An event is a time and a 32-bit integer id; equal times go to the lower id, so the
  * order never depends on the order of insertion. A binary heap in typed arrays that allocates only to grow.
+ *
+ * @example
+ * const heap = new EventHeap();
+ * heap.push(2.5, server);
+ * while (heap.nextTime <= now) finish(heap.pop());
  */
 export class EventHeap {
   size = 0;

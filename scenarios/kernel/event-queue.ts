@@ -19,8 +19,13 @@ function before(a: Entry<unknown>, b: Entry<unknown>): boolean {
 
 /**
  * A clock and its pending events, which happen by time and then in the order in which they were scheduled. An event is
- * a function to call or, if the queue has a handler, any value to pass to that. An event at Infinity never happens.
- * A binary heap whose entries know their places, so that a cancelled event leaves nothing behind.
+ * a function to call or, if the queue has a handler, any value to pass to that. An event at Infinity never happens. A
+ * binary heap whose entries know their places, so that a cancelled event leaves nothing behind.
+ *
+ * @example
+ * const events = new EventQueue();
+ * events.after(2.5, () => console.log(events.now)); // 2.5
+ * events.run();
  */
 export class EventQueue<Event = () => void> {
   private readonly heap: Entry<Event>[] = [];

@@ -1,4 +1,11 @@
-/** A first-in-first-out queue. It is a ring, so `shift` takes constant time at any length, as an array's does not. */
+/**
+ * A first-in-first-out queue. It is a ring, so `shift` takes constant time at any length, as an array's does not.
+ *
+ * @example
+ * const arrivals = new Fifo();
+ * arrivals.push(events.now);
+ * const wait = events.now - arrivals.shift();
+ */
 export class Fifo<Item = number> {
   /** The length is a power of two. */
   private ring: (Item | undefined)[] = new Array(16);

@@ -14,7 +14,9 @@ export interface TableLayout<Column extends string> {
   readonly aliases?: { readonly [Name in NoInfer<Column>]?: readonly string[] };
   /** The file is refused if it has more rows. */
   readonly mostRows?: number;
-  /** Hears of each row that is malformed or refused, and the reading goes on. Without it, such a row rejects the file. */
+  /**
+   * Called for each row that is malformed or refused, and the reading goes on. Without it, such a row rejects the file.
+   */
   onBadRow?(message: string, line: number): void;
 }
 
@@ -131,7 +133,9 @@ export interface InputFile {
    * on which that began.
    */
   jsonObjects(visitor: JsonVisitor): Promise<number | undefined>;
-  /** Rejects the file if `text`, a record of a log that begins on `line`, is JSON too large or too deep to parse safely. */
+  /**
+   * Rejects the file if `text`, a record of a log that begins on `line`, is JSON too large or too deep to parse safely.
+   */
   checkJson(text: string, line: number): void;
   /** Tells the user of something odd in the file. The harness puts the file's name in front. */
   warn(message: string): void;

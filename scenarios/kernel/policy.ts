@@ -10,6 +10,7 @@ type NoParams = z.ZodObject<Record<never, never>>;
 /** Zod types an empty object as one that can have no members, which the scenario's parameters would contradict. */
 type OwnParams<Schema extends z.ZodObject> = [keyof Schema['shape']] extends [never] ? unknown : z.output<Schema>;
 
+/** What `definePolicy` takes. `create` makes the object that decides. */
 export interface PolicyDefinition<Context extends WithParams, Policy, Schema extends z.ZodObject = NoParams> {
   /** Labels the policy in tables and figures. */
   readonly name: string;
@@ -44,13 +45,26 @@ export interface PolicyKind<Context extends WithParams, Policy> {
   ): z.ZodType<ChosenPolicy<Context, Policy>, string | undefined>;
 }
 
+/**
+ * Declares a policy of any kind, as the default export of a file that a study names. A toolkit's `definePolicy` does
+ * the same with its scenario's types.
+ *
+ * @example export default definePolicy({ name: 'first', create: () => ({ choose: () => 0 }) });
+ */
 export function definePolicy<Context extends WithParams, Policy, Schema extends z.ZodObject = NoParams>(
   definition: PolicyDefinition<Context, Policy, Schema>,
 ): PolicyDefinition<Context, Policy, Schema> {
   return definition;
 }
 
-/** `kind` names it in messages: 'locality scheduler'. */
+/**
+ * Declares one sort of decision that a scenario leaves to policies. `kind` names it in messages.
+ *
+ * @example
+ * const routing = policyKind<{ params: object }, { choose(): number }>('routing policy');
+ * const first = routing.define({ name: 'first', create: () => ({ choose: () => 0 }) });
+ * const params = z.object({ policy: routing.parameter([first], 'first') });
+ */
 export function policyKind<Context extends WithParams, Policy>(kind: string): PolicyKind<Context, Policy> {
   return {
     define: (definition) => ({ ...definition, kind }),

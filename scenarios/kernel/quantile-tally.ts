@@ -1,7 +1,14 @@
 import { refuse } from './refuse.ts';
 import { Tally } from './tally.ts';
 
-/** A tally that keeps its observations, and so has exact quantiles. */
+/**
+ * A tally that keeps its observations, and so has exact quantiles.
+ *
+ * @example
+ * const waits = new QuantileTally();
+ * for (const wait of [3, 1, 2]) waits.add(wait);
+ * waits.quantile(0.5); // 2
+ */
 export class QuantileTally extends Tally {
   private values = new Float64Array(64);
   private sorted = false;

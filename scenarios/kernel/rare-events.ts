@@ -10,8 +10,10 @@ export interface RareEvents {
  * How many events of one size would skew a metric as much as these events of several sizes do. Many small events then
  * cannot stand in for the few large ones that decide the mean.
  *
- * A sum of Poisson counts times sizes has the cumulants k_r = Σ count × size^r, and so the squared skewness k_3² / k_2³.
- * For one size that is 1 / count. By Hölder's inequality, the result is never above the sum of the counts.
+ * A sum of Poisson counts times sizes has the cumulants k_r = Σ count × size^r, and so the squared skewness k_3² /
+ * k_2³. For one size that is 1 / count. By Hölder's inequality, the result is never above the sum of the counts.
+ *
+ * @example disturbance('failures', equivalentCount([{ count: 5, size: 10 }, { count: 0.01, size: 3600 }]));
  */
 export function equivalentCount(kinds: readonly RareEvents[]): number {
   const possible = kinds.filter(({ count, size }) => count > 0 && size > 0);

@@ -4,6 +4,7 @@ import { type StreamSource, seededStreams } from './stream-source.ts';
 import { takeTailWeight } from './tail-weight.ts';
 import type { Tracer } from './tracer.ts';
 
+/** How a number that each replication returns is shown and analysed. */
 export interface Metric {
   /** The name in figures and sentences, in lower case: 'mean completion time'. */
   readonly label?: string;
@@ -20,6 +21,7 @@ export interface Metric {
   readonly unreliableIf?: string;
 }
 
+/** A scenario's metrics by name. */
 export type Metrics = Readonly<Record<string, Metric>>;
 
 type OptionalNames<M> = { [Name in keyof M]: M[Name] extends { optional: true } ? Name : never }[keyof M];
@@ -40,11 +42,13 @@ export type Shared<Params> = <const Name extends keyof Params & string, Result>(
   build: (params: Pick<Params, Name>) => Result,
 ) => Result;
 
+/** What a scenario's `prepare` is given for one point. */
 export interface PrepareContext<Params> {
   readonly params: Params;
   readonly shared: Shared<Params>;
 }
 
+/** What a scenario's `check` is given for one point. */
 export interface CheckContext<Params> extends PrepareContext<Params> {
   /** Rejects the point as bad input. The error points at the first of `parameters` that the study sets. */
   refuse(message: string, ...parameters: (keyof Params & string)[]): never;
@@ -60,6 +64,7 @@ export interface CheckContext<Params> extends PrepareContext<Params> {
   disturbance(name: string, perReplication: number, metrics?: readonly string[]): void;
 }
 
+/** What a scenario's `run` is given for one replication. */
 export interface RunContext<Params, Prepared> {
   readonly params: Params;
   readonly prepared: Prepared;
@@ -77,6 +82,7 @@ export interface Drift<Name = string> {
   readonly threshold: number;
 }
 
+/** What `defineScenario` takes. */
 export interface ScenarioDefinition<Schema extends z.ZodObject, M extends Metrics, Prepared> {
   readonly name: string;
   readonly description?: string;
@@ -107,6 +113,7 @@ export interface ScenarioDefinition<Schema extends z.ZodObject, M extends Metric
   run(context: RunContext<z.output<Schema>, Prepared>): Measurements<M> | Promise<Measurements<M>>;
 }
 
+/** What `defineScenario` returns, and the harness runs. */
 export interface Scenario<Schema extends z.ZodObject = z.ZodObject, M extends Metrics = Metrics, Prepared = unknown>
   extends ScenarioDefinition<Schema, M, Prepared> {
   readonly params: Schema;
@@ -116,6 +123,17 @@ export interface Scenario<Schema extends z.ZodObject = z.ZodObject, M extends Me
   readonly takeTailWeight: typeof takeTailWeight;
 }
 
+/**
+ * Declares a scenario, as the default export of a file that a study names.
+ *
+ * @example
+ * export default defineScenario({
+ *   name: 'service',
+ *   params: z.object({ mean: z.number().positive().default(1) }),
+ *   metrics: { time: { unit: 's', better: 'lower' } },
+ *   run: ({ params, stream }) => ({ time: stream('services').exponential(params.mean) }),
+ * });
+ */
 export function defineScenario<Schema extends z.ZodObject, const M extends Metrics, Prepared = undefined>(
   definition: ScenarioDefinition<Schema, M, Prepared>,
 ): Scenario<Schema, M, Prepared> {

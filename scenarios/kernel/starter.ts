@@ -17,6 +17,7 @@ export interface Starter {
   readonly replications?: number;
 }
 
+/** What the `study` function of a `Fit` is given. */
 export interface FitContext<Options> {
   /** The files after `--from`. `path` is how a study in the current folder names one. */
   readonly files: readonly (InputFile & { readonly path: string })[];
@@ -40,5 +41,9 @@ export interface Fit<Options extends z.ZodObject = z.ZodObject> {
   study(context: FitContext<z.output<Options>>): Starter | Promise<Starter>;
 }
 
-/** Only gives `options` its types. */
+/**
+ * Declares a scenario's `fit`. It returns its argument, and gives `options` their types.
+ *
+ * @example fit: defineFit({ from: 'a log of requests', study: ({ files }) => ({ params: { log: files[0].path } }) }),
+ */
 export const defineFit = <Options extends z.ZodObject>(fit: Fit<Options>): Fit<Options> => fit;

@@ -25,6 +25,13 @@ function checked(index: number): number {
   return index | 0;
 }
 
+/**
+ * All streams of one name. It reuses one object, so finish with a stream before you ask for the next.
+ *
+ * @example
+ * const sizes = stream.family('sizes');
+ * for (let task = 0; task < tasks; task++) total += sizes.at(task).exponential();
+ */
 export class StreamFamily {
   private readonly origin: Generator;
   private readonly current = new Stream();
@@ -55,7 +62,13 @@ function branch<Key>(branches: Map<Key, OpenStreams>, key: Key): OpenStreams {
   return found;
 }
 
-/** Gives the stream source of each replication under one seed. */
+/**
+ * Gives the stream source of each replication under one seed.
+ *
+ * @example
+ * const stream = seededStreams(1)(0); // seed 1, replication 0
+ * stream('arrivals').uniform();
+ */
 export function seededStreams(seed: number): (replication: number) => StreamSource {
   const seeded = new Generator();
   seeded.derive(seeded, SEED, seed | 0, highWord(seed));

@@ -27,7 +27,11 @@ function positive(value: number): boolean {
   return Number.isFinite(value) && value > 0;
 }
 
-/** A sequence of random numbers that is the same on every platform. */
+/**
+ * A sequence of random numbers that is the same on every platform.
+ *
+ * @example const gap = stream('arrivals').exponential(2);
+ */
 export class Stream extends Generator {
   /** Uniform between `low` and `high`. On the default range it is never 0 or 1. */
   uniform(low = 0, high = 1): number {

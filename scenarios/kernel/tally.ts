@@ -3,6 +3,11 @@ import { refuse } from './refuse.ts';
 /**
  * Statistics of observations in constant memory, by Welford's (1962) updates. One that the observations do not define
  * is NaN, which fails a replication that returns it.
+ *
+ * @example
+ * const waits = new Tally();
+ * for (const wait of [1, 2, 3]) waits.add(wait);
+ * [waits.mean, waits.sd]; // [2, 1]
  */
 export class Tally {
   private n = 0;

@@ -5,7 +5,15 @@ export interface Clock {
   readonly now: number;
 }
 
-/** The average over time of a quantity that changes in steps, such as the length of a queue. */
+/**
+ * The average over time of a quantity that changes in steps, such as the length of a queue.
+ *
+ * @example
+ * const length = new TimeAverage(events);
+ * events.at(1, () => length.set(4));
+ * events.run(2);
+ * length.mean; // 2
+ */
 export class TimeAverage {
   private readonly clock: Clock;
   private start: number;

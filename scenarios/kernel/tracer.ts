@@ -1,3 +1,4 @@
+/** Values that a trace viewer shows when a span or an instant is selected. */
 export type TraceDetails = Readonly<Record<string, number | string | boolean>>;
 
 /**

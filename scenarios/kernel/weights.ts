@@ -1,6 +1,12 @@
 import { refuse } from './refuse.ts';
 
-/** Weights that are checked and summed once, so that `stream.weighted` takes logarithmic time. */
+/**
+ * Weights that are checked and summed once, so that `stream.weighted` takes logarithmic time.
+ *
+ * @example
+ * const popularity = new Weights([5, 3, 2]);
+ * const item = stream('items').weighted(popularity);
+ */
 export class Weights {
   private readonly sums: number[] = [];
 

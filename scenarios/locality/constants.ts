@@ -3,12 +3,15 @@
  * that uses them. Any other constant becomes a `var` of the bundle, which V8 loads and checks at every use.
  */
 
+/** The level of a server that holds the task's data. */
 export const LOCAL = 0;
+/** The level of another server in a rack that holds the data. */
 export const RACK = 1;
+/** The level of a server in any other rack. */
 export const REMOTE = 2;
 export const LEVELS = 3;
 
-/** In place of a server, the task waits. In place of a task, the server rests. */
+/** A policy's answer in place of a server, to let the task wait, or in place of a task, to leave the server idle. */
 export const NONE = -1;
 
 // What a task number stands for at the moment.

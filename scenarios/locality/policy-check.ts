@@ -3,7 +3,7 @@
 import { describeValue } from '../kernel/index.ts';
 import type { Policy } from './policy.ts';
 
-/** Finds fault with what `create` returned, if there is any. */
+/** Says what is wrong with the object that `create` returned, if anything. */
 export function faultOfShape(policy: Policy): string | undefined {
   if (typeof policy !== 'object' || policy === null || policy instanceof Promise) {
     return `returned ${describeValue(policy)} from create, which must return an object with the methods arrived and finished`;

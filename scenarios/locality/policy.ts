@@ -55,6 +55,7 @@ export interface PolicyParams {
   readonly remoteDelay: number;
 }
 
+/** What a policy's `create` is given, once in each replication. */
 export interface PolicyContext {
   readonly cluster: ClusterView;
   /** The policy's own stream: drawing from it does not change the tasks. */

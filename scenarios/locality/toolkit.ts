@@ -1,6 +1,11 @@
 /** `croupier/locality`: what a user needs to write a policy for this scenario, or to wrap one of ours. */
 import { localityPolicy } from './policy.ts';
 
+/**
+ * Declares a scheduler for `locality`. docs/own-policy.md has a whole one.
+ *
+ * @example export default definePolicy({ name: 'mine', create: (context) => new MyScheduler(context) });
+ */
 export const definePolicy = localityPolicy.define;
 
 export { balancedPandas } from './policies/balanced-pandas.ts';

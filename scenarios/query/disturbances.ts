@@ -52,7 +52,7 @@ function chanceOfCrossing({ pushedDown, setting }: Planned, input: Node, maxRows
     if (crosses(middle)) high = middle;
     else low = middle;
   }
-  // No selectivity exceeds 1, which closes some of the ways there.
+  // No selectivity exceeds 1, which rules out some combinations of errors.
   return normalTail(high) / 2;
 }
 

@@ -1,5 +1,6 @@
 import { fail, shortened } from './errors.ts';
 
+/** The names of all the optimisation rules that a planner can have. */
 export const RULES = [
   'predicate-pushdown',
   'column-pruning',
@@ -16,6 +17,7 @@ export const RULES = [
   'auto-broadcast',
 ] as const;
 
+/** The name of an optimisation rule. */
 export type Rule = (typeof RULES)[number];
 
 export const COMMON_RULES: readonly Rule[] = ['predicate-pushdown', 'column-pruning', 'partition-pruning'];

@@ -84,7 +84,7 @@ async function marketOf(profile: Profile, context: Context): Promise<Market> {
   };
 }
 
-/** Up, to two significant digits. */
+/** Rounds up to two significant digits. */
 function roundFigure(seconds: number): number {
   let unit = 1;
   while (seconds > 100 * unit) unit *= 10;

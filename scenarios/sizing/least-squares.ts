@@ -3,6 +3,7 @@ import { sum } from '../kernel/index.ts';
 /** Keeps the equations solvable where features are constant or move together. */
 const RIDGE = 1e-8;
 
+/** A row to learn from: the features `x` and the target `y`. */
 export interface Example {
   readonly x: readonly number[];
   readonly y: number;

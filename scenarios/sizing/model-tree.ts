@@ -13,6 +13,7 @@ interface Cut {
   readonly threshold: number;
 }
 
+/** A node of a model tree: its linear model, and its split unless it is a leaf. */
 export interface ModelTree {
   readonly rows: number;
   readonly model: LinearModel;
@@ -81,11 +82,20 @@ function grow(examples: readonly Example[], settled: number, depth: number): Mod
   return leaf.error <= error + 1e-9 ? leaf : { ...leaf, error, split: { ...cut, below, above } };
 }
 
-/** Grows and prunes a tree. There must be at least one example. */
+/**
+ * Grows and prunes a tree. There must be at least one example.
+ *
+ * @example const tree = fitModelTree([{ x: [1], y: 2 }, { x: [2], y: 4 }]);
+ */
 export const fitModelTree = (examples: readonly Example[]): ModelTree =>
   grow(examples, SETTLED_SHARE * deviationOf(examples), 0);
 
-/** On the way back from the leaf, each node's own model counts as `smoothing` rows. */
+/**
+ * The tree's value for the features `x`. On the way back from the leaf, each node's own model counts as `smoothing`
+ * rows.
+ *
+ * @example predict(tree, [1.5], 15)
+ */
 export function predict({ model, split }: ModelTree, x: readonly number[], smoothing: number): number {
   if (split === undefined) return model(x);
   const child = x[split.feature] <= split.threshold ? split.below : split.above;

@@ -25,6 +25,7 @@ export interface StageProfile {
   readonly taskSeconds: readonly number[];
 }
 
+/** One recorded run of a job: its stages, and the cluster that it ran on. */
 export interface Profile {
   readonly kind: 'hadoop' | 'spark';
   readonly jobId?: string;

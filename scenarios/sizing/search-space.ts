@@ -30,7 +30,7 @@ function ladder(from: number, to: number): number[] {
 
 function nodeCounts({ profile, source, candidates, dataScale, seconds }: Question): number[] {
   const busySlots = (tracedSeconds(profile) * dataScale) / seconds;
-  // The job may be bound by any of the three.
+  // Any of the three resources may be the job's bottleneck.
   const needs = candidates.flatMap((type) =>
     [
       (source.speed * profile.sourceSlots) / (type.speed * type.cores),

@@ -19,8 +19,8 @@ function keeps(type: NodeType, ...members: (keyof NodeType)[]): boolean {
 
 export const hasStandInRates = (type: NodeType): boolean => keeps(type, 'speed', 'diskRate', 'netRate');
 
-/** A stand-in that nobody has priced has no cost in money. */
+/** A stand-in with no price has no cost metric. */
 export const isUnpriced = (type: NodeType): boolean => keeps(type, 'pricePerHour');
 
-/** A price of 1 on a stand-in is no price: it would report node-hours as money. */
+/** A price of 1 on a stand-in is a placeholder. Using it would report node-hours as money. */
 export const countsNodeHours = (type: NodeType): boolean => hasStandInRates(type) && type.pricePerHour === 1;

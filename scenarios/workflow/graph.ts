@@ -5,7 +5,11 @@ import type { Workflow } from './workflow.ts';
 /** Rounds half up. */
 const wholeMicroseconds = (seconds: number): number => Math.round(toMicroseconds(seconds));
 
-/** A workflow as schedulers see it. Runtimes and the costs of edges are whole microseconds. */
+/**
+ * A workflow as schedulers see it. Runtimes and the costs of edges are whole microseconds.
+ *
+ * @example for (const task of graph.topologicalOrder) total += graph.runtimeOn(task, 0);
+ */
 export class TaskGraph {
   readonly ids: readonly string[];
   readonly size: number;

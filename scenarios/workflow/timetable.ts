@@ -1,6 +1,6 @@
 import { GapForest, type Gaps, NO_GAP } from './gap-forest.ts';
 
-/** A group has up to 2^5 subgroups. Fewer would make bookings dearer, and more would make searches dearer. */
+/** A group has up to 2^5 subgroups. Fewer would slow bookings, and more would slow searches. */
 const BITS_PER_LEVEL = 5;
 
 /**

@@ -2,7 +2,22 @@
 import { workflowPolicy } from './policies/policy.ts';
 import { workflowScheduler } from './schedulers/scheduler.ts';
 
+/**
+ * Declares a fault-tolerance policy for `workflow`: a checkpoint rule that may also place mirrors or backups.
+ *
+ * @example
+ * export default definePolicy({
+ *   name: 'mirror-first',
+ *   create: () => ({ marks: every(3600), secondCopies: (plan) => placeMirrors(plan, (task) => task === 0, 1) }),
+ * });
+ */
 export const definePolicy = workflowPolicy.define;
+/**
+ * Declares a scheduler for `workflow`, which plans where and when each task runs. docs/own-policy.md has a whole one.
+ *
+ * @example
+ * export default defineScheduler({ name: 'mine', create: ({ graph }) => ({ place: (count) => plan(graph, count) }) });
+ */
 export const defineScheduler = workflowScheduler.define;
 
 export { dalyInterval, every, type Marks } from '../engines/checkpointing/index.ts';

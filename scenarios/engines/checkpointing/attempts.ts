@@ -5,8 +5,10 @@ import type { FaultToleranceParameters } from './parameters.ts';
 import type { Segments } from './segments.ts';
 
 /**
- * Estimates how many attempts a task's segments take. After a failure, an attempt succeeds if the next gap outlasts
- * the restart and the longest unsaved stretch L, which has probability exp(-((R + L) / λ)^k).
+ * Estimates how many attempts a task's segments take. After a failure, an attempt succeeds if the next gap outlasts the
+ * restart and the longest unsaved stretch L, which has probability exp(-((R + L) / λ)^k).
+ *
+ * @example const attempts = estimateAttempts(segments, false, failureLaw(params), overheadsOf(params));
  */
 export function estimateAttempts(segments: Segments, mirrored: boolean, law: FailureLaw, overheads: Overheads): number {
   const { work, interval, marks } = segments;
@@ -18,8 +20,10 @@ export function estimateAttempts(segments: Segments, mirrored: boolean, law: Fai
 }
 
 /**
- * Refuses a point that would run all but for ever. The alternative, cutting long replications short, would bias
- * the mean.
+ * Refuses a point whose replications would hardly ever end. The alternative, cutting long replications short, would
+ * bias the mean.
+ *
+ * @example checkAttempts(estimateAttempts(segments, false, law, overheads), params, refuse);
  */
 export function checkAttempts(
   attempts: number,

@@ -59,7 +59,13 @@ function beyond(slack: number, { count, least, most }: Losses): RareEvents {
   return { count: count * share, size: (Math.max(least, slack) + most) / 2 - slack };
 }
 
-/** `deadlineMet` is left out: the interval of a proportion holds however few events were seen. */
+/**
+ * For `check`: declares how many failures move each of `executionMetrics`, so that a study runs enough replications to
+ * meet them. `deadlineMet` is left out, because the interval of a proportion holds however few events were seen.
+ *
+ * @example
+ * declareFailures(disturbance, [{ segments, mirrored: false, slack: 0 }], failureLaw(params), overheadsOf(params));
+ */
 export function declareFailures(
   disturbance: CheckContext<unknown>['disturbance'],
   tasks: readonly ExposedTask[],

@@ -13,6 +13,11 @@ export interface FailureLaw {
   readonly scale: number;
 }
 
+/**
+ * The law that these parameters describe.
+ *
+ * @example failureLaw({ failureDistribution: 'weibull', mtbf: 86_400, weibullShape: 0.7 })
+ */
 export function failureLaw({
   failureDistribution,
   mtbf,
@@ -25,18 +30,25 @@ export function failureLaw({
 
 /** The failures of one running copy, as gaps in microseconds. */
 export interface FailureGaps {
-  /** Turns to a task, from its beginning, and gives the time from the copy's start to its first failure. */
+  /** Moves on to a task, from its beginning, and gives the time from the copy's start to its first failure. */
   first(task: number): number;
   /** The time from one failure to the next. */
   next(): number;
 }
 
+/** The number of a task's first copy, which keys its stream of failures. */
 export const ORIGINAL = 0;
+/** The number of a task's mirror or backup. */
 export const SECOND_COPY = 1;
 
 /**
  * Draws from a stream that depends on the replication, the task and the copy alone. Every policy and scheduler
  * therefore meets the same failures, which is what pairs them.
+ *
+ * @example
+ * const gaps = new RandomGaps(failureLaw(params), stream, ORIGINAL);
+ * const firstFailure = gaps.first(task);
+ * const secondFailure = firstFailure + gaps.next();
  */
 export class RandomGaps implements FailureGaps {
   private readonly weibull: boolean;

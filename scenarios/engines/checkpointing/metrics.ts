@@ -31,7 +31,12 @@ export const executionMetrics = {
   checkpoints: { label: 'checkpoints', description: 'completed checkpoint writes', better: 'neither' },
 } as const satisfies Metrics;
 
-/** `writesOnce` holds where every checkpoint is completed exactly once, as it is by a task with one copy. */
+/**
+ * Those of `executionMetrics` that no chance can move. `writesOnce` holds where every checkpoint is completed exactly
+ * once, as it is by a task with one copy.
+ *
+ * @example fixed(...fixedExecutionMetrics(params, true)); // in check
+ */
 export function fixedExecutionMetrics(
   { failureDistribution }: FaultToleranceParameters,
   writesOnce: boolean,
@@ -40,7 +45,14 @@ export function fixedExecutionMetrics(
   return writesOnce ? ['checkpoints'] : [];
 }
 
-/** What happened in one replication. Times are in microseconds. */
+/**
+ * What happened in one replication. The runners count failures and checkpoints, and the scenario sets the two times, in
+ * microseconds.
+ *
+ * @example
+ * const totals = new ExecutionTotals();
+ * totals.makespan = totals.processorTime = new OneCopy(overheads, gaps, totals).run(0, work, interval, marks);
+ */
 export class ExecutionTotals {
   makespan = 0;
   processorTime = 0;
@@ -55,6 +67,11 @@ export interface Baseline {
   readonly deadline: number;
 }
 
+/**
+ * The values of `executionMetrics` for one replication.
+ *
+ * @example return measureExecution(totals, { idealMakespan: work, totalWork: work, deadline: 1.5 * work });
+ */
 export function measureExecution(totals: ExecutionTotals, baseline: Baseline): Measurements<typeof executionMetrics> {
   return {
     makespan: toSeconds(totals.makespan),

@@ -28,9 +28,13 @@ export class Copy {
 }
 
 /**
- * Runs tasks as two copies that take turns to write checkpoints and recover from each other's (Wu, Jin, Zhang and
- * Guo 2019; the details of recovery are this project's). The original owns the even marks and the mirror the odd
- * ones. Times count from the original's start.
+ * Runs tasks as two copies that take turns to write checkpoints and recover from each other's (Wu, Jin, Zhang and Guo
+ * 2019; the details of recovery are this project's). The original owns the even marks and the mirror the odd ones.
+ * Times count from the original's start.
+ *
+ * @example
+ * const pair = new MirroredPair(overheads, originalGaps, mirrorGaps, totals);
+ * const microseconds = pair.run(task, work, interval, marks, 0);
  */
 export class MirroredPair {
   protected readonly write: number;

@@ -7,8 +7,12 @@ import type { ProcessorTrace } from './processor-trace.ts';
 type Attempt = Readonly<Record<'from' | 'to' | 'saved' | 'reached' | 'interval' | 'marks', number>>;
 
 /**
- * Runs tasks that have a single copy. A failure discards the segment in hand, a half-written checkpoint included, and
+ * Runs tasks that have a single copy. A failure discards the current segment, a half-written checkpoint included, and
  * costs a restart. The loop steps from failure to failure, so a checkpoint costs nothing to simulate.
+ *
+ * @example
+ * const { work, interval, marks } = segments;
+ * const microseconds = new OneCopy(overheads, gaps, totals).run(task, work, interval, marks);
  */
 export class OneCopy {
   private readonly write: number;

@@ -9,6 +9,11 @@ export interface Overheads {
   readonly restart: number;
 }
 
+/**
+ * The overheads that these parameters, in seconds, describe.
+ *
+ * @example overheadsOf({ checkpointCost: 60, restartCost: 30 }) // { write: 60e6, restart: 30e6 }
+ */
 export function overheadsOf({
   checkpointCost,
   restartCost,

@@ -1,11 +1,16 @@
 import { z } from '../../kernel/index.ts';
 
-/** In seconds. It lies beyond any study, and keeps every sum of times finite. */
+/** The bound on every time parameter. It lies beyond any study, and keeps every sum of times finite. */
 export const MAX_SECONDS = 1e15;
 
 const DEFAULT_SHAPE = 0.7;
 
-/** A shape alone does not switch Weibull failures on, and the results could be published as if it had. */
+/**
+ * Warns if `weibullShape` is set while the failures are not Weibull, since the results could be published as if they
+ * were.
+ *
+ * @example check: ({ params, warn }) => warnOfUnusedShape(params, warn),
+ */
 export function warnOfUnusedShape(
   { failureDistribution, weibullShape }: FaultToleranceParameters,
   warn: (message: string) => void,
@@ -14,7 +19,7 @@ export function warnOfUnusedShape(
   warn(`weibullShape has no effect while failureDistribution is ${failureDistribution}. Set that to weibull`);
 }
 
-/** The parameters that `checkpoint` and `workflow` have in common. */
+/** The parameters of failures and checkpoints, to spread into a scenario's `z.object`. */
 export const faultToleranceParameters = {
   mtbf: z
     .number()
@@ -73,4 +78,5 @@ export const faultToleranceParameters = {
     .meta({ title: 'limit on attempts' }),
 };
 
+/** The values of `faultToleranceParameters`. */
 export type FaultToleranceParameters = z.output<z.ZodObject<typeof faultToleranceParameters>>;

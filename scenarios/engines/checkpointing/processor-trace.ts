@@ -4,9 +4,11 @@ import { toSeconds } from './time.ts';
 export type Activity = 'compute' | 'unfinished checkpoint' | 'restart';
 
 /**
- * One processor's track: a span for each copy that it runs, and inside that a span for each activity. An activity
- * lasts from the end of the one before, so rounding errors cannot make spans cross. Times are given in microseconds
- * from the origin of the copy in hand.
+ * One processor's track: a span for each copy that it runs, and inside that a span for each activity. An activity lasts
+ * from the end of the one before, so rounding errors cannot make spans cross. Times are given in microseconds from the
+ * origin of the current copy.
+ *
+ * @example copy.run(task, work, interval, marks, trace && new ProcessorTrace(trace, 0).begin('task', 'original', 0));
  */
 export class ProcessorTrace {
   private readonly tracer: Tracer;
@@ -23,7 +25,7 @@ export class ProcessorTrace {
     this.track = `processor ${processor}`;
   }
 
-  /** Turns to a copy that starts `delay` after `origin`. It shows only if `end` is called. */
+  /** Moves on to a copy that starts `delay` after `origin`. It shows only if `end` is called. */
   begin(task: string, copy: 'original' | 'mirror' | 'backup', origin: number, delay = 0): this {
     this.task = task;
     this.copy = copy;

@@ -14,7 +14,13 @@ export interface Segments {
   readonly tooShort: boolean;
 }
 
-/** Creates a policy that is shown the parameters in `visible` alone, and checks that it has what every rule needs. */
+/**
+ * Creates a policy that is shown the parameters in `visible` alone, and checks that it has what every rule needs.
+ *
+ * @example
+ * const guard = new PolicyGuard('policy', params.policy.name);
+ * const rule = createRule(params.policy, params, RULE_PARAMETERS, guard);
+ */
 export function createRule<Params, Name extends keyof Params, Policy extends CheckpointPolicy>(
   chosen: ChosenPolicy<{ readonly params: Pick<Params, Name> }, Policy>,
   all: Params,
@@ -38,11 +44,21 @@ export function createRule<Params, Name extends keyof Params, Policy extends Che
   return policy;
 }
 
+/**
+ * A task of `work` microseconds that takes no checkpoints.
+ *
+ * @example uncut(toMicroseconds(60)).marks // 0
+ */
 export function uncut(work: number): Segments {
   return { work, interval: work, marks: 0, tooShort: false };
 }
 
-/** Asks for the marks of a task and checks them. The task lasts `seconds`. Give `work` if you hold that length in microseconds already, so that it is not rounded twice. */
+/**
+ * Asks for the marks of a task and checks them. The task lasts `seconds`. Give `work` if you hold that length in
+ * microseconds already, so that it is not rounded twice.
+ *
+ * @example const { work, interval, marks } = cutIntoSegments(86_400, rule, guard);
+ */
 export function cutIntoSegments(
   seconds: number,
   policy: CheckpointPolicy,

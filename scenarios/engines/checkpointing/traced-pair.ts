@@ -1,10 +1,17 @@
 import { COMPUTING, type Copy, LOADING, MirroredPair, WAITING, WRITING } from './mirrored-pair.ts';
 import type { ProcessorTrace } from './processor-trace.ts';
 
-/** A mirrored pair that tells what it does. Being a subclass, it leaves the untraced pair's loop as small as it can be. */
+/**
+ * A mirrored pair that writes a trace. It is a subclass so that the untraced pair's loop stays small.
+ *
+ * @example
+ * const pair = new TracedPair(overheads, originalGaps, mirrorGaps, totals);
+ * pair.traceOn(originalTrace, mirrorTrace);
+ * pair.run(task, work, interval, marks, 0);
+ */
 export class TracedPair extends MirroredPair {
   private traces: readonly ProcessorTrace[] = [];
-  /** Tells a load after a failure from one to catch up. */
+  /** Distinguishes a load after a failure from a load to catch up. */
   private failing = false;
 
   /** Sets where the copies of the next task are traced. */

@@ -3,6 +3,11 @@ import type { Stage } from './job.ts';
 import type { Node } from './node.ts';
 import type { Task } from './task.ts';
 
+/**
+ * One run of a task in a slot of a node.
+ *
+ * @example const isBusy = (node: Node) => node.attempts.some((attempt) => attempt && !attempt.isBackup);
+ */
 export class Attempt {
   readonly task: Task;
   readonly stage: Stage;
@@ -17,7 +22,7 @@ export class Attempt {
   /** Its number in the executor, which passes to a later attempt. NONE once it has ended. */
   handle = NONE;
   twin: Attempt | undefined = undefined;
-  /** It has had its one backup. */
+  /** A backup of it has started. An attempt gets only one. */
   backedUp = false;
 
   constructor(task: Task, node: Node, slot: number, start: number, isBackup: boolean) {

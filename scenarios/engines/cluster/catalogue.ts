@@ -1,11 +1,13 @@
 import { type InputFile, z } from '../../kernel/index.ts';
 import bundled from './node-types.json' with { type: 'json' };
 
+/** The limit on the cores of a node. */
 export const MAX_CORES = 1024;
+/** The limit on the nodes of a cluster. */
 export const MAX_NODES = 100_000;
 const MAX_TYPES = 10_000;
 
-/** Rates are in MB/s, and `speed` in Gc/s per core. */
+/** A kind of machine. Rates are in MB/s, and `speed` in Gc/s per core. */
 export interface NodeType {
   readonly name: string;
   readonly cores: number;
@@ -20,11 +22,13 @@ export interface NodeType {
   readonly netWatts?: number;
 }
 
+/** Some nodes of one type. */
 export interface NodeGroup {
   readonly type: NodeType;
   readonly count: number;
 }
 
+/** The node types that a study has unless it gives `nodeTypesFile`. */
 export const BUNDLED_NODE_TYPES: readonly NodeType[] = bundled;
 
 const rate = z.number().min(1e-6).max(1e9);
@@ -47,6 +51,11 @@ const catalogue = z
   .min(1)
   .max(MAX_TYPES);
 
+/**
+ * Reads a JSON catalogue of node types.
+ *
+ * @example params: z.object({ types: file({ read: readNodeTypes }) }),
+ */
 export async function readNodeTypes(input: InputFile): Promise<readonly NodeType[]> {
   const { data, lineOf } = await input.json(catalogue);
   const names = new Set<string>();
@@ -64,7 +73,11 @@ export async function readNodeTypes(input: InputFile): Promise<readonly NodeType
   return data;
 }
 
-/** `types` is the value of `nodeTypesFile`. */
+/**
+ * Finds a node type, or calls `refuse`. `types` is the value of `nodeTypesFile`.
+ *
+ * @example nodeTypeNamed('m1.large', params.nodeTypesFile, refuse).cores // 2
+ */
 export function nodeTypeNamed(
   name: string,
   types: readonly NodeType[] | undefined,
@@ -80,7 +93,11 @@ export function nodeTypeNamed(
   );
 }
 
-/** Reads a list such as `m1.large:4,c1.medium:2`. */
+/**
+ * Reads a list of node types and counts.
+ *
+ * @example parseCluster('m1.large:4,c1.medium:2', params.nodeTypesFile, refuse)
+ */
 export function parseCluster(
   list: string,
   types: readonly NodeType[] | undefined,

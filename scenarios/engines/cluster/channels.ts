@@ -5,7 +5,7 @@ export const diskOf = (node: number): number => 2 * node + 1;
 
 // A channel's figures lie side by side in one array, which keeps thousands of nodes within the processor's cache.
 const USERS = 0;
-/** The user with the least goal, if there are any. */
+/** The user that will be done first, if the channel has users. */
 const HEAD = 1;
 const RATE = 2;
 const SERVICE = 3;
@@ -33,7 +33,7 @@ export class Channels {
     return this.figures[channel * FIGURES + USERS] === 0 ? Infinity : this.figures[channel * FIGURES + DUE];
   }
 
-  /** Up to its last change. */
+  /** The service that the channel had given at its last change. */
   busySeconds(channel: number): number {
     return this.figures[channel * FIGURES + BUSY];
   }

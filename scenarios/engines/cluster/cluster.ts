@@ -6,7 +6,11 @@ export type MachineSettings = Pick<
   'cpuDegradation' | 'diskDegradation' | 'netDegradation' | 'taskMemoryMb' | 'taskStartup'
 >;
 
-/** A node type under a point's settings: its rates are those left by virtualisation. */
+/**
+ * A node type under a point's settings: its rates are those left by virtualisation.
+ *
+ * @example const seconds = cluster.machines[0].estimate(32, 128, 0); // 32 Gc and 128 MB of disk
+ */
 export class Machine {
   readonly type: NodeType;
   /** Its place among the cluster's `groups`. */
@@ -52,7 +56,11 @@ export class Machine {
   }
 }
 
-/** The machines of a point. Replications can share it. Nodes are numbered in the order of the groups. */
+/**
+ * The machines of a point. Replications can share it. Nodes are numbered in the order of the groups.
+ *
+ * @example const cluster = new Cluster([{ type: BUNDLED_NODE_TYPES[0], count: 4 }], params);
+ */
 export class Cluster {
   /** One entry for each node type. */
   readonly groups: readonly { readonly machine: Machine; readonly count: number }[];
@@ -87,7 +95,13 @@ function raise(message: string): never {
   throw new Error(message);
 }
 
-/** The cluster that `clusterParameters` describe. In `check`, pass its `refuse`. */
+/**
+ * The cluster that `clusterParameters` describe. In `check`, pass its `refuse`.
+ *
+ * @example
+ * check: ({ params, refuse }) => void clusterOf(params, refuse),
+ * prepare: ({ params }) => clusterOf(params),
+ */
 export function clusterOf(params: ClusterSettings, refuse: Refuse = raise): Cluster {
   const groups = parseCluster(params.cluster, params.nodeTypesFile, (fault) =>
     refuse(fault, 'cluster', 'nodeTypesFile'),

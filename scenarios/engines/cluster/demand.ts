@@ -3,7 +3,7 @@ import type { Input, TaskSpec } from './specs.ts';
 
 const NO_INPUTS: readonly Input[] = [];
 
-/** A `TaskSpec` with its defaults filled in. Tasks that share the one share the other. */
+/** A `TaskSpec` with its defaults filled in. Tasks that share a spec share its demand. */
 export class Demand {
   readonly cpu: number;
   readonly diskMb: number;

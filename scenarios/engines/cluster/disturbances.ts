@@ -10,6 +10,7 @@ export interface TaskGroup {
   readonly diskMb?: number;
 }
 
+/** A stage in rough figures, for `timedJob`. */
 export interface StageOutline {
   readonly groups: readonly TaskGroup[];
   /** The indexes of earlier stages. */
@@ -32,6 +33,11 @@ export interface TimedJob {
   readonly clusterSeconds: number;
 }
 
+/**
+ * Estimates how long a job and its stages take on an empty cluster, for `disturbancesOf`.
+ *
+ * @example const job = timedJob([{ groups: [{ count: 100, cpu: 32 }], parents: [] }], cluster, params);
+ */
 export function timedJob(stages: readonly StageOutline[], cluster: Cluster, { taskStartup }: EngineSettings): TimedJob {
   const working = cluster.groups.filter(({ machine }) => machine.slots > 0);
   const nodes = sum(working.map(({ count }) => count));
@@ -59,6 +65,7 @@ export function timedJob(stages: readonly StageOutline[], cluster: Cluster, { ta
   return { stages: timed, seconds: ends.reduce((latest, end) => Math.max(latest, end), 0), clusterSeconds };
 }
 
+/** The jobs of a replication in rough figures, for `disturbancesOf`. */
 export interface Workload {
   readonly jobs: readonly TimedJob[];
   /** Each job stands for this many. By default 1. */
@@ -121,7 +128,11 @@ function slowAttemptsOf(
   return equivalentCount(delays);
 }
 
-/** The name of each kind of disturbance, and how many one replication is expected to meet. */
+/**
+ * The name of each kind of disturbance, and how many one replication is expected to meet.
+ *
+ * @example for (const [name, count] of disturbancesOf({ jobs: [job] }, cluster, params)) disturbance(name, count);
+ */
 export function disturbancesOf(workload: Workload, cluster: Cluster, settings: EngineSettings): [string, number][] {
   const { stragglerProbability, stragglerSlowdown, slowNodeFraction, slowNodeFactor } = settings;
   const slowNodes = cluster.machines.length * Math.min(slowNodeFraction, 1 - slowNodeFraction);
@@ -132,6 +143,10 @@ export function disturbancesOf(workload: Workload, cluster: Cluster, settings: E
   ];
 }
 
-/** Whether there is any disturbance to count. */
+/**
+ * Whether these settings have failures, stragglers or slow nodes.
+ *
+ * @example if (!isDisturbed(params)) return; // in check
+ */
 export const isDisturbed = ({ nodeMtbf, stragglerProbability, slowNodeFraction }: EngineSettings): boolean =>
   nodeMtbf > 0 || stragglerProbability > 0 || slowNodeFraction > 0;

@@ -23,7 +23,7 @@ const FIGURES = 8;
 
 /**
  * Takes attempts through their phases. Their figures lie in one array, by handle, so that a change of phase visits no
- * object. An event's id is a channel, or counts on from those by handle. One that was overtaken is ignored in its turn.
+ * object. An event's id is a channel, or counts on from those by handle. An event that a later change has made obsolete is ignored when it comes up.
  */
 export class Executor {
   private readonly heap = new EventHeap();
@@ -70,7 +70,7 @@ export class Executor {
     this.enter(handle, STARTUP);
   }
 
-  /** Runs the next event, and gives the attempt that it completed, if any. That one is still to be stopped. */
+  /** Runs the next event, and gives the attempt that it completed, if any. The caller must stop that attempt. */
   runNext(): Attempt | undefined {
     const { now } = this.calendar;
     const id = this.heap.pop();
@@ -117,7 +117,7 @@ export class Executor {
     this.spareHandles.push(handle);
   }
 
-  /** Tells that a node has failed, or has been repaired. */
+  /** Records that a node has failed, or has been repaired. */
   setDown(node: number, down: boolean): void {
     this.meter.change(node, DOWN, down ? 1 : -1, this.calendar.now);
   }

@@ -1,8 +1,17 @@
+/** In place of an index or a node's id, where there is none. */
 export const NONE = -1;
 
 const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
 
-/** A set of small whole numbers that finds the next member in logarithmic time: bits, under a set of the words in use. */
+/**
+ * A set of small whole numbers that finds the next member in logarithmic time. It is a bit set, with a second set that
+ * lists the words in use.
+ *
+ * @example
+ * const free = new IndexSet();
+ * free.add(70);
+ * free.next(0); // 70
+ */
 export class IndexSet {
   size = 0;
   private readonly words: number[] = [0];

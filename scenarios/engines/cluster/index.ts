@@ -10,7 +10,7 @@
  * - Output that the next job scans is a stage with `replicated`, then tasks with `blockMb`.
  * - Every task holds `taskMemoryMb`, so a node has min(cores, ⌊memoryMb / taskMemoryMb⌋) slots.
  * - The estimate e is `machine.estimate(cpu, diskMb, netMb)`, as on `cluster.machines[0]`.
- * - Two simulations on one `stream` meet the same luck. Outside a replication, `seededStreams(1)(0)` is a stream.
+ * - Two simulations on one `stream` get the same random draws. Outside a replication, `seededStreams(1)(0)` is a stream.
  * - A run that reaches `maxSimSeconds` has `unfinishedJobs`, and its makespan is only a lower bound.
  */
 export type { Attempt } from './attempt.ts';
@@ -33,7 +33,7 @@ export {
   timedJob,
   type Workload,
 } from './disturbances.ts';
-export { IndexSet } from './index-set.ts';
+export { IndexSet, NONE } from './index-set.ts';
 export type { Job, Stage } from './job.ts';
 export { MAX_LIVE_TASKS } from './job-tracker.ts';
 export { engineMetrics, measureEngine, unfinishedDrift } from './metrics.ts';

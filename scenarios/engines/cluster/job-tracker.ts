@@ -40,7 +40,7 @@ export class JobTracker implements Recomputer {
   private readonly builder: TaskBuilder;
   private readonly lineage = new Lineage(this);
   private readonly stagesWithNews = new Fifo<Stage>();
-  /** When the last failure that struck a task is detected. */
+  /** For each task, when its latest failure is detected. */
   private readonly detectedAt = new WeakMap<Task, number>();
   private arriving = false;
   private liveTasks = 0;
@@ -145,7 +145,7 @@ export class JobTracker implements Recomputer {
     const parents = spec.parents ?? [];
     this.context.randomDraws.key(stage);
     if (typeof spec.tasks !== 'function') this.build(stage, spec.tasks);
-    // Until it is ready, it needs all that it may come to read.
+    // A stage that is not ready yet counts as needing all the output that it might read.
     const needs = typeof spec.tasks === 'function' ? parents : stage.sources;
     for (const source of needs) this.lineage.changeReaders(source, 1);
     const delay = spec.delay ?? (this.arriving && parents.length === 0 ? this.context.jobStartup : 0);

@@ -10,6 +10,11 @@ const NO_STAGES: readonly Stage[] = [];
 const NO_BLOCKS: number[] = [];
 const RELEASED: StageSpec = { tasks: [] };
 
+/**
+ * Tasks of a job that become ready together.
+ *
+ * @example job.addStage({ tasks, onEnd: (stage) => times.add(stage.endedAt - stage.readyAt) });
+ */
 export class Stage {
   readonly job: Job;
   /** Its place among the job's stages. */
@@ -26,7 +31,7 @@ export class Stage {
   outputMb = 0;
   /** How long it would take with the cluster to itself, by the estimates. */
   idealSeconds = 0;
-  /** These two are NaN until then. */
+  /** When it became ready, and when it ended. Each is NaN until then. */
   readyAt = Number.NaN;
   endedAt = Number.NaN;
   pending = NONE_PENDING;
@@ -41,7 +46,10 @@ export class Stage {
   /** For each task in turn, the nodes that store its block, or as many times NONE. Empty if no task has one. */
   blocks = NO_BLOCKS;
   unfinished = 0;
-  /** Tasks that have become pending since the policy last heard: all at first, and later some. */
+  /**
+   * Tasks that have become pending since the policy was last told: at first all of them, and later those that run
+   * again.
+   */
   newlyPending: readonly Task[] | Set<Task> | undefined = undefined;
   unendedParents = 0;
   children: Stage[] | undefined = undefined;
@@ -58,7 +66,7 @@ export class Stage {
   vanished: Set<Task> | undefined = undefined;
   /** Output by node id, from when it is first asked for until it changes. */
   storedMb: Map<number, number> | undefined = undefined;
-  /** For speculation: at least its tasks that run. Heartbeats narrow it down. */
+  /** For speculation: a superset of its running tasks. Heartbeats remove the others. */
   running = NO_TASKS;
 
   constructor(job: Job, index: number, spec: StageSpec) {
@@ -86,7 +94,7 @@ export class Stage {
     return stored === undefined ? 0 : Math.min(1, stored / this.outputMb);
   }
 
-  /** Lets go of all that grows with the number of tasks. */
+  /** Frees the memory that grows with the number of tasks. */
   release(): void {
     this.tasks = NO_TASKS;
     this.spec = RELEASED;
@@ -101,6 +109,15 @@ export class Stage {
   }
 }
 
+/**
+ * A job that has arrived: stages that wait for one another.
+ *
+ * @example
+ * build(job) {
+ *   const maps = job.addStage({ tasks: [{ cpu: 32, outputMb: 64 }] });
+ *   job.addStage({ parents: [maps], tasks: [{ cpu: 8, inputs: [{ stage: maps, mb: 64 }] }] });
+ * }
+ */
 export class Job {
   /** Jobs are numbered from 0 in the order of arrival. */
   readonly id: number;
@@ -111,7 +128,7 @@ export class Job {
   /** The stages that have a task to start, in order. */
   readonly runnableStages: Stage[] = [];
   deadline: number;
-  /** NaN until then. */
+  /** When it ended, or NaN if it has not. */
   endedAt = Number.NaN;
   /** Its attempts that run now, backups included. */
   running = 0;

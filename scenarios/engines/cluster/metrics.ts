@@ -1,7 +1,10 @@
 import type { Drift, Measurements, Metrics } from '../../kernel/index.ts';
 import type { Outcome } from './outcome.ts';
 
-/** `steadyState` marks what the horizon would cut short, so that it is withheld where jobs do not finish. */
+/**
+ * The metrics that every run of the engine has. `steadyState` marks what the horizon would cut short, so that it is
+ * withheld where jobs do not finish.
+ */
 export const engineMetrics = {
   energy: {
     label: 'energy',
@@ -42,9 +45,14 @@ export const engineMetrics = {
   },
 } as const satisfies Metrics;
 
-/** For a scenario's `instability`. */
+/** For a scenario's `instability.drift`: a point is unstable if jobs are left at `maxSimSeconds`. */
 export const unfinishedDrift: Drift<'unfinishedJobs'> = { metric: 'unfinishedJobs', threshold: 0 };
 
+/**
+ * The values of `engineMetrics` for one replication.
+ *
+ * @example return measureEngine(simulation.run());
+ */
 export function measureEngine(outcome: Outcome): Measurements<typeof engineMetrics> {
   const { energy, dynamicEnergy, cost, unfinishedJobs, usage } = outcome;
   return {

@@ -4,6 +4,11 @@ import { NONE } from './index-set.ts';
 
 const UNUSED: (Attempt | undefined)[] = [];
 
+/**
+ * A machine during one replication, with its slots.
+ *
+ * @example const node = view.nodes.find((each) => each.hasFreeSlot);
+ */
 export class Node {
   readonly id: number;
   readonly machine: Machine;

@@ -5,6 +5,7 @@ import { Usage } from './usage.ts';
 
 const JOULES_PER_KWH = 3.6e6;
 
+/** What `Simulation.run` returns. */
 export interface Outcome {
   /** When the last job ended, or `maxSimSeconds` if some did not. */
   readonly makespan: number;
@@ -23,7 +24,11 @@ export interface Outcome {
   readonly peakSchedulerEntries: number;
 }
 
-/** The price of `seconds`, rounded up to whole billing periods. A rounding error buys no further period. */
+/**
+ * The price of `seconds`, rounded up to whole billing periods. A rounding error does not start another period.
+ *
+ * @example rent(0.5, 4000, 3600) // 1, for two hours
+ */
 export function rent(pricePerHour: number, seconds: number, billingSeconds: number): number {
   return (pricePerHour * Math.ceil((seconds / billingSeconds) * (1 - 1e-12)) * billingSeconds) / 3600;
 }

@@ -3,6 +3,11 @@ import { readNodeTypes } from './catalogue.ts';
 
 const MAX_SECONDS = 1e10;
 
+/**
+ * A parameter that is a time, with its default, its title and its description.
+ *
+ * @example params: z.object({ gap: seconds(30, 'gap', 'time between two jobs') }),
+ */
 export const seconds = (value: number, title: string, description: string, min = 0) =>
   z.number().min(min).max(MAX_SECONDS).default(value).describe(description).meta({ title, unit: 's' });
 
@@ -21,6 +26,7 @@ const degradation = (what: string) =>
 const slowdown = (value: number, title: string, description: string) =>
   z.number().min(1).max(1e6).default(value).describe(description).meta({ title });
 
+/** The parameter `nodeTypesFile`, for a scenario that builds its own `Cluster`. */
 export const catalogueParameters = {
   nodeTypesFile: file({ read: readNodeTypes })
     .optional()
@@ -28,6 +34,7 @@ export const catalogueParameters = {
     .meta({ title: 'node types' }),
 };
 
+/** The parameters that `clusterOf` reads beside `engineParameters`, to spread into a scenario's `z.object`. */
 export const clusterParameters = {
   cluster: z
     .string()
@@ -38,6 +45,7 @@ export const clusterParameters = {
   ...catalogueParameters,
 };
 
+/** The parameters of a `Simulation`, to spread into a scenario's `z.object`. */
 export const engineParameters = {
   speculation: z
     .enum(['none', 'hadoop', 'late'])
@@ -97,5 +105,5 @@ export const engineParameters = {
   billingSeconds: seconds(1, 'billing period', 'rent is paid for a whole number of these', 0.001),
 };
 
-/** What the engine reads. `blockMb` is for those who cut data into tasks. */
+/** The parameters that the engine reads. `blockMb` is not one, since it is the scenario that cuts data into tasks. */
 export type EngineSettings = Readonly<Omit<z.output<z.ZodObject<typeof engineParameters>>, 'blockMb'>>;

@@ -3,7 +3,11 @@ import type { Stage } from './job.ts';
 import type { EngineSettings } from './parameters.ts';
 import type { Task } from './task.ts';
 
-/** A lognormal draw with mean 1 and this coefficient of variation. */
+/**
+ * A lognormal draw with mean 1 and this coefficient of variation.
+ *
+ * @example const runFactor = unitLognormal(stream('run'), 0.1);
+ */
 export function unitLognormal(draws: Stream, cv: number): number {
   return withVariance(draws, ln(1 + cv * cv));
 }

@@ -3,6 +3,7 @@ import type { Job, Stage } from './job.ts';
 import type { Node } from './node.ts';
 import type { Task } from './task.ts';
 
+/** A policy's answer: start this task on this node. */
 export interface Placement {
   readonly task: Task;
   readonly node: Node;
@@ -24,11 +25,14 @@ export interface ClusterView {
   readonly ringStart: number;
   /** The next node in the ring that has a free slot, or the next after `node`. It goes round without end. */
   freeNode(after?: Node): Node | undefined;
-  /** Has `next` called at that later time, even if nothing happens then. */
+  /** Makes the engine call `next` at that later time, even if nothing happens then. */
   wakeAt(time: number): void;
 }
 
-/** Only `next` is needed. The other methods tell of changes, for a policy that keeps queues of its own. */
+/**
+ * What a policy's `create` returns. Only `next` is needed. The engine reports changes through the other methods, for a
+ * policy that keeps queues of its own.
+ */
 export interface Scheduler {
   /**
    * Called after all events of an instant, again and again while there is a free slot and a task that can start,
@@ -52,7 +56,11 @@ export interface Scheduler {
   readonly historyRows?: number;
 }
 
-/** The earliest job with a task to start gets the next free slot in the ring. */
+/**
+ * The earliest job with a task to start gets the next free slot in the ring.
+ *
+ * @example new Simulation({ cluster, settings, stream, scheduler: fifoScheduler, policyName: 'fifo' })
+ */
 export function fifoScheduler(view: ClusterView): Scheduler {
   return new FifoScheduler(view);
 }

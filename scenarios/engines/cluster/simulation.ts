@@ -17,9 +17,10 @@ import type { JobSpec } from './specs.ts';
 import { Speculator } from './speculation/speculator.ts';
 import type { Task } from './task.ts';
 
+/** What a `Simulation` is made from. */
 export interface SimulationOptions {
   readonly cluster: Cluster;
-  /** The same that the cluster was made with. */
+  /** The settings that the cluster was made with. */
   readonly settings: EngineSettings;
   readonly stream: StreamSource;
   readonly trace?: Tracer;
@@ -33,7 +34,14 @@ export interface SimulationOptions {
   readonly deadlineSlack?: number;
 }
 
-/** One replication: submit jobs, then `run`. */
+/**
+ * One replication: submit jobs, then `run`.
+ *
+ * @example
+ * const simulation = new Simulation({ cluster, settings: params, stream, trace });
+ * simulation.submit({ arrival: 0, build: (job) => job.addStage({ tasks: [{ cpu: 32, blockMb: 128 }] }) });
+ * const { makespan } = simulation.run();
+ */
 export class Simulation implements ClusterView {
   readonly cluster: Cluster;
   readonly nodes: readonly Node[];
@@ -259,7 +267,7 @@ export class Simulation implements ClusterView {
     this.calendar.at(detectedAt, () => {
       for (const task of affected) tracker.retry(task);
       if (this.scheduler.policy.nodeLost === undefined) return;
-      // Such a policy places the node's share of the backlog again.
+      // A policy with `nodeLost` places the node's share of the backlog again, which counts against the step limit.
       this.calendar.spend((30 * tracker.pendingTasks) / Math.max(1, this.liveNodes));
       this.scheduler.nodeLost(node);
     });

@@ -10,7 +10,10 @@ export interface Input {
   readonly mb: number;
 }
 
-/** Demands that are left out are 0. One object may stand for many tasks, and the engine never changes it. */
+/**
+ * What a task asks of its node. Demands that are left out are 0. One object may stand for many tasks, and the engine
+ * never changes it.
+ */
 export interface TaskSpec {
   /** In Gc. */
   readonly cpu?: number;
@@ -27,6 +30,7 @@ export interface TaskSpec {
   readonly preferredNode?: number;
 }
 
+/** A stage for `Job.addStage`. */
 export interface StageSpec {
   /** For traces. */
   readonly name?: string;
@@ -48,6 +52,7 @@ export interface StageSpec {
   onEnd?(stage: Stage): void;
 }
 
+/** A job for `Simulation.submit`. */
 export interface JobSpec {
   readonly name?: string;
   readonly arrival: number;

@@ -7,6 +7,11 @@ import type { Node } from './node.ts';
 /** `unready`: its stage is not ready. `lost`: it must run again, but the failure has not been detected yet. */
 export type TaskState = 'unready' | 'pending' | 'running' | 'lost' | 'done';
 
+/**
+ * One piece of a stage, which may take several attempts.
+ *
+ * @example if (task.startable && task.hasBlockOn(node)) return { task, node };
+ */
 export class Task {
   readonly stage: Stage;
   readonly index: number;

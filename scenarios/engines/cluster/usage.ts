@@ -1,4 +1,8 @@
-/** What the attempts of a stage, or of a whole run, have used. Megabytes ignore the noise factor, and seconds do not. */
+/**
+ * What the attempts of a stage, or of a whole run, have used. Megabytes ignore the noise factor, and seconds do not.
+ *
+ * @example const { networkMb, wastedSeconds } = simulation.run().usage;
+ */
 export class Usage {
   attempts = 0;
   backups = 0;

@@ -5,12 +5,19 @@ import type { Matching, Tick } from './policy.ts';
 const sameEdges = (a: readonly Edge[], b: readonly Edge[]): boolean =>
   a.length === b.length && a.every((edge, at) => edge[0] === b[at][0] && edge[1] === b[at][1] && edge[2] === b[at][2]);
 
-/** Sums the demand between racks, and chooses the circuits that serve the most of it. */
+/**
+ * Sums the demand between racks, and chooses the circuits that serve the most of it.
+ *
+ * @example
+ * const demand = new Demand(network.racks);
+ * tick.eachFlow(({ src, dst, mbLeft }) => demand.add(src, dst, mbLeft));
+ * return demand.match(tick);
+ */
 export class Demand {
   private readonly racks: number;
   private readonly ofPair: Float64Array;
   private readonly pairs: number[] = [];
-  // Long flows give the same demand tick after tick, and solving is the dearest part of one.
+  // Long flows give the same demand tick after tick, and solving is the most expensive part of a tick.
   private solved: { readonly edges: readonly Edge[]; readonly partner: readonly number[] } = { edges: [], partner: [] };
 
   constructor(racks: number) {
@@ -30,7 +37,9 @@ export class Demand {
     this.ofPair[key] += amount;
   }
 
-  /** A maximum-weight matching, plus the standing circuits that it leaves room for. The sums then start again from 0. */
+  /**
+   * A maximum-weight matching, plus the standing circuits that it leaves room for. The sums then start again from 0.
+   */
   match(tick: Pick<Tick, 'partnerOf'>): Matching {
     const edges = this.takeEdges(tick);
     if (!sameEdges(edges, this.solved.edges))

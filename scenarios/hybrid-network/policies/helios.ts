@@ -5,7 +5,11 @@ import { type ActiveFlow, circuitPolicy } from './policy.ts';
 
 const MEGABITS_PER_MB = 8;
 
-/** After Farrington et al. (2010): the switch sees only counters, so it estimates what the large flows would take. */
+/**
+ * After Farrington et al. (2010): the switch sees only counters, so it estimates what the large flows would take.
+ *
+ * @example const inner = helios.create(context); // in the create of a policy that builds on it
+ */
 export const helios = circuitPolicy.define({
   name: 'helios',
   description: 'joins the racks whose large flows would send fastest if only the hosts limited them',

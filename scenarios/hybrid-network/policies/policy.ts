@@ -1,6 +1,7 @@
 import { policyKind, type Stream } from '../../kernel/index.ts';
 import type { Network } from '../network.ts';
 
+/** A flow that has arrived and is not complete. */
 export interface ActiveFlow {
   /** Flows are numbered from 0, in order of arrival. So are jobs. */
   readonly id: number;
@@ -26,6 +27,7 @@ export interface Tick {
 /** Pairs of racks, with no rack named twice. */
 export type Matching = readonly (readonly [number, number])[];
 
+/** What a policy's `create` returns. */
 export interface CircuitPolicy {
   /** All circuits that are to stand after this tick. Not called while the switch is down. `null` uses no circuits. */
   readonly match: ((tick: Tick) => Matching) | null;
@@ -38,6 +40,7 @@ export interface CircuitPolicy {
   readonly fullBisection?: boolean;
 }
 
+/** What a policy's `create` is given, once in each replication. */
 export interface PolicyContext {
   readonly network: Network;
   /** The policy's own stream. Drawing from it changes neither the flows nor the failures. */

@@ -18,7 +18,7 @@ function within(row: TableRow<Column>, column: Column, least: number, most: numb
   return row.refuse(`${column} is ${value}, but it must be ${kind} from ${least} to ${most}.`);
 }
 
-/** `spellings` holds the names so far, by their plainest form. A slip of typing would otherwise split a job in two. */
+/** `spellings` holds the names so far, by their plainest form. A typing error would otherwise split a job in two. */
 function jobOf(row: TableRow<Column>, spellings: Map<string, string>): string {
   const name = row.text('job').normalize() || row.refuse('the row has no job. Name one, or remove the row.');
   const plain = name.normalize('NFKC').toLowerCase().replace(/\.$/, '');

@@ -8,6 +8,8 @@ const TIE = 1e-12;
 /**
  * The balanced assignment of least separation cost, and the lexicographically first of those. The cost does not tell
  * sites apart, so that one opens the sites in order, and the search visits no other.
+ *
+ * @example const inner = coLocate.create(context); // in the create of a policy that builds on it
  */
 export const coLocate = placementPolicy.define({
   name: 'co-locate',

@@ -1,6 +1,7 @@
 import { type ChosenPolicy, describeValue, PolicyGuard, policyKind } from '../../kernel/index.ts';
 import { coreSitesOf, type Model } from '../model.ts';
 
+/** What a placement's `create` is given. */
 export interface PlacementContext extends Pick<Model, 'sites' | 'links' | 'services' | 'correlation'> {
   /** Only the policy's own. */
   readonly params: object;
@@ -8,6 +9,7 @@ export interface PlacementContext extends Pick<Model, 'sites' | 'links' | 'servi
   readonly coreSites: readonly number[];
 }
 
+/** What a placement's `create` returns. */
 export interface Placement {
   /** One of `coreSites` for each service. */
   readonly homes: readonly number[];
@@ -17,7 +19,11 @@ export const placementPolicy = policyKind<PlacementContext, Placement>('inter-dc
 
 type Services = Pick<Model, 'services' | 'correlation'>;
 
-/** What two services exchange when their homes differ, per unit of `couplingRatio` × `clientGbps`. */
+/**
+ * What two services exchange when their homes differ, per unit of `couplingRatio` × `clientGbps`.
+ *
+ * @example affinity(context, 0, 1) // between the first two services
+ */
 export const affinity = ({ services, correlation }: Services, one: number, other: number): number =>
   Math.max(correlation[one][other], 0) * Math.min(services[one].share, services[other].share);
 
@@ -28,7 +34,11 @@ export function addedCost(model: Services, homes: readonly number[], last: numbe
   return cost;
 }
 
-/** The sum of the affinities of all separated pairs. */
+/**
+ * The sum of the affinities of all separated pairs.
+ *
+ * @example separationCost(context, homes)
+ */
 export const separationCost = (model: Services, homes: readonly number[]): number =>
   homes.reduce((cost, _, service) => cost + addedCost(model, homes, service), 0);
 

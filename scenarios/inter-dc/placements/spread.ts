@@ -1,6 +1,10 @@
 import { placementPolicy } from './placement.ts';
 
-/** Deals the services round the core sites, the largest first. */
+/**
+ * Assigns the services to the core sites in turn, the largest first.
+ *
+ * @example const inner = spread.create(context); // in the create of a policy that builds on it
+ */
 export const spread = placementPolicy.define({
   name: 'spread',
   create({ services, coreSites }) {

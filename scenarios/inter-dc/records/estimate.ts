@@ -57,7 +57,7 @@ export class Estimate {
     this.undetermined.push(`${names}: ${reason}`);
   }
 
-  /** Transit that passes for D2C, over the true D2C. */
+  /** Transit that is mistaken for D2C, over the true D2C. */
   private get hiddenTransit(): number {
     return this.evidence.otherSites === 'taken for this site' ? this.remoteFraction : 0;
   }

@@ -48,7 +48,10 @@ const REQUIRED: readonly Column[] = ['firstSeen', 'srcAddr', 'dstAddr', 'srcPort
 /** One of the first two must be there. */
 const OPTIONAL: readonly Column[] = ['lastSeen', 'duration', 'outBytes'];
 
-/** Tells flow records from a table of prefixes. The table reader's refusal would quote a line, which may hold addresses. */
+/**
+ * Distinguishes flow records from a table of prefixes. The table reader's refusal would quote a line, which may hold
+ * addresses.
+ */
 export async function detectKind(file: InputFile): Promise<'flows' | 'prefixes'> {
   const missing = await file.missingColumns<Column>({
     columns: [...REQUIRED, 'duration'],
@@ -145,7 +148,7 @@ class RowReader {
   }
 }
 
-/** A file of flow records, which can be read many times and tells of its faults once. */
+/** A file of flow records, which can be read many times and reports its faults once. */
 export class FlowFile {
   readonly path: string;
   private readonly file: InputFile;

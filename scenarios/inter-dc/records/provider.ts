@@ -20,7 +20,7 @@ import { locate, type Source } from './sources.ts';
 
 /**
  * What becomes of other sites' traffic. A table of one site takes them for clients, so their transit is left out.
- * Inference at one site takes them for that site, so their transit passes for its D2C.
+ * Inference at one site takes them for that site, so their transit is mistaken for its D2C.
  */
 export type OtherSites = 'told apart' | 'taken for clients' | 'taken for this site';
 

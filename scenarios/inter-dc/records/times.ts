@@ -5,7 +5,7 @@ const YEAR_FIRST = new RegExp(String.raw`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)${CLOCK
 /** With dots, the day always comes before the month. */
 const DAY_FIRST = new RegExp(String.raw`^(\d\d?)\.(\d\d?)\.(\d{4})${CLOCK}`, 'i');
 
-/** NetFlow is younger than the first, and a router whose clock was never set starts in 1970. */
+/** NetFlow did not exist in the first of these years, and a router whose clock was never set starts in 1970. */
 const EARLIEST = Date.UTC(1990, 0) / 1000;
 const LATEST = Date.UTC(2100, 0) / 1000;
 
@@ -25,7 +25,9 @@ function fromText(text: string): number {
   return midnight / 1000 + 60 * (60 * hours + +minute - zone) + seconds;
 }
 
-/** Takes a date and time, or milliseconds or seconds since 1970. Gives NaN for anything else or outside 1990 to 2099. */
+/**
+ * Takes a date and time, or milliseconds or seconds since 1970. Gives NaN for anything else or outside 1990 to 2099.
+ */
 export function parseTime(text: string): number {
   let time: number;
   if (text.includes(':')) time = fromText(text);

@@ -12,6 +12,7 @@ export interface LinkState extends Hop {
   readonly load: number;
 }
 
+/** Background data that one site releases for another in one slot. */
 export interface Batch {
   readonly from: number;
   readonly to: number;
@@ -22,6 +23,7 @@ export interface Batch {
   readonly dueSlot: number;
 }
 
+/** What a transfer policy's `create` is given. */
 export interface TransferContext {
   readonly params: { readonly deadlineHours: number; readonly urgentHours: number; readonly fillHeadroom: number };
   /** What `from` and `to` are indexes of. */

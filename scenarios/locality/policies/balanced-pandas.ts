@@ -2,7 +2,10 @@ import { type Level, localityPolicy, type Policy, type PolicyContext } from '../
 import { LevelQueues } from '../structures/level-queues.ts';
 import { ScoreSearch } from '../structures/score-search.ts';
 
-/** A task goes, for good, to the server with the least workload ÷ believed rate (Xie, Yekkehkhany and Lu 2016). */
+/**
+ * A task is assigned, once and for all, to the server with the least workload ÷ believed rate (Xie, Yekkehkhany and Lu
+ * 2016).
+ */
 class BalancedPandas implements Policy {
   private readonly queues: LevelQueues;
   private readonly search: ScoreSearch;
@@ -23,6 +26,11 @@ class BalancedPandas implements Policy {
   }
 }
 
+/**
+ * A task joins the queue of the server with the least workload ÷ believed rate (Xie, Yekkehkhany and Lu 2016).
+ *
+ * @example const inner = balancedPandas.create(context); // in the create of a policy that builds on it
+ */
 export const balancedPandas = localityPolicy.define({
   name: 'balanced-pandas',
   create: (context) => new BalancedPandas(context),

@@ -53,6 +53,11 @@ class BlindPandas implements Policy {
   }
 }
 
+/**
+ * Balanced-PANDAS that learns its rates (after Yekkehkhany and Nagi 2020).
+ *
+ * @example const inner = blindPandas.create(context); // in the create of a policy that builds on it
+ */
 export const blindPandas = localityPolicy.define({
   name: 'blind-pandas',
   create: (context) => new BlindPandas(context),

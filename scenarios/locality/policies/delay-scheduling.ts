@@ -6,7 +6,7 @@ import { WaitingLists } from '../structures/waiting-lists.ts';
 const RACK_TIMER = 0;
 
 /**
- * A task holds out for a local server, and with age accepts its racks and then any server (after Zaharia et al. 2010).
+ * A task waits for a local server, and with age accepts its racks and then any server (after Zaharia et al. 2010).
  *
  * It stands in the list of every place that it accepts. The lists are numbered: servers, then racks, then the whole
  * cluster. A server looks at a wider list only when the narrower ones are empty, so it meets each task at its true
@@ -77,6 +77,11 @@ class DelayScheduling implements Policy {
   }
 }
 
+/**
+ * A task waits for a local server, and with age accepts its racks and then any server (after Zaharia et al. 2010).
+ *
+ * @example const inner = delayScheduling.create(context); // in the create of a policy that builds on it
+ */
 export const delayScheduling = localityPolicy.define({
   name: 'delay-scheduling',
   create: (context) => new DelayScheduling(context),

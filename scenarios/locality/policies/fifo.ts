@@ -26,4 +26,9 @@ class Fifo implements Policy {
   }
 }
 
+/**
+ * One central queue that ignores where the data is.
+ *
+ * @example const inner = fifo.create(context); // in the create of a policy that builds on it
+ */
 export const fifo = localityPolicy.define({ name: 'fifo', create: (context) => new Fifo(context) });

@@ -119,6 +119,11 @@ class JsqMaxWeight implements Policy {
   }
 }
 
+/**
+ * Join the shortest queue, and serve the queue with the greatest length × believed rate (Wang et al. 2016).
+ *
+ * @example const inner = jsqMaxWeight.create(context); // in the create of a policy that builds on it
+ */
 export const jsqMaxWeight = localityPolicy.define({
   name: 'jsq-maxweight',
   create: (context) => new JsqMaxWeight(context),

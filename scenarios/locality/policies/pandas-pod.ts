@@ -79,4 +79,9 @@ class PandasPod implements Policy {
   }
 }
 
+/**
+ * Balanced-PANDAS with the power of d choices (Moaddeli et al. 2019).
+ *
+ * @example const inner = pandasPod.create(context); // in the create of a policy that builds on it
+ */
 export const pandasPod = localityPolicy.define({ name: 'pandas-pod', create: (context) => new PandasPod(context) });

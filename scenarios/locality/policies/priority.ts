@@ -35,4 +35,9 @@ class Priority implements Policy {
   }
 }
 
+/**
+ * Join the shortest queue, and serve a server's own queue before the longest one (Xie and Lu 2015).
+ *
+ * @example const inner = priority.create(context); // in the create of a policy that builds on it
+ */
 export const priority = localityPolicy.define({ name: 'priority', create: (context) => new Priority(context) });

@@ -2,7 +2,14 @@ import type { Stream } from '../../kernel/index.ts';
 import { type ClusterView, NONE } from '../policy.ts';
 import { ServerSet } from './server-set.ts';
 
-/** The idle servers, at first all of them, kept so that a random one, anywhere or in a rack, is found in constant time. */
+/**
+ * The idle servers, at first all of them, kept so that a random one, anywhere or in a rack, is found in constant time.
+ *
+ * @example
+ * const idle = new IdleServers(cluster, random);
+ * const server = idle.takeAny(); // NONE if all are busy
+ * idle.add(server); // when it has finished
+ */
 export class IdleServers {
   private readonly cluster: ClusterView;
   private readonly random: Stream;

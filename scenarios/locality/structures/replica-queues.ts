@@ -5,8 +5,8 @@ import { QueueRanking } from './queue-ranking.ts';
 import { TaskQueues } from './task-queues.ts';
 
 /**
- * One queue per server, for the policies that send a task to the shortest queue among its replicas. They let no server
- * rest while a task waits, so an idle server's queue is empty.
+ * One queue per server, for the policies that send a task to the shortest queue among its replicas. They
+ * leave no server idle while a task waits, so an idle server's queue is empty.
  */
 export class ReplicaQueues {
   private readonly cluster: ClusterView;

@@ -54,7 +54,7 @@ export class ServerTree {
     return this.nodes[2 * node + 1];
   }
 
-  /** WORST_KEY takes the server out of the running. */
+  /** WORST_KEY excludes the server. */
   set(server: number, key: number): void {
     this.climb(this.leaves[server], key, 1);
   }
@@ -71,7 +71,7 @@ export class ServerTree {
     for (; at >= summit && key === nodes[at]; at = (at >> 2) << 1) nodes[at | 1]++;
   }
 
-  /** Takes a whole rack out of the running, until `showRack` or the next `set` of one of its servers. */
+  /** Excludes a whole rack, until `showRack` or the next `set` of one of its servers. */
   hideRack(rack: number): void {
     this.climb(this.rackNode(rack), WORST_KEY, 0);
   }

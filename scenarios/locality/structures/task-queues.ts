@@ -2,8 +2,13 @@ import { NONE } from '../policy.ts';
 import { resized } from './resized.ts';
 
 /**
- * Numbered first-in first-out queues, for tasks that stand in one queue until they reach its head.
- * They are linked lists in one array: first a link from each queue to its head, then one from each task to the next.
+ * Numbered first-in first-out queues, for tasks that stand in one queue until they reach its head. They are linked
+ * lists in one array: first a link from each queue to its head, then one from each task to the next.
+ *
+ * @example
+ * const queues = new TaskQueues(cluster.servers);
+ * queues.push(server, task);
+ * queues.shift(server); // task
  */
 export class TaskQueues {
   private readonly queues: number;

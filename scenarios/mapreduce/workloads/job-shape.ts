@@ -25,7 +25,7 @@ export interface Shape {
   readonly reduceSkew: number;
 }
 
-/** A rounding error makes no further piece. */
+/** A rounding error does not add a piece. */
 const pieces = (mb: number, each: number): number => Math.ceil((mb / each) * (1 - 1e-14));
 
 export const mapCount = (inputMb: number, { blockMb }: Shape): number => Math.max(1, pieces(inputMb, blockMb));

@@ -22,7 +22,7 @@ export async function readSwim(input: InputFile): Promise<SwimRows> {
     const filled = cells.filter((cell) => cell !== '').length;
     const numeric = numbers.filter((number) => number !== undefined).length;
     const isComment = cells[0].startsWith('#') && numbers[1] === undefined;
-    // A header is no title: it might name the columns in another order.
+    // A header may not be skipped as a title is, since it might name the columns in another order.
     const isTitle = rows.length === 0 && line <= MAX_TITLE_LINES && filled <= COLUMNS.length && numeric < 2;
     if (filled === 0 || isComment || isTitle) return;
     if (isTotalsLabel(cells[0])) input.refuse(`the row ${quote(cells[0])} is no job. Remove it`, line);

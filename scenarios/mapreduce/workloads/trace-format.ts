@@ -1,10 +1,13 @@
-/** Tells SWIM jobs from transactions. Jobs whose names are blank or numbers are, like transactions, only rows of numbers. */
+/**
+ * Distinguishes SWIM jobs from transactions. Jobs whose names are blank or numbers are, like transactions, only rows of
+ * numbers.
+ */
 import { type InputFile, toNumber } from '../../kernel/index.ts';
 import { plainNumbers } from './swim.ts';
 
 const ROWS_TO_READ = 1000;
 const SWIM_COLUMNS = 6;
-/** Of long transactions in random order, three in four pass for a job. */
+/** Among long transactions in random order, three in four look like a job. */
 const SHARE_LIKE_JOBS = 0.8;
 
 export interface Format {

@@ -55,7 +55,7 @@ export class Sizes {
     );
     if (pruning.length === 0) return undefined;
     const kept = this.selectivity(filter);
-    // A wrong estimate is put down to the other conjuncts, as far as they can account for it.
+    // A wrong estimate is attributed to the other conjuncts, as far as they can account for it.
     return pruning.length === filter.length ? kept : Math.max(kept, selectivityOf(pruning, this.ndv));
   }
 

@@ -21,7 +21,7 @@ export function hashShares(partitions: number, ndv: number, topFraction: number)
   return shares;
 }
 
-/** A rounding error buys no further piece. */
+/** A rounding error does not add a piece. */
 export const pieces = (mb: number, mbEach: number): number => Math.max(1, Math.ceil((mb / mbEach) * (1 - 1e-12)));
 
 export const partitionCount = (mb: number, mbEach: number): number => Math.min(LIMITS.partitions, pieces(mb, mbEach));

@@ -26,7 +26,7 @@ export type StageInput =
   | { readonly kind: 'tree'; readonly stage: PlannedStage; readonly groups: number };
 
 export class PlannedStage {
-  /** What it starts with. Stages of the same origin meet the same luck in every plan. */
+  /** What it starts with. Stages of the same origin get the same random draws in every plan. */
   readonly origin: string;
   readonly tasks: number;
   readonly operators: string[] = [];

@@ -1,4 +1,4 @@
-/** Turns the parser's expressions into ours, and puts right the two precedences that it gets wrong. */
+/** Turns the parser's expressions into ours, and corrects the two precedences that it gets wrong. */
 import { fail, shortened, unsupported } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { folded, numberConstant } from './constants.ts';
@@ -20,7 +20,9 @@ const isLogical = (node: Parsed): boolean => node.type === 'binary_expr' && /^(a
 const functionName = (node: Parsed): string => node.name.name[0].value.toLowerCase();
 const joined = (name: string, args: Syntax[]): Syntax => (args.length === 1 ? args[0] : { kind: 'call', name, args });
 
-/** The parser reads `a OR b AND c` as `(a OR b) AND c` in some places, so the chain is regrouped from its written order. */
+/**
+ * The parser reads `a OR b AND c` as `(a OR b) AND c` in some places, so the chain is regrouped from its written order.
+ */
 function readLogical(root: Parsed, read: Read): Syntax {
   const alternatives: Syntax[][] = [[]];
   const pending: (Parsed | string)[] = [root];

@@ -1,4 +1,6 @@
-/** Words a syntax error. Much that the grammar lacks is good SQL elsewhere, and is refused by its name. */
+/**
+ * Writes the message for a syntax error. Much that the grammar lacks is good SQL elsewhere, and is refused by its name.
+ */
 import { fail, shortened, unsupported } from '../errors.ts';
 import { AGGREGATES, SCALAR_FUNCTIONS } from './functions.ts';
 import { COMMA_JOIN } from './screen.ts';

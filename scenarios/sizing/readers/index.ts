@@ -27,7 +27,11 @@ async function formatOf(file: InputFile): Promise<string> {
   );
 }
 
-/** Reads a Spark event log, a Rumen trace or a written profile. */
+/**
+ * Reads a Spark event log, a Rumen trace or a written profile. `jobId` picks a job of a Rumen trace, and may be empty.
+ *
+ * @example params: z.object({ profile: file({ read: (input) => readProfile(input, '') }) }),
+ */
 export async function readProfile(file: InputFile, jobId: string): Promise<Profile> {
   const format = await formatOf(file);
   if (format !== 'rumen' && jobId !== '')

@@ -3,8 +3,10 @@ import { Timetable } from '../timetable.ts';
 import { NO_PROCESSOR, type SecondCopies } from './policy.ts';
 
 /**
- * Gives each key task a mirror, in dispatch order, on the lowest processor that is idle for `padding` times the
- * task's work. The original's own processor is booked by then, and unused ones lie beyond the plan's.
+ * Gives each key task a mirror, in dispatch order, on the lowest processor that is idle for `padding` times the task's
+ * work. The original's own processor is booked by then, and unused ones lie beyond the plan's.
+ *
+ * @example secondCopies: (plan) => placeMirrors(plan, (task) => plan.work[task] > 3600e6, params.mirrorPadding),
  */
 export function placeMirrors(plan: Plan, isKey: (task: number) => boolean, padding: number): SecondCopies {
   const { dispatchOrder, start, finish, work } = plan;

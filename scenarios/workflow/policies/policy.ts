@@ -7,6 +7,7 @@ import {
 import { policyKind } from '../../kernel/index.ts';
 import type { Plan } from '../plan.ts';
 
+/** The processor of the second copy of a task that has none. */
 export const NO_PROCESSOR = -1;
 
 /** The second copies that a policy adds to a plan. `processor` is NO_PROCESSOR for a task that has none. */
@@ -22,6 +23,7 @@ export type SecondCopies =
 /** The parameters that a policy may see. */
 export const POLICY_PARAMETERS = [...RULE_PARAMETERS, 'alpha', 'mirrorPadding'] as const;
 
+/** What a policy's `create` is given. */
 export interface PolicyContext {
   readonly params: RuleParams & { readonly alpha: number; readonly mirrorPadding: number };
 }

@@ -23,6 +23,8 @@ function placeBackups(plan: Plan): SecondCopies {
 /**
  * No checkpoints, and a backup for every task on a spare processor. After FASTER (Zhu et al. 2016); the exact rule is
  * this project's.
+ *
+ * @example const inner = primaryBackup.create(context); // in the create of a policy that builds on it
  */
 export const primaryBackup = workflowPolicy.define({
   name: 'primary-backup',

@@ -140,7 +140,9 @@ export class WorkflowBuilder {
     };
   }
 
-  /** Every task that cannot be ordered has a parent that cannot either, so walking up from one must come round. */
+  /**
+   * Every task that cannot be ordered has a parent that cannot either, so following such parents must reach a cycle.
+   */
   private refuseCycle(ordered: ReadonlySet<number>): never {
     const stuckParent = new Int32Array(this.tasks.length);
     this.from.forEach((parent, edge) => {

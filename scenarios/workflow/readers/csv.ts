@@ -13,7 +13,7 @@ interface Task {
   readonly line: number;
 }
 
-/** A spreadsheet's last row of totals would pass for one more task, as long as all the others together. */
+/** A spreadsheet's last row of totals would be read as one more task, as long as all the others together. */
 function checkForTotals(tasks: readonly Task[], file: InputFile): void {
   const last = tasks.at(-1);
   if (last === undefined || !isTotalsLabel(last.id) || last.parents !== '') return;

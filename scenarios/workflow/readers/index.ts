@@ -5,7 +5,7 @@ import { readDax } from './dax.ts';
 import { LIMITS } from './limits.ts';
 import { readWfFormat } from './wfformat.ts';
 
-/** Tells the format by the first character that is not white space, whatever the file's name. */
+/** Detects the format from the first character that is not white space, whatever the file's name. */
 export async function readWorkflow(file: InputFile): Promise<Workflow> {
   if (file.size > LIMITS.bytes) {
     file.refuse(`the file has ${file.size} bytes, and the limit is ${LIMITS.bytes}. Give the tasks as CSV`);

@@ -1,4 +1,6 @@
-/** Finds a culprit's line. That can take a pass over the file, so it is put off until something is refused. */
+/**
+ * Finds the line of a refused item. That can take a pass over the file, so it is put off until something is refused.
+ */
 export type Line = () => number | undefined;
 
 export function lineAt(text: string, offset: number): number {

@@ -3,7 +3,13 @@ import { Timetable } from '../timetable.ts';
 import { Readiness } from './readiness.ts';
 import { emptyPlacement, workflowScheduler } from './scheduler.ts';
 
-/** The longest way from each task's start to an exit, by mean runtimes and with every transfer counted. */
+/**
+ * The longest way from each task's start to an exit, by mean runtimes and with every transfer counted.
+ *
+ * @example
+ * const ranks = upwardRanks(graph);
+ * const order = graph.topologicalOrder.toSorted((a, b) => ranks[b] - ranks[a]);
+ */
 export function upwardRanks({ size, runtime, children, topologicalOrder }: TaskGraph): Float64Array {
   const rank = new Float64Array(size);
   for (const task of topologicalOrder.toReversed()) {
@@ -25,6 +31,8 @@ function contenders(timetable: Timetable, ready: Readiness, runtime: number): nu
 /**
  * Heterogeneous Earliest Finish Time (Topcuoglu, Hariri and Wu 2002). Tasks go by falling rank, each to where it
  * finishes first, gaps between earlier tasks included. Ties go to the lower task and the lower processor.
+ *
+ * @example const inner = heft.create(context); // in the create of a policy that builds on it
  */
 export const heft = workflowScheduler.define({
   name: 'heft',

@@ -21,9 +21,11 @@ function better(a: number, b: number, free: Float64Array, ready: Readiness): num
 }
 
 /**
- * Minimal Slack time and Minimal Distance, after Wu, Hua, Li and Ren (2016); the exact rule is this project's.
- * Tasks go level by level, those with the least float first, and each is appended to the processor where it starts
- * first. The float is the critical path minus the longest chain through the task.
+ * Minimal Slack time and Minimal Distance, after Wu, Hua, Li and Ren (2016); the exact rule is this project's. Tasks go
+ * level by level, those with the least float first, and each is appended to the processor where it starts first. The
+ * float is the critical path minus the longest chain through the task.
+ *
+ * @example const inner = msmd.create(context); // in the create of a policy that builds on it
  */
 export const msmd = workflowScheduler.define({
   name: 'msmd',

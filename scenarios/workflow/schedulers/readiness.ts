@@ -4,6 +4,11 @@ import type { Placement } from './scheduler.ts';
 /**
  * When a task's inputs reach each processor. Only the processor that holds the last input to arrive can have them
  * sooner than the others, so two times describe any number of processors.
+ *
+ * @example
+ * const readiness = new Readiness(graph, placement);
+ * readiness.turnTo(task);
+ * const start = Math.max(freeAt[processor], readiness.on(processor));
  */
 export class Readiness {
   /** The processor that holds the last input, or 0 for a task without parents. */
@@ -19,7 +24,7 @@ export class Readiness {
     this.placement = placement;
   }
 
-  /** Turns to a task whose parents have all been placed. */
+  /** Moves on to a task whose parents have all been placed. */
   turnTo(task: number): void {
     const { first, task: parent, cost } = this.graph.parents;
     const { processor, finish } = this.placement;

@@ -8,12 +8,14 @@ export interface Placement {
   readonly finish: Float64Array;
 }
 
+/** What a scheduler's `create` is given. */
 export interface SchedulerContext {
   /** The scheduler's own copy. */
   readonly graph: TaskGraph;
   readonly params: { readonly deadlineFactor: number; readonly deadlineReserve: number };
 }
 
+/** What a scheduler's `create` returns. */
 export interface Scheduler {
   /**
    * Places every task on at most this many processors, as early as its inputs and the task before it allow. A search
@@ -24,6 +26,11 @@ export interface Scheduler {
 
 export const workflowScheduler = policyKind<SchedulerContext, Scheduler>('workflow scheduler');
 
+/**
+ * A placement for a scheduler to fill in.
+ *
+ * @example const { processor, start, finish } = emptyPlacement(graph.size);
+ */
 export function emptyPlacement(tasks: number): Placement {
   return { processor: new Int32Array(tasks), start: new Float64Array(tasks), finish: new Float64Array(tasks) };
 }

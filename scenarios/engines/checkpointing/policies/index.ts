@@ -5,5 +5,7 @@ import { none } from './none.ts';
 import { optimal } from './optimal.ts';
 import { young } from './young.ts';
 
+/** The built-in rules that need no mirror. */
 export const oneCopyPolicies = [none, fixed, young, daly, optimal];
+/** Every built-in rule. */
 export const checkpointPolicies = [...oneCopyPolicies, mirrored];

@@ -16,9 +16,11 @@ export function endlessOptimum(checkpointCost: number, mtbf: number): number {
 }
 
 /**
- * The least mean makespan under exponential failures. A segment of length L takes a time proportional to
- * exp(L/M) - 1, which is convex, so all n segments should be equally long: the last, which writes nothing, does δ more
- * work. The best n is one of the two whole numbers around the endless optimum's.
+ * The least mean makespan under exponential failures. A segment of length L takes a time proportional to exp(L/M) - 1,
+ * which is convex, so all n segments should be equally long: the last, which writes nothing, does δ more work. The best
+ * n is one of the two whole numbers around the endless optimum's.
+ *
+ * @example optimal.create({ params }).marks(86_400) // { interval, count } for a day of work
  */
 export const optimal = checkpointPolicy.define({
   name: 'optimal',

@@ -54,7 +54,7 @@ class Fair implements Scheduler {
   private readonly heap = new JobHeap();
   private readonly timers = new Fifo<{ share: Share; until: number }>();
   private readonly listed: NodeLists<Share>;
-  /** At least the free nodes that have jobs listed. */
+  /** A superset of the free nodes that have jobs listed. */
   private readonly wanted = new IndexSet();
   private alarm = -Infinity;
 
@@ -175,4 +175,9 @@ class Fair implements Scheduler {
   }
 }
 
+/**
+ * The fair scheduler with delay scheduling: a slot goes to the job with the fewest running attempts that will take it.
+ *
+ * @example const inner = fair.create(context); // in the create of a policy that builds on it
+ */
 export const fair = mapreducePolicy.define({ name: 'fair', create: (context) => new Fair(context) });

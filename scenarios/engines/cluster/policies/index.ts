@@ -7,8 +7,10 @@ import { lwrEgs } from './lwr-egs.ts';
 import { mtdls } from './mtdls.ts';
 import { mapreducePolicy } from './policy.ts';
 
+/** Every built-in policy. */
 export const clusterPolicies = [fifo, fair, mtdls, lwrEgs];
 
+/** `policy` and the built-in policies' own parameters, to spread into a scenario's `z.object`. */
 export const schedulingParameters = {
   policy: mapreducePolicy
     .parameter(clusterPolicies, 'fifo')
@@ -44,7 +46,11 @@ export const schedulingParameters = {
     .meta({ title: 'regression history' }),
 };
 
-/** The options of a `Simulation` that `schedulingParameters` decide. */
+/**
+ * The options of a `Simulation` that `schedulingParameters` decide.
+ *
+ * @example new Simulation({ cluster, settings: params, stream, ...schedulingOf(params, stream) })
+ */
 export function schedulingOf(
   params: z.output<z.ZodObject<typeof schedulingParameters>>,
   stream: StreamSource,

@@ -2,7 +2,7 @@ import { NONE } from '../index-set.ts';
 
 /**
  * A binary heap of jobs' ids, by a count and then by id, in which any job can be moved or removed. It holds only
- * numbers, so a way through a backlog of thousands of jobs visits none of them.
+ * numbers, so sifting through a backlog of thousands of jobs touches no job object.
  */
 export class JobHeap {
   private readonly ids: number[] = [];

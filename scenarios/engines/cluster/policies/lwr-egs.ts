@@ -9,7 +9,11 @@ import { type Position, SlotQueues } from './slot-queues.ts';
 /** A finish within rounding of the deadline meets it. */
 const ROUNDING = 1 + 1e-12;
 
-/** The joules above idle that the task is expected to take on the node. */
+/**
+ * The joules above idle that the task is expected to take on the node.
+ *
+ * @example const isCheaper = expectedEnergy(task, node) < expectedEnergy(task, best);
+ */
 export function expectedEnergy(task: Task, node: Node): number {
   const { speed, diskRate, netRate, cores, cpuWatts, diskWatts, netWatts } = node.machine;
   return (
@@ -147,4 +151,9 @@ function choose(task: Task, offers: readonly Offer[], deadline: number): number 
   return chosen;
 }
 
+/**
+ * After Kallam et al. (2021): the placement of least energy that meets a predicted deadline for the stage.
+ *
+ * @example const inner = lwrEgs.create(context); // in the create of a policy that builds on it
+ */
 export const lwrEgs = mapreducePolicy.define({ name: 'lwr-egs', create: (context) => new LwrEgs(context) });

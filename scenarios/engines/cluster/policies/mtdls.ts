@@ -12,7 +12,9 @@ export interface Peers {
   readonly ids: readonly number[];
 }
 
-/** Deals blocks to nodes in proportion to capacity, by largest remainder. Gives each block's node, in rising order. */
+/**
+ * Assigns blocks to nodes in proportion to capacity, by largest remainder. Gives each block's node, in rising order.
+ */
 export function deal(blocks: number, groups: readonly Peers[]): number[] {
   const total = groups.reduce((sum, { capacity, ids }) => sum + capacity * ids.length, 0);
   const dealt: number[] = [];
@@ -44,7 +46,7 @@ class Mtdls implements Scheduler {
   private readonly peers: readonly Peers[];
   private readonly fastestFirst: readonly Node[];
   private readonly ranks: Int32Array;
-  /** At least the ranks of the free nodes. */
+  /** A superset of the ranks of the free nodes. */
   private readonly free = new IndexSet();
   /** Each stage's pending tasks that read no block, the largest last. */
   private readonly reducers = new Map<Stage, Task[]>();
@@ -101,4 +103,9 @@ class Mtdls implements Scheduler {
   }
 }
 
+/**
+ * After Naik et al. (2019): data goes where the capacity is, and work to the fastest free node.
+ *
+ * @example const inner = mtdls.create(context); // in the create of a policy that builds on it
+ */
 export const mtdls = mapreducePolicy.define({ name: 'mtdls', create: ({ view }) => new Mtdls(view) });

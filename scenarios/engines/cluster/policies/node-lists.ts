@@ -1,6 +1,6 @@
 import { NONE } from '../index-set.ts';
 
-/** Judges an item of a node's list against the first so far. */
+/** Compares an item of a node's list with the best so far. */
 export type Search<Item> = (item: Item, first: Item | undefined, node: number) => 'first' | 'other' | 'stale';
 
 /** A list of items for each node. The cells of all lists share two arrays, so a change allocates nothing. */

@@ -13,7 +13,14 @@ export interface Position {
   queuedSeconds: number;
 }
 
-/** A queue for each slot, for a policy that places a task before a slot is free. */
+/**
+ * A queue for each slot, for a policy that places a task before a slot is free.
+ *
+ * @example
+ * const queues = new SlotQueues(view.nodes);
+ * queues.push(task, queues.byNode[node.id][0]);
+ * return { next: () => queues.take(), slotFreed: (node) => queues.slotFreed(node) };
+ */
 export class SlotQueues {
   /** By node id, then by slot. */
   readonly byNode: readonly (readonly Position[])[];
@@ -21,7 +28,7 @@ export class SlotQueues {
   private readonly queuedAt = new Map<Task, Position>();
   /** Queued tasks that have run before. The engine withdraws such a task if its output is no longer needed. */
   private readonly repeats = new Set<Task>();
-  /** At least the free positions that have a queue. */
+  /** A superset of the free positions that have a queue. */
   private readonly due = new IndexSet();
 
   constructor(nodes: readonly Node[]) {

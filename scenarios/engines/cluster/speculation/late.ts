@@ -8,7 +8,7 @@ const SLOTS_PER_BACKUP = 10;
 
 export const secondsLeft = (progress: number, age: number): number => (1 - progress) / (progress / age);
 
-/** The value of this rank, from 0, in two rising lists together. */
+/** The value of this rank, from 0, in the merge of two sorted lists. */
 function ranked(a: ArrayLike<number>, b: ArrayLike<number>, rank: number): number {
   // Bisects for how many of the rank + 1 least values come from `a`.
   let low = Math.max(0, rank + 1 - b.length);

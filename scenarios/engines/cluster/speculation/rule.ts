@@ -15,7 +15,7 @@ export interface SpeculationRule {
   maxBackups(slots: number): number;
   /** Of the attempts that may have a backup, by stage, those that should: the most urgent first. */
   choose(candidates: ReadonlyMap<Stage, readonly Attempt[]>, heartbeat: Heartbeat): Attempt[];
-  /** Tells which nodes may run a backup. */
+  /** Returns a test of which nodes may run a backup. */
   nodeFilter(heartbeat: Heartbeat): (node: Node) => boolean;
   succeeded?(attempt: Attempt, now: number): void;
 }

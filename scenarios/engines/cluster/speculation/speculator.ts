@@ -82,7 +82,7 @@ export class Speculator {
     if (chosen.length === 0) return;
     this.calendar.spend(nodes.length);
     const suits = rule.nodeFilter(heartbeat);
-    // Once a search has failed, only the node that it had to avoid can be of use to the others.
+    // If no node suits one backup, the others can use only the node that this one had to avoid.
     let lastHope: Node | undefined;
     for (const attempt of chosen) {
       if (this.room === 0) return;
