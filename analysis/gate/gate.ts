@@ -2,7 +2,7 @@
 
 import { counted, listed } from '../../support/wording.ts';
 import type { ComparedRun } from './compared-run.ts';
-import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from './match.ts';
+import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from './compared-run.ts';
 import { checkNewPoint, comparePoint, compareSearches } from './point.ts';
 import { CPU_TIME, type Finding, type GateResult, type GateRow, type Place, VERDICTS } from './row.ts';
 import { type Cost, costOf, LEAST_MS_OF_A_POINT, pooled, timingVerdict } from './timing.ts';

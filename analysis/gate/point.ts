@@ -1,16 +1,16 @@
 /** Sets one point of a candidate against its baseline: first by what became of each, then by the values. */
 
-import { type Column, type Columns, pairsOf } from '../results/columns.ts';
-import type { Side } from '../results/comparison.ts';
+import { type Column, pairsOf } from '../results/columns.ts';
 import type { MetricInfo } from '../results/study-description.ts';
-import { type Estimate, isDoubtedAt, summarise } from '../results/summary.ts';
+import { type Doubt, type Estimate, type EstimatedPoint, isDoubtedAt } from '../results/summary.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
-import type { ComparedRun } from './compared-run.ts';
+import { type ComparedRun, withEstimates } from './compared-run.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE, type Evidence, everyPair, evidenceOf, RECOVERED, type Threshold } from './verdict.ts';
 
+/** One metric at one point of one run. */
 interface Reading {
-  readonly column: Column;
+  readonly pseudoValues: Column;
   readonly estimate: Estimate;
   readonly unstable: boolean;
 }
@@ -26,7 +26,7 @@ function sameRows(old: Column, fresh: Column): boolean {
 
 const isSame = (old: Reading, fresh: Reading, paired: boolean): boolean =>
   paired
-    ? sameRows(old.column, fresh.column)
+    ? sameRows(old.pseudoValues, fresh.pseudoValues)
     : old.estimate.sd === 0 && fresh.estimate.sd === 0 && old.estimate.mean === fresh.estimate.mean;
 
 /** For two runs that both have failures. On other random numbers, their shares differ by chance too. */
@@ -38,8 +38,8 @@ function failsMore(old: Reading, fresh: Reading, paired: boolean): boolean {
     return after.low > before.high;
   }
   let excess = 0;
-  for (let index = 0; index < Math.min(old.column.blocks, fresh.column.blocks); index++) {
-    const [before, after] = [old.column.block(index), fresh.column.block(index)];
+  for (let index = 0; index < Math.min(old.pseudoValues.blocks, fresh.pseudoValues.blocks); index++) {
+    const [before, after] = [old.pseudoValues.block(index), fresh.pseudoValues.block(index)];
     for (let at = 0; at < Math.min(before.length, after.length); at++)
       excess += Number(Number.isNaN(after[at])) - Number(Number.isNaN(before[at]));
   }
@@ -49,7 +49,10 @@ function failsMore(old: Reading, fresh: Reading, paired: boolean): boolean {
 /** Whether the replications that a failed baseline did finish could show the candidate to be worse. */
 function survivorsDiffer(old: Reading, fresh: Reading, paired: boolean): boolean {
   if (!paired) return old.estimate.n > 1;
-  return pairsOf(old.column, fresh.column).n > 1 && !everyPair(old.column, fresh.column, (a, b) => a === b);
+  return (
+    pairsOf(old.pseudoValues, fresh.pseudoValues).n > 1 &&
+    !everyPair(old.pseudoValues, fresh.pseudoValues, (a, b) => a === b)
+  );
 }
 
 /** Undefined where only the values can tell. `steady` says whether the metric is one that instability takes away. */
@@ -82,13 +85,18 @@ function byStatus(old: Reading, fresh: Reading, paired: boolean, steady: boolean
     : undefined;
 }
 
+/** The doubts that more replications would not end, the gravest first. */
+const LASTING_DOUBTS: readonly [Doubt, string][] = [
+  ['mismatch', 'the scenario is non-deterministic'],
+  ['start', 'the result may depend on the start'],
+  ['cut-short', 'the measurement was cut short'],
+  ['underflow', 'the values are too small to keep their digits'],
+];
+
 /** `n` counts the pairs, which may be fewer than either run has. */
 function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidence['doubt'] {
-  if (estimates.some(({ doubt }) => doubt === 'mismatch')) return { reason: 'the scenario is non-deterministic' };
-  if (estimates.some(({ doubt }) => doubt === 'start')) return { reason: 'the result may depend on the start' };
-  if (estimates.some(({ doubt }) => doubt === 'cut-short')) return { reason: 'the measurement was cut short' };
-  if (estimates.some(({ doubt }) => doubt === 'underflow'))
-    return { reason: 'the values are too small to keep their digits' };
+  const lasting = LASTING_DOUBTS.find(([doubt]) => estimates.some((estimate) => estimate.doubt === doubt));
+  if (lasting !== undefined) return { reason: lasting[1] };
   if (!estimates.some((estimate) => isDoubtedAt(estimate, n ?? estimate.n))) return undefined;
   const enough = Math.max(...estimates.map(({ enough = 0 }) => enough));
   return {
@@ -97,10 +105,10 @@ function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidenc
   };
 }
 
-function readingOf({ study }: ComparedRun, { columns, summary }: Side, name: string): Reading | undefined {
+function readingOf({ study }: ComparedRun, point: EstimatedPoint, name: string): Reading | undefined {
   const index = study.metrics.findIndex((metric) => metric.name === name);
-  const estimate = summary.estimates[index];
-  return estimate && { column: columns.byMetric[index], estimate, unstable: summary.stability === 'unstable' };
+  const estimate = point.estimates[index];
+  return estimate && { pseudoValues: point.pseudoValues[index], estimate, unstable: point.stability === 'unstable' };
 }
 
 /** A point with no baseline has nothing to be worse than, but it must have run. */
@@ -138,16 +146,12 @@ export function comparePoint(
   thresholdOf: (metric: string) => Threshold,
 ): { metric: string; outcome: Finding | Evidence }[] {
   const paired = baseline.streams === candidate.streams;
-  const sideOf = ({ study }: ComparedRun, point: number, columns: Columns): Side => ({
-    columns,
-    summary: summarise(study.points[point], columns, study),
-  });
   const { metrics } = candidate.study;
   // Some row must say that a point has failed or turned unstable, even where no metric with a direction would.
   const isSteady = (metric: MetricInfo): boolean =>
     Boolean(metric.steadyState) || (metric === metrics[0] && !metrics.some((each) => each.steadyState));
 
-  function outcomeOf(name: string, oldSide: Side, freshSide: Side): Finding | Evidence | undefined {
+  function outcomeOf(name: string, oldSide: EstimatedPoint, freshSide: EstimatedPoint): Finding | Evidence | undefined {
     const [old, fresh] = [readingOf(baseline, oldSide, name), readingOf(candidate, freshSide, name)];
     const metric = metrics.find((each) => each.name === name);
     if (old === undefined) return undefined;
@@ -158,16 +162,15 @@ export function comparePoint(
       return finding?.verdict === 'regressed' || finding?.unfinished ? finding : undefined;
     if (finding !== undefined) return finding;
     const recovered = old.estimate.status === 'failed';
-    const evidence = evidenceOf(old.column, fresh.column, metric, paired, thresholdOf(name));
+    const evidence = evidenceOf(old.pseudoValues, fresh.pseudoValues, metric, paired, thresholdOf(name));
     const doubt = doubtOf([old.estimate, fresh.estimate], paired ? evidence.difference.n : undefined);
     return { ...evidence, recovered, doubt };
   }
 
-  return baseline.withColumns(oldPoint, (oldColumns) =>
-    candidate.withColumns(freshPoint, (freshColumns) => {
-      const sides = [sideOf(baseline, oldPoint, oldColumns), sideOf(candidate, freshPoint, freshColumns)] as const;
+  return withEstimates(baseline, oldPoint, (old) =>
+    withEstimates(candidate, freshPoint, (fresh) => {
       return baseline.study.metrics.flatMap(({ name }) => {
-        const outcome = outcomeOf(name, ...sides);
+        const outcome = outcomeOf(name, old, fresh);
         return outcome === undefined ? [] : { metric: name, outcome };
       });
     }),

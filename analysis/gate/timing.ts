@@ -1,5 +1,6 @@
 /** Judges the CPU time of a replication. A machine's noise is common to its shards, so the threshold must allow for it. */
 
+import { sumSimple } from 'simple-statistics';
 import { normalCritical } from '../statistics/critical-values.ts';
 import type { Timing } from './compared-run.ts';
 import type { Finding } from './row.ts';
@@ -20,13 +21,10 @@ export interface Cost {
 
 /** A ratio estimate over shards of unequal sizes. */
 export function costOf(timings: readonly Timing[]): Cost {
-  const count = timings.reduce((sum, each) => sum + each.count, 0);
-  const totalMs = timings.reduce((sum, { cpuMs }) => sum + cpuMs, 0);
+  const count = sumSimple(timings.map((each) => each.count));
+  const totalMs = sumSimple(timings.map(({ cpuMs }) => cpuMs));
   const ms = totalMs / count;
-  const squares = timings.reduce(
-    (sum, each) => sum + (each.cpuMs - ms * each.count) * (each.cpuMs - ms * each.count),
-    0,
-  );
+  const squares = sumSimple(timings.map((each) => (each.cpuMs - ms * each.count) * (each.cpuMs - ms * each.count)));
   const shards = timings.length;
   return { count, totalMs, ms, variance: shards > 1 ? (squares * shards) / (shards - 1) / (count * count) : 0 };
 }
@@ -34,10 +32,10 @@ export function costOf(timings: readonly Timing[]): Cost {
 /** Weighs the points alike in both runs, so that a run with more replications of a dear point is not slower. */
 export function pooled(pairs: readonly (readonly [Cost, Cost])[]): [Cost, Cost] {
   const weights = pairs.map(([old, fresh]) => Math.min(old.count, fresh.count));
-  const count = weights.reduce((sum, weight) => sum + weight, 0);
+  const count = sumSimple(weights);
   const side = (at: number): Cost => {
-    const totalMs = pairs.reduce((sum, pair, point) => sum + weights[point] * pair[at].ms, 0);
-    const variance = pairs.reduce((sum, pair, point) => sum + weights[point] * weights[point] * pair[at].variance, 0);
+    const totalMs = sumSimple(pairs.map((pair, point) => weights[point] * pair[at].ms));
+    const variance = sumSimple(pairs.map((pair, point) => weights[point] * weights[point] * pair[at].variance));
     return { count, totalMs, ms: totalMs / count, variance: variance / (count * count) };
   };
   return [side(0), side(1)];

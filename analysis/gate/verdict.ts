@@ -1,10 +1,11 @@
-/** Judges one metric at one point, from its two columns. */
+/** Judges one metric at one point, from its pseudo-values in the two runs. */
 
 import { type Column, pairsOf } from '../results/columns.ts';
-import { levelOfEach } from '../results/family.ts';
+import { estimatorOf } from '../results/estimator.ts';
 import { type MetricInfo, worseSigns } from '../results/study-description.ts';
-import { type Difference, pairedDifference, welchDifference } from '../statistics/difference.ts';
+import { levelOfEach } from '../statistics/critical-values.ts';
 import type { Interval } from '../statistics/mean-interval.ts';
+import { type Difference, pairedDifference, welchDifference } from './difference.ts';
 import type { Finding } from './row.ts';
 
 export const CONFIDENCE = 0.95;
@@ -52,7 +53,7 @@ export function evidenceOf(
   paired: boolean,
   allowed: Threshold,
 ): Evidence {
-  const difference = (paired ? pairedDifference : welchDifference)(before, after, metric.kind);
+  const difference = (paired ? pairedDifference : welchDifference)(before, after, estimatorOf(metric));
   const worse = worseSigns(metric);
   const threshold = amountOf(allowed, difference.before);
   const within = (old: number, fresh: number): boolean =>

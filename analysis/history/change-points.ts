@@ -1,10 +1,10 @@
 /** Where a metric has moved, in a series of runs. Each finder holds its error rate over `tests` such series. */
-import { median } from 'simple-statistics';
+import { median, sumSimple } from 'simple-statistics';
+import { pairedDifference } from '../gate/difference.ts';
 import { amountOf, CONFIDENCE, type Threshold } from '../gate/verdict.ts';
 import type { Column } from '../results/columns.ts';
-import { levelOfEach } from '../results/family.ts';
-import { studentCritical } from '../statistics/critical-values.ts';
-import { pairedDifference } from '../statistics/difference.ts';
+import type { Estimator } from '../results/estimator.ts';
+import { levelOfEach, studentCritical } from '../statistics/critical-values.ts';
 import { rootSumOfSquares, unitOfLargest } from '../statistics/scaling.ts';
 
 /** One run's estimate. */
@@ -32,19 +32,19 @@ export class AnchoredWatch {
   readonly changes: ChangePoint[] = [];
   private readonly threshold: Threshold;
   private readonly confidence: number;
-  private readonly kind?: string;
+  private readonly estimator: Estimator;
   private anchor?: { run: number; column: Column; streams: string };
 
-  constructor(threshold: Threshold, looks: number, kind?: string) {
+  constructor(threshold: Threshold, looks: number, estimator: Estimator) {
     this.threshold = threshold;
     this.confidence = levelOfEach(CONFIDENCE, looks);
-    this.kind = kind;
+    this.estimator = estimator;
   }
 
   /** `streams` names the run's random numbers. Returns whether the run is the one that later runs are paired with. */
   add(run: number, column: Column, streams: string): boolean {
     if (this.anchor?.streams === streams) {
-      const { before, after, estimate, interval } = pairedDifference(this.anchor.column, column, this.kind);
+      const { before, after, estimate, interval } = pairedDifference(this.anchor.column, column, this.estimator);
       const { low = 0, high = 0 } = interval(this.confidence) ?? {};
       if (Math.abs(estimate) <= amountOf(this.threshold, before) || (low <= 0 && high >= 0)) return false;
       this.changes.push({ run, since: this.anchor.run, before, after });
@@ -57,11 +57,9 @@ export class AnchoredWatch {
 /** The median of |a - b| for two standard normal values, which is √2 × 0.6745. */
 const MEDIAN_STEP = 0.9539;
 
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-
 function averageOf(values: readonly number[]): number {
   const unit = unitOfLargest(values);
-  return (sum(values.map((value) => value / unit)) / values.length) * unit;
+  return (sumSimple(values.map((value) => value / unit)) / values.length) * unit;
 }
 
 /** The standard error that goes with the median variance. */
@@ -94,7 +92,7 @@ export function segment(
   const partOf = (from: number, to: number): { mean: number; error: number; degrees: number } => ({
     mean: averageOf(distinct.slice(from, to).map(({ mean }) => mean)),
     error: rootSumOfSquares(errors.slice(from, to).map((error) => Math.max(error, floor))) / (to - from),
-    degrees: sum(distinct.slice(from, to).map(({ n }) => n - 1)),
+    degrees: sumSimple(distinct.slice(from, to).map(({ n }) => n - 1)),
   });
 
   function splits(from: number, to: number): number[] {

@@ -2,11 +2,12 @@
 
 import { groupBy } from '../../support/collections.ts';
 import type { ComparedRun } from '../gate/compared-run.ts';
-import { answersOf, matchPoints, settingsOf } from '../gate/match.ts';
+import { answersOf, matchPoints, settingsOf, withEstimates } from '../gate/compared-run.ts';
 import type { Threshold } from '../gate/verdict.ts';
-import { columnsInMemory } from '../results/columns.ts';
+import { inMemory } from '../results/columns.ts';
+import { estimatorOf } from '../results/estimator.ts';
 import type { Cell, MetricInfo } from '../results/study-description.ts';
-import { type Status, summarise } from '../results/summary.ts';
+import type { Status } from '../results/summary.ts';
 import { AnchoredWatch, type ChangePoint, type Observation, segment } from './change-points.ts';
 
 export interface Reading {
@@ -42,14 +43,16 @@ function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) =>
       readings: [] as Reading[],
       // Runs that repeat a seed share its luck, so they are one observation. A change within a seed begins a new series.
       series: [[]] as Observation[][],
-      watch: new AnchoredWatch(thresholdOf(metric.name), looks, metric.kind),
+      watch: new AnchoredWatch(thresholdOf(metric.name), looks, estimatorOf(metric)),
     }));
     for (const [run, compared] of runs.entries()) {
       const partner = partners[run].get(point);
       if (partner === undefined) continue;
       const { study } = compared;
-      const columns = compared.withColumns(partner, columnsInMemory);
-      const { estimates } = summarise(study.points[partner], columns, study);
+      const { estimates, pseudoValues } = withEstimates(compared, partner, (estimated) => ({
+        estimates: estimated.estimates,
+        pseudoValues: estimated.pseudoValues.map(inMemory),
+      }));
       for (const { metric, readings, series, watch } of tracks) {
         const index = study.metrics.findIndex(({ name }) => name === metric.name);
         const estimate = estimates[index];
@@ -57,7 +60,7 @@ function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) =>
         const { n, mean, sd, low, high, status } = estimate;
         readings.push({ run, mean, low, high, status });
         if (mean === null || status === 'partial') continue;
-        if (!noisy && !watch.add(run, columns.byMetric[index], compared.streams)) continue;
+        if (!noisy && !watch.add(run, pseudoValues[index], compared.streams)) continue;
         if (watch.changes.at(-1)?.run === run) series.push([]);
         if (sd !== null) series[series.length - 1].push({ run, n, mean, sd });
       }

@@ -1,13 +1,15 @@
 /** A run's rounded tables, which the terminal and the page share. Each takes a `limit` on its rows. */
 import { counted, listed, percent, shownEstimate, wholeNumber } from '../../support/wording.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
-import { largestFamily, levelOfEach } from '../results/family.ts';
+import { type RatioGap, ratioGap } from '../results/comparison.ts';
 import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../results/influence.ts';
 import { contenderName, shownCell } from '../results/point-names.ts';
-import { ratioGap } from '../results/ratio-gap.ts';
 import { byDemerits, type Curve, rankedCurves } from '../results/robustness-curves.ts';
 import type { Contest } from '../results/standings.ts';
 import type { MetricInfo, StudyDescription } from '../results/study-description.ts';
+import { largestFamily } from '../results/study-description.ts';
+import type { Estimate } from '../results/summary.ts';
+import { levelOfEach } from '../statistics/critical-values.ts';
 import { type Column, type DisplayTable, numberColumn, textColumn } from './model.ts';
 
 const everyPoint = (): boolean => true;
@@ -55,6 +57,13 @@ export function estimatesDisplay(analysis: Analysis, metric: number, limit: numb
 export const comparisonIntervalName = (study: StudyDescription): string =>
   `${percent(study.confidence)} ${largestFamily(study) > 1 ? 'joint ' : ''}interval`;
 
+const RATIO_GAPS: Record<RatioGap, string> = {
+  'zero-baseline': 'baseline is 0',
+  'baseline-near-zero': 'baseline may be 0',
+  'no-spread': 'no spread',
+  skew: 'too skewed',
+};
+
 /** One metric at every point that has a baseline. */
 export function comparisonsDisplay(analysis: Analysis, metric: number, limit: number): DisplayTable {
   const interval = numberColumn(comparisonIntervalName(analysis.study));
@@ -75,8 +84,11 @@ export function comparisonsDisplay(analysis: Analysis, metric: number, limit: nu
     const difference = shownEstimate(comparison.difference, comparison.low, comparison.high);
     const ratio = shownEstimate(comparison.ratio, comparison.ratioLow, comparison.ratioHigh);
     const { n, verdict, status } = comparison;
-    const gap = ratioGap(analysis, result, metric, level);
-    const ratioRange = gap ? `none: ${gap}` : ratio.interval;
+    const [own, baseline] = [result, analysis.results[result.point.baseline as number]].map(
+      ({ estimates }) => estimates[metric] as Estimate,
+    );
+    const gap = ratioGap(comparison, own, baseline, level);
+    const ratioRange = gap ? `none: ${RATIO_GAPS[gap]}` : ratio.interval;
     return [String(n), difference.value, difference.interval, ratio.value, ratioRange, verdict, status];
   });
 }

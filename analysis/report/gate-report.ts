@@ -3,7 +3,7 @@ import type { TopLevelSpec } from 'vega-lite';
 import { countBy } from '../../support/collections.ts';
 import { counted, listed, printable, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
 import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
-import { placeIn } from '../gate/match.ts';
+import { placeIn } from '../gate/compared-run.ts';
 import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
 import {
   blocks,

@@ -5,7 +5,7 @@ import { counted, listed, printable, significant, wholeNumber } from '../../supp
 import { panelHeader } from '../figures/spec.ts';
 import { COLOURS, STYLE } from '../figures/style.ts';
 import type { Origin } from '../gate/compared-run.ts';
-import { placeIn } from '../gate/match.ts';
+import { placeIn } from '../gate/compared-run.ts';
 import type { ChangePoint } from '../history/change-points.ts';
 import type { StudyHistory, Trend } from '../history/history.ts';
 import { verdictOfMove } from '../results/comparison.ts';

@@ -1,8 +1,9 @@
 /** How the numbers were made, for the parts that this study has. */
 
 import { listed, percent, wholeNumber } from '../../support/wording.ts';
-import { largestFamily, levelOfEach } from '../results/family.ts';
 import type { Precision, StudyDescription } from '../results/study-description.ts';
+import { largestFamily } from '../results/study-description.ts';
+import { levelOfEach } from '../statistics/critical-values.ts';
 
 function estimates({ confidence, intervalMethod }: StudyDescription): string {
   const intervals =

@@ -1,10 +1,12 @@
+import { levelOfEach } from '../statistics/critical-values.ts';
 import { changesOf } from './change.ts';
 import { type BlockStore, columnsOf, IN_MEMORY } from './columns.ts';
-import { compare, pairingGainOf, type Side } from './comparison.ts';
-import { levelOfEach, referrers } from './family.ts';
+import { compare, pairingGainOf } from './comparison.ts';
+import { pseudoValuesOf } from './estimator.ts';
 import { type ChangeStore, changeStore, type PointResult, resultPacker } from './result-store.ts';
 import type { SampleReader, StudyDescription } from './study-description.ts';
-import { summarise } from './summary.ts';
+import { referrers } from './study-description.ts';
+import { type EstimatedPoint, summarise } from './summary.ts';
 
 export type { FailedReplications } from './columns.ts';
 export type { PointResult };
@@ -16,7 +18,7 @@ export interface Analysis {
   /** A point's change from its nominal point in each metric. Empty if it has no such point. */
   readonly changesAt: ChangeStore['at'];
   /** Reads some points again, and holds their replications for as long as `use` runs. */
-  withSides<Result>(indexes: readonly number[], use: (sides: Side[]) => Result): Result;
+  withReplications<Result>(indexes: readonly number[], use: (sides: EstimatedPoint[]) => Result): Result;
 }
 
 /**
@@ -31,13 +33,15 @@ export function analyse(
   const results = new Array<PointResult>(points.length);
   const pack = resultPacker(study);
 
-  const withSides: Analysis['withSides'] = (indexes, use) => {
+  const withReplications: Analysis['withReplications'] = (indexes, use) => {
     const store = blockStoreFor(indexes.reduce((sum, index) => sum + points[index].replications, 0) * metrics.length);
     try {
       return use(
         indexes.map((index) => {
           const columns = columnsOf(read(index), metrics.length, store);
-          return { columns, summary: results[index] ?? summarise(points[index], columns, study) };
+          if (results[index] === undefined) return summarise(points[index], columns, study);
+          const { stability, start, estimates } = results[index];
+          return { stability, start, estimates, columns, pseudoValues: pseudoValuesOf(points[index], columns, study) };
         }),
       );
     } finally {
@@ -46,9 +50,14 @@ export function analyse(
   };
 
   /** Analyses a point, and then its contenders against it. */
-  const visit = (index: number, contenders: readonly number[], baseline?: Side, level = study.confidence): void =>
-    withSides([index], ([side]) => {
-      const { stability, start, estimates } = side.summary;
+  const visit = (
+    index: number,
+    contenders: readonly number[],
+    baseline?: EstimatedPoint,
+    level = study.confidence,
+  ): void =>
+    withReplications([index], ([side]) => {
+      const { stability, start, estimates } = side;
       const { fingerprint, tailWeight, failure, abandonment } = side.columns;
       const comparisons = baseline && compare(side, baseline, study, level);
       const pairingGain = baseline && comparisons?.[0]?.low != null ? pairingGainOf(side, baseline, 0) : undefined;
@@ -75,14 +84,14 @@ export function analyse(
   const curveOf = referrers(study, 'nominal');
   for (const [index, { nominal }] of points.entries()) {
     if (nominal !== index) continue;
-    withSides([index], ([centre]) => {
+    withReplications([index], ([centre]) => {
       for (const other of curveOf(index)) {
         if (other === index) changes.set(index, changesOf(centre, centre, study));
-        else withSides([other], ([side]) => changes.set(other, changesOf(side, centre, study)));
+        else withReplications([other], ([side]) => changes.set(other, changesOf(side, centre, study)));
       }
     });
   }
-  return { study, results, changesAt: changes.at, withSides };
+  return { study, results, changesAt: changes.at, withReplications };
 }
 
 /** Whether every replication that the study asks for has given its values. */

@@ -3,10 +3,9 @@
 import type { Interval } from '../statistics/mean-interval.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
-import { pairsOf } from './columns.ts';
-import { type Comparison, compareMetric, type Side } from './comparison.ts';
+import { type Comparison, compareMetric, pairsAt } from './comparison.ts';
 import type { MetricInfo, StudyDescription } from './study-description.ts';
-import type { Status } from './summary.ts';
+import type { EstimatedPoint, Status } from './summary.ts';
 
 export interface Change {
   readonly n: number;
@@ -37,20 +36,25 @@ function judgedWithoutRatio({ verdict }: Comparison, alwaysZero: boolean): Chang
   return alwaysZero && verdict !== 'unclear' ? 'no' : 'unclear';
 }
 
-function changeOf(point: Side, nominal: Side, index: number, study: StudyDescription): Change | undefined {
+function changeOf(
+  point: EstimatedPoint,
+  nominal: EstimatedPoint,
+  index: number,
+  study: StudyDescription,
+): Change | undefined {
   const comparison = compareMetric(point, nominal, index, study, study.confidence);
   if (comparison === undefined) return undefined;
   const metric = study.metrics[index];
   const { n, difference, ratio, ratioLow, ratioHigh, status } = comparison;
   if (difference === null) {
-    const unstable = metric.steadyState && point.summary.stability === 'unstable';
+    const unstable = metric.steadyState && point.stability === 'unstable';
     return { n, ...NO_NUMBERS, withinTolerance: unstable ? 'no' : 'unclear', status };
   }
   if (point === nominal) {
-    const own = nominal.summary.estimates[index]?.status ?? status;
+    const own = nominal.estimates[index]?.status ?? status;
     return { n, change: 0, low: 0, high: 0, withinTolerance: 'yes', status: own };
   }
-  const { x, y } = pairsOf(point.columns.byMetric[index], nominal.columns.byMetric[index]);
+  const { x, y } = pairsAt(point, nominal, index);
   const base = momentsOf(y);
   const doubted = status === 'partial' ? status : 'unreliable';
   const change = ratio === null ? null : difference / Math.abs(base.mean);
@@ -70,6 +74,10 @@ function changeOf(point: Side, nominal: Side, index: number, study: StudyDescrip
 }
 
 /** One for each metric; undefined for an optional metric that either side lacks. */
-export function changesOf(point: Side, nominal: Side, study: StudyDescription): (Change | undefined)[] {
+export function changesOf(
+  point: EstimatedPoint,
+  nominal: EstimatedPoint,
+  study: StudyDescription,
+): (Change | undefined)[] {
   return study.metrics.map((_, index) => changeOf(point, nominal, index, study));
 }

@@ -1,6 +1,6 @@
 /** A point's replications by metric, for statistics that go over them several times. */
 import { createHash } from 'node:crypto';
-import { countOf, type Series, wherePresent } from '../statistics/series.ts';
+import { lengthOf, type Series, wherePresent } from '../statistics/series.ts';
 import type { Sample } from './study-description.ts';
 
 /** The first of some replications that gave no values, with what happened to it, and how many there are. */
@@ -101,12 +101,9 @@ export function columnsOf(sample: Sample, metrics: number, store: BlockStore): C
 }
 
 /** A copy that outlasts the store. */
-export function columnsInMemory(columns: Columns): Columns {
-  const byMetric = columns.byMetric.map((column) => {
-    const blocks = Array.from({ length: column.blocks }, (_, index) => column.block(index));
-    return { ...column, block: (index: number) => blocks[index] };
-  });
-  return { ...columns, byMetric };
+export function inMemory(column: Column): Column {
+  const blocks = Array.from({ length: column.blocks }, (_, index) => column.block(index));
+  return { ...column, block: (index) => blocks[index] };
 }
 
 /** The values that the replications gave, in order. */
@@ -122,5 +119,5 @@ export interface Pairs {
 export function pairsOf(x: Column, y: Column): Pairs {
   if (x.n === x.length && y.n === y.length && x.n === y.n) return { n: x.n, x, y };
   const paired = wherePresent(x, y);
-  return { n: countOf(paired, () => true), x: paired, y: wherePresent(y, x) };
+  return { n: lengthOf(paired), x: paired, y: wherePresent(y, x) };
 }

@@ -1,15 +1,15 @@
 /** A point against its baseline, paired by replication: both met the same random numbers. */
 
-import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
-import { type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
-import { pairedProportionInterval } from '../statistics/proportion-interval.ts';
+import { studentCritical } from '../statistics/critical-values.ts';
+import type { Interval, IntervalSettings } from '../statistics/mean-interval.ts';
+import { hasNoSpread, type Moments, meanOf, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
 import { ratioInterval } from '../statistics/ratio-interval.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
-import { countOf, minus, type Series } from '../statistics/series.ts';
-import { type Columns, type Pairs, pairsOf } from './columns.ts';
-import { usesWilson } from './needs.ts';
-import type { IntervalSettings, MetricInfo, StudyDescription } from './study-description.ts';
-import { type Estimate, isDoubtedAt, type PointSummary, type Stability, type Status } from './summary.ts';
+import { minus, type Series } from '../statistics/series.ts';
+import { type Pairs, pairsOf } from './columns.ts';
+import { estimatorOf, MEAN } from './estimator.ts';
+import type { MetricInfo, StudyDescription } from './study-description.ts';
+import { type Estimate, type EstimatedPoint, isDoubtedAt, type Stability, type Status } from './summary.ts';
 
 export type ComparisonVerdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
 
@@ -23,11 +23,6 @@ export interface Comparison {
   readonly ratioHigh: number | null;
   readonly verdict: ComparisonVerdict;
   readonly status: Status;
-}
-
-export interface Side {
-  readonly columns: Columns;
-  readonly summary: PointSummary;
 }
 
 const NO_NUMBERS = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
@@ -47,20 +42,12 @@ function stabilityVerdict(point: Stability, baseline: Stability): ComparisonVerd
   return baseline === 'stable' ? 'worse' : 'unclear';
 }
 
-function differenceInterval(
-  differences: Series,
-  moments: Moments,
-  metric: MetricInfo,
-  settings: IntervalSettings,
-): Interval | undefined {
-  if (moments.n < 2) return undefined;
-  if (!usesWilson(metric, settings)) return meanInterval(moments, settings);
-  const count = (step: number): number => countOf(differences, (value) => value === step);
-  return pairedProportionInterval(count(1), count(-1), moments.n, settings.confidence);
-}
+/** A metric's pseudo-values at two points, in the replications that both have. */
+export const pairsAt = (x: EstimatedPoint, y: EstimatedPoint, metric: number): Pairs =>
+  pairsOf(x.pseudoValues[metric], y.pseudoValues[metric]);
 
 /** A spread or a difference up to this size is rounding. */
-export const roundingIn = (sides: readonly Estimate[]): number =>
+const roundingIn = (sides: readonly Estimate[]): number =>
   ROUNDING * Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
 
 const moves = (side: Estimate): boolean => side.method === 'exact' || (side.sd ?? 0) > roundingIn([side]);
@@ -80,21 +67,21 @@ function overPairs(estimate: Estimate, values: Series, n: number): Estimate {
 }
 
 function compareValues(
-  { n, x, y }: Pairs,
+  pairs: Pairs,
   estimates: readonly Estimate[],
   metric: MetricInfo,
   settings: IntervalSettings,
   statusOf: (reliable: boolean) => Status,
 ): Comparison {
+  const { n, x, y } = pairs;
   const sides = [overPairs(estimates[0], x, n), overPairs(estimates[1], y, n)];
-  const differences = minus(x, y);
-  const moments = momentsOf(differences);
-  const interval = differenceInterval(differences, moments, metric, settings);
+  const difference = estimatorOf(metric).difference(pairs, settings.intervalMethod);
+  const { moments, assumesNormal } = difference;
+  const interval = n > 1 ? difference.interval(settings.confidence) : undefined;
   if (!Number.isFinite(moments.mean + (interval ? interval.low + interval.high : 0))) {
     return { n, ...NO_NUMBERS, verdict: 'unclear', status: statusOf(false) };
   }
-  const counted = usesWilson(metric, settings);
-  const reliable = n > 1 && (counted || closeToNormal(moments, sides));
+  const reliable = n > 1 && (!assumesNormal || closeToNormal(moments, sides));
   const denominator = momentsOf(y);
   const ratio = meanOf(x) / denominator.mean + 0;
   // A sound difference does not make a sound ratio: that also needs each side's own spread, and residuals close to
@@ -104,7 +91,9 @@ function compareValues(
       ? ratioInterval(x, y, denominator, ratio, settings)
       : undefined;
   const sound =
-    candidate !== undefined && closeToNormal(candidate.residual, sides) && !(counted && candidate.residual.sd === 0);
+    candidate !== undefined &&
+    closeToNormal(candidate.residual, sides) &&
+    (assumesNormal || candidate.residual.sd !== 0);
   const ratioEnds = sound || !reliable ? candidate : undefined;
   return {
     n,
@@ -121,20 +110,20 @@ function compareValues(
 
 /** `confidence` is that of this comparison's own intervals. */
 export function compareMetric(
-  point: Side,
-  baseline: Side,
+  point: EstimatedPoint,
+  baseline: EstimatedPoint,
   index: number,
   study: StudyDescription,
   confidence: number,
 ): Comparison | undefined {
-  const sides = [point, baseline].flatMap((side) => side.summary.estimates[index] ?? []);
+  const sides = [point, baseline].flatMap((side) => side.estimates[index] ?? []);
   if (sides.length < 2) return undefined;
   const either = (status: Status): boolean => sides.some((side) => side.status === status);
   const metric = study.metrics[index];
-  const values = pairsOf(point.columns.byMetric[index], baseline.columns.byMetric[index]);
+  const values = pairsAt(point, baseline, index);
   const { n } = values;
   if (either('failed')) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'failed' };
-  const stabilities = metric.steadyState ? [point.summary.stability, baseline.summary.stability] : [];
+  const stabilities = metric.steadyState ? [point.stability, baseline.stability] : [];
   if (stabilities.includes('unstable')) {
     const verdict = stabilityVerdict(stabilities[0], stabilities[1]);
     return { n, ...NO_NUMBERS, verdict, status: either('partial') ? 'partial' : 'unstable' };
@@ -152,8 +141,8 @@ export function compareMetric(
 
 /** One for each metric; undefined for an optional metric that either side lacks. */
 export function compare(
-  point: Side,
-  baseline: Side,
+  point: EstimatedPoint,
+  baseline: EstimatedPoint,
   study: StudyDescription,
   confidence: number,
 ): (Comparison | undefined)[] {
@@ -164,11 +153,47 @@ export function compare(
  * How many times as many replications independent runs would need for a difference as precise:
  * (var x + var y) / var(x - y). Undefined where the differences do not vary.
  */
-export function pairingGainOf(point: Side, baseline: Side, index: number): number | undefined {
-  const { x, y } = pairsOf(point.columns.byMetric[index], baseline.columns.byMetric[index]);
+export function pairingGainOf(point: EstimatedPoint, baseline: EstimatedPoint, index: number): number | undefined {
+  const { x, y } = pairsAt(point, baseline, index);
   const [own, other, { sd }] = [x, y, minus(x, y)].map(momentsOf);
   if (sd <= ROUNDING * (Math.abs(own.mean) + own.sd + Math.abs(other.mean) + other.sd)) return undefined;
   const unit = unitOf(sd);
   const gain = (squareIn(unit, own.sd) + squareIn(unit, other.sd)) / squareIn(unit, sd);
   return Number.isFinite(gain) ? gain : undefined;
+}
+
+/**
+ * The interval of x - y, if it is sound enough to set one of them aside for good. Differences that are too skewed, or
+ * all alike, may lack the event that decides, so they give none unless both values are exact.
+ */
+export function decisiveInterval(
+  x: EstimatedPoint,
+  y: EstimatedPoint,
+  metric: number,
+  confidence: number,
+): Interval | undefined {
+  const sides = [x, y].map(({ estimates }) => estimates[metric] as Estimate);
+  const { moments, interval } = MEAN.difference(pairsAt(x, y, metric), 'auto');
+  const exact = sides.every(({ method }) => method === 'exact');
+  const sound = exact || !(moments.sd <= roundingIn(sides) || moments.n < replicationsForSkew(moments));
+  return sound ? interval(confidence) : undefined;
+}
+
+export type RatioGap = 'zero-baseline' | 'baseline-near-zero' | 'no-spread' | 'skew';
+
+const isFlat = ({ method, mean, sd }: Estimate): boolean =>
+  method !== 'exact' && hasNoSpread({ mean: mean ?? 0, sd: sd ?? 0 });
+
+/** Why a comparison at `confidence` has an interval for its difference and none for its ratio, if that is so. */
+export function ratioGap(
+  { n, low, ratio, ratioLow, verdict }: Comparison,
+  own: Estimate,
+  baseline: Estimate,
+  confidence: number,
+): RatioGap | undefined {
+  if (low === null || ratioLow !== null) return undefined;
+  if (ratio === null) return 'zero-baseline';
+  const reach = (studentCritical(confidence, n - 1) * (baseline.sd ?? 0)) / Math.sqrt(n);
+  if (Math.abs(baseline.mean ?? 0) <= reach) return 'baseline-near-zero';
+  return verdict === 'same' || isFlat(own) || isFlat(baseline) ? 'no-spread' : 'skew';
 }

@@ -1,12 +1,13 @@
 /** How much each sampled parameter moves a metric, among the points that agree on everything else. */
 
+import { sumSimple } from 'simple-statistics';
 import { groupBy } from '../../support/collections.ts';
 import { correlationRatio, type Share, shareApart, slicesOf } from '../statistics/correlation-ratio.ts';
+import { levelOfEach } from '../statistics/critical-values.ts';
 import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { seriesOf } from '../statistics/series.ts';
 import type { Analysis } from './analyse.ts';
-import { levelOfEach } from './family.ts';
 import { placeOf } from './point-names.ts';
 import type { StudyDescription } from './study-description.ts';
 
@@ -64,7 +65,7 @@ export function influenceOf({ study, results }: Analysis, { indexes }: Cloud, me
     return { axis: axes[at], ...share, evidence: apart ? 'shown' : 'entangled' };
   });
   const unit = unitOf(sd);
-  const errors = known.reduce((sum, point) => sum + squareIn(unit, point.sd ?? Number.NaN) / point.n, 0);
+  const errors = sumSimple(known.map((point) => squareIn(unit, point.sd ?? Number.NaN) / point.n));
   return {
     used,
     ranking: ranking.sort((a, b) => b.share - a.share),

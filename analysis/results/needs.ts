@@ -2,7 +2,8 @@
  * How many replications a mean needs for what a sample cannot show: an event that it has not met, or the far end of a
  * heavy tail. A sample that lacks these looks well behaved, so the need comes from the model and not from the values.
  */
-import type { Declared, Disturbance, IntervalSettings, MetricInfo } from './study-description.ts';
+import type { IntervalSettings } from '../statistics/mean-interval.ts';
+import type { Declared, Disturbance, MetricInfo } from './study-description.ts';
 
 /** A study must expect this many of each disturbance. `npm run bench:coverage` measures the result. */
 export const ENOUGH_EVENTS = 30;

@@ -22,187 +22,119 @@ export interface PointResult extends PointSummary {
   readonly abandonment?: FailedReplications;
 }
 
-/** A row is some numbers, which are its own, and a label with the rest, which it shares with most other rows. */
-interface Packing<Row, Label> {
-  readonly width: number;
-  numbersOf(row: Row): (number | null)[];
-  labelOf(row: Row): Label;
-  /** Equal for rows with the same label. */
-  keyOf(row: Row): string;
-  /**
-   * A class and no object literal. If a collection happens to find most objects of a literal alive, the engine puts all
-   * later ones in the old generation, where the millions of an export pile up.
-   */
-  readonly Unpacked: new (
-    label: Label,
-    number: NumberAt,
-  ) => Row;
-}
+/**
+ * Where each member of a row is kept. `own` is a number or null that differs from row to row. The `shared` members have
+ * few combinations in a study, so each combination is kept once.
+ */
+type Packing<Row> = Readonly<Record<keyof Row, 'own' | 'shared' | 'dropped'>>;
 
-type NumberAt = (at: number) => number | null;
-type EstimateLabel = Pick<Estimate, 'n' | 'failed' | 'method' | 'doubt' | 'status' | 'enough'>;
-type ComparisonLabel = Pick<Comparison, 'n' | 'verdict' | 'status'>;
-type ChangeLabel = Pick<Change, 'n' | 'withinTolerance' | 'status'>;
-
-class UnpackedEstimate implements Estimate {
-  readonly n: number;
-  readonly failed: number;
-  readonly mean: number | null;
-  readonly sd: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly method: Estimate['method'];
-  readonly doubt: Estimate['doubt'];
-  readonly status: Estimate['status'];
-  readonly enough: Estimate['enough'];
-
-  constructor(label: EstimateLabel, number: NumberAt) {
-    this.n = label.n;
-    this.failed = label.failed;
-    this.mean = number(0);
-    this.sd = number(1);
-    this.low = number(2);
-    this.high = number(3);
-    this.method = label.method;
-    this.doubt = label.doubt;
-    this.enough = label.enough;
-    this.status = label.status;
-  }
-}
-
-class UnpackedComparison implements Comparison {
-  readonly n: number;
-  readonly difference: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly ratio: number | null;
-  readonly ratioLow: number | null;
-  readonly ratioHigh: number | null;
-  readonly verdict: Comparison['verdict'];
-  readonly status: Comparison['status'];
-
-  constructor(label: ComparisonLabel, number: NumberAt) {
-    this.n = label.n;
-    this.difference = number(0);
-    this.low = number(1);
-    this.high = number(2);
-    this.ratio = number(3);
-    this.ratioLow = number(4);
-    this.ratioHigh = number(5);
-    this.verdict = label.verdict;
-    this.status = label.status;
-  }
-}
-
-class UnpackedChange implements Change {
-  readonly n: number;
-  readonly change: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly withinTolerance: Change['withinTolerance'];
-  readonly status: Change['status'];
-
-  constructor(label: ChangeLabel, number: NumberAt) {
-    this.n = label.n;
-    this.change = number(0);
-    this.low = number(1);
-    this.high = number(2);
-    this.withinTolerance = label.withinTolerance;
-    this.status = label.status;
-  }
-}
-
-const CHANGES: Packing<Change, ChangeLabel> = {
-  width: 3,
-  numbersOf: ({ change, low, high }) => [change, low, high],
-  labelOf: ({ n, withinTolerance, status }) => ({ n, withinTolerance, status }),
-  keyOf: ({ n, withinTolerance, status }) => `${n} ${withinTolerance} ${status}`,
-  Unpacked: UnpackedChange,
+const ESTIMATE: Packing<Estimate> = {
+  n: 'shared',
+  failed: 'shared',
+  mean: 'own',
+  sd: 'own',
+  low: 'own',
+  high: 'own',
+  method: 'shared',
+  doubt: 'shared',
+  status: 'shared',
+  enough: 'shared',
+  // It has done its work once the status is known.
+  skewness: 'dropped',
 };
 
-const ESTIMATES: Packing<Estimate, EstimateLabel> = {
-  width: 4,
-  numbersOf: ({ mean, sd, low, high }) => [mean, sd, low, high],
-  labelOf: ({ n, failed, method, doubt, status, enough }) => ({ n, failed, method, doubt, status, enough }),
-  keyOf: ({ n, failed, method, doubt, status, enough }) => `${n} ${failed} ${method} ${doubt} ${status} ${enough}`,
-  Unpacked: UnpackedEstimate,
+const COMPARISON: Packing<Comparison> = {
+  n: 'shared',
+  difference: 'own',
+  low: 'own',
+  high: 'own',
+  ratio: 'own',
+  ratioLow: 'own',
+  ratioHigh: 'own',
+  verdict: 'shared',
+  status: 'shared',
 };
 
-const COMPARISONS: Packing<Comparison, ComparisonLabel> = {
-  width: 6,
-  numbersOf: ({ difference, low, high, ratio, ratioLow, ratioHigh }) => [
-    difference,
-    low,
-    high,
-    ratio,
-    ratioLow,
-    ratioHigh,
-  ],
-  labelOf: ({ n, verdict, status }) => ({ n, verdict, status }),
-  keyOf: ({ n, verdict, status }) => `${n} ${verdict} ${status}`,
-  Unpacked: UnpackedComparison,
+const CHANGE: Packing<Change> = {
+  n: 'shared',
+  change: 'own',
+  low: 'own',
+  high: 'own',
+  withinTolerance: 'shared',
+  status: 'shared',
 };
 
 /** Groups of rows, with a row or none for each metric. No number of a row is NaN, so NaN stands for null. */
-class PackedRows<Row, Label> {
-  private readonly packing: Packing<Row, Label>;
+class PackedRows<Row extends object> {
+  private readonly own: (keyof Row)[];
+  private readonly shared: (keyof Row)[];
   private readonly metrics: number;
   private readonly numbers: Float64Array;
-  /** Indexes into `labels`; -1 where there is no row. */
-  private readonly labelIndexes: Int32Array;
-  private readonly labels: Label[] = [];
-  private readonly indexByLabel = new Map<string, number>();
+  /** Each is a row with one combination of the shared members, and null for its own numbers. */
+  private readonly templates: Row[] = [];
+  private readonly templateByKey = new Map<string, number>();
+  /** Indexes into `templates`; -1 where there is no row. */
+  private readonly templateIndexes: Int32Array;
   private size = 0;
 
-  constructor(packing: Packing<Row, Label>, groups: number, metrics: number) {
-    this.packing = packing;
+  constructor(packing: Packing<Row>, groups: number, metrics: number) {
+    const names = Object.keys(packing) as (keyof Row)[];
+    this.own = names.filter((name) => packing[name] === 'own');
+    this.shared = names.filter((name) => packing[name] === 'shared');
     this.metrics = metrics;
-    this.numbers = new Float64Array(groups * metrics * packing.width);
-    this.labelIndexes = new Int32Array(groups * metrics);
+    this.numbers = new Float64Array(groups * metrics * this.own.length);
+    this.templateIndexes = new Int32Array(groups * metrics);
   }
 
   /** Returns the place of the group's first row. */
   add(rows: readonly (Row | undefined)[]): number {
-    const { width, numbersOf } = this.packing;
+    const { own, numbers } = this;
     for (const row of rows) {
       const place = this.size++;
-      this.labelIndexes[place] = row === undefined ? -1 : this.labelIndexOf(row);
+      this.templateIndexes[place] = row === undefined ? -1 : this.templateFor(row);
       if (row === undefined) continue;
-      const numbers = numbersOf(row);
-      for (let at = 0; at < width; at++) this.numbers[place * width + at] = numbers[at] ?? Number.NaN;
+      for (let at = 0; at < own.length; at++)
+        numbers[place * own.length + at] = (row[own[at]] as number | null) ?? Number.NaN;
     }
     return this.size - rows.length;
   }
 
   groupAt(first: number): (Row | undefined)[] {
-    const { width, Unpacked } = this.packing;
     const rows: (Row | undefined)[] = [];
-    let place = first;
-    const number = (at: number): number | null => {
-      const value = this.numbers[place * width + at];
-      return Number.isNaN(value) ? null : value;
-    };
-    for (; place < first + this.metrics; place++) {
-      const index = this.labelIndexes[place];
-      rows.push(index < 0 ? undefined : new Unpacked(this.labels[index], number));
-    }
+    for (let place = first; place < first + this.metrics; place++) rows.push(this.rowAt(place));
     return rows;
   }
 
-  private labelIndexOf(row: Row): number {
-    const key = this.packing.keyOf(row);
-    let index = this.indexByLabel.get(key);
+  private rowAt(place: number): Row | undefined {
+    const { own, numbers } = this;
+    const index = this.templateIndexes[place];
+    if (index < 0) return undefined;
+    // A copy and no literal with members. If a collection happens to find most objects of such a literal alive, the
+    // engine puts all later ones in the old generation, where the millions of an export pile up.
+    const row: Record<keyof Row, unknown> = { ...this.templates[index] };
+    for (let at = 0; at < own.length; at++) {
+      const value = numbers[place * own.length + at];
+      if (!Number.isNaN(value)) row[own[at]] = value;
+    }
+    return row as Row;
+  }
+
+  private templateFor(row: Row): number {
+    let key = '';
+    for (const name of this.shared) key += `${row[name]} `;
+    let index = this.templateByKey.get(key);
     if (index === undefined) {
-      index = this.labels.push(this.packing.labelOf(row)) - 1;
-      this.indexByLabel.set(key, index);
+      const members = [...this.shared.map((name) => [name, row[name]]), ...this.own.map((name) => [name, null])];
+      index = this.templates.push(Object.fromEntries(members)) - 1;
+      this.templateByKey.set(key, index);
     }
     return index;
   }
 }
 
 interface Tables {
-  readonly estimates: PackedRows<Estimate, EstimateLabel>;
-  readonly comparisons: PackedRows<Comparison, ComparisonLabel>;
+  readonly estimates: PackedRows<Estimate>;
+  readonly comparisons: PackedRows<Comparison>;
 }
 
 class PackedResult implements PointResult {
@@ -248,8 +180,8 @@ class PackedResult implements PointResult {
 export function resultPacker({ points, metrics }: StudyDescription): (result: PointResult) => PointResult {
   const compared = points.reduce((count, { baseline }) => count + Number(baseline !== undefined), 0);
   const tables: Tables = {
-    estimates: new PackedRows(ESTIMATES, points.length, metrics.length),
-    comparisons: new PackedRows(COMPARISONS, compared, metrics.length),
+    estimates: new PackedRows(ESTIMATE, points.length, metrics.length),
+    comparisons: new PackedRows(COMPARISON, compared, metrics.length),
   };
   return (result) => new PackedResult(tables, result);
 }
@@ -262,7 +194,7 @@ export interface ChangeStore {
 /** Makes room for the changes of each point that has a nominal point. */
 export function changeStore({ points, metrics }: StudyDescription): ChangeStore {
   const count = points.reduce((sum, { nominal }) => sum + Number(nominal !== undefined), 0);
-  const rows = new PackedRows(CHANGES, count, metrics.length);
+  const rows = new PackedRows(CHANGE, count, metrics.length);
   const firsts = new Int32Array(count && points.length).fill(-1);
   return {
     set(point, changes) {

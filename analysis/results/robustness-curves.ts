@@ -3,8 +3,8 @@
 import { groupBy } from '../../support/collections.ts';
 import type { Analysis } from './analyse.ts';
 import { type Change, worsening } from './change.ts';
-import { referrers } from './family.ts';
 import type { MetricInfo } from './study-description.ts';
+import { referrers } from './study-description.ts';
 import type { Status } from './summary.ts';
 import { GRAVEST_FIRST } from './summary.ts';
 

@@ -3,12 +3,12 @@
  * no test on replications that all start alike can find the one that they never reach.
  */
 import { median } from 'simple-statistics';
-import { welchInterval } from '../statistics/difference.ts';
-import { type Interval, meanInterval } from '../statistics/mean-interval.ts';
+import { meanInterval, welchInterval } from '../statistics/mean-interval.ts';
 import { meanOf, momentsOf } from '../statistics/moments.ts';
 import { minus } from '../statistics/series.ts';
-import { type FailedReplications, pairsOf, type Starts, valuesOf } from './columns.ts';
-import type { MetricInfo } from './study-description.ts';
+import { type FailedReplications, type Pairs, pairsOf, type Starts, valuesOf } from './columns.ts';
+import { type EstimatorSettings, pseudoValuesOf } from './estimator.ts';
+import type { Declared } from './study-description.ts';
 
 /** A shift of less than this share of the mean does not count. */
 const NEGLIGIBLE = 0.02;
@@ -35,16 +35,15 @@ export type StartFinding =
 type Measured = Readonly<Record<'mean' | 'sd' | 'low' | 'high', number | null>> & { readonly n: number };
 
 /** The shift must matter, both to the mean and within the pairs, and one of three tests must tell it from noise. */
-function differs({ usual, second }: Starts, metric: number, { mean, sd, low, high, n: count }: Measured): boolean {
-  const { n, x, y } = pairsOf(second.byMetric[metric], usual.byMetric[metric]);
+function differs({ n, x, y }: Pairs, { mean, sd, low, high, n: count }: Measured): boolean {
   if (n < 2 || mean === null || sd === null || low === null || high === null) return false;
   const differences = minus(x, y);
   const [own, paired] = [momentsOf(x), momentsOf(differences)];
-  const least = Math.max(NEGLIGIBLE * Math.abs(mean), high / 2 - low / 2);
-  if (Math.min(Math.abs(own.mean - mean), Math.abs(paired.mean)) <= least) return false;
+  const minShift = Math.max(NEGLIGIBLE * Math.abs(mean), high / 2 - low / 2);
+  if (Math.min(Math.abs(own.mean - mean), Math.abs(paired.mean)) <= minShift) return false;
   // Most of the pairs are in different regimes.
   if (Math.abs(median([...differences.block(0)])) > NOISE * sd) return true;
-  const unpaired = welchInterval({ n: count, mean, sd }, own, undefined, UNPAIRED_CONFIDENCE) as Interval;
+  const unpaired = welchInterval({ n: count, mean, sd }, own, UNPAIRED_CONFIDENCE);
   // The first finds a small, steady shift. The second finds a regime that the usual start reaches only some of the time.
   return [meanInterval(paired, PAIRED_TEST), unpaired].some((interval) => interval.low > 0 || interval.high < 0);
 }
@@ -52,15 +51,19 @@ function differs({ usual, second }: Starts, metric: number, { mean, sd, low, hig
 /** Undefined if the second start has run and agrees with the usual one. */
 export function startFinding(
   starts: Starts,
-  metrics: readonly MetricInfo[],
   estimates: readonly (Measured | undefined)[],
+  point: Declared,
+  settings: EstimatorSettings,
 ): StartFinding | undefined {
-  const { second, count } = starts;
+  const { usual, second, count } = starts;
   if (second.rows + (second.abandonment?.count ?? 0) < count) return { kind: 'unfinished' };
   const failure = second.failure ?? second.abandonment;
   if (failure !== undefined) return { kind: 'failed', failure };
-  const differing = estimates.flatMap((estimate, index) => (estimate && differs(starts, index, estimate) ? index : []));
-  const metric = differing.find((index) => metrics[index].steadyState);
+  const [fromSecond, fromUsual] = [second, usual].map((columns) => pseudoValuesOf(point, columns, settings));
+  const differing = estimates.flatMap((estimate, index) =>
+    estimate && differs(pairsOf(fromSecond[index], fromUsual[index]), estimate) ? index : [],
+  );
+  const metric = differing.find((index) => settings.metrics[index].steadyState);
   if (metric === undefined) return undefined;
-  return { kind: 'differs', metrics: differing, metric, mean: meanOf(valuesOf(second.byMetric[metric])) };
+  return { kind: 'differs', metrics: differing, metric, mean: meanOf(valuesOf(fromSecond[metric])) };
 }

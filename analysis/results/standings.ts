@@ -3,10 +3,10 @@
  * data, so its comparisons are corrected over every pair that it could have been in: k(k - 1) / 2 among k policies.
  */
 
+import { levelOfEach } from '../statistics/critical-values.ts';
 import type { Analysis } from './analyse.ts';
 import { compareMetric } from './comparison.ts';
-import { levelOfEach, referrers } from './family.ts';
-import { directionOf } from './point-names.ts';
+import { referrers, worseSigns } from './study-description.ts';
 import type { Status } from './summary.ts';
 import { GRAVEST_FIRST } from './summary.ts';
 
@@ -32,7 +32,7 @@ const graver = (a: Status, b: Status): Status => (GRAVITY.indexOf(a) >= GRAVITY.
 
 function opening({ study, results }: Analysis, members: readonly number[], metric: number): Standing | undefined {
   const info = study.metrics[metric];
-  if (directionOf(info) === undefined) return undefined;
+  if (worseSigns(info).length > 1) return undefined;
   const entrants = members.flatMap((index) => {
     const estimate = results[index].estimates[metric];
     return estimate ? [{ index, estimate }] : [];
@@ -48,14 +48,14 @@ function opening({ study, results }: Analysis, members: readonly number[], metri
 }
 
 function contestOf(analysis: Analysis, members: readonly number[]): Contest {
-  const { study, withSides } = analysis;
+  const { study, withReplications } = analysis;
   const byMetric = study.metrics.map((_, metric) => opening(analysis, members, metric));
   const leaders = [...new Set(byMetric.flatMap((standing) => standing?.leader ?? []))];
   if (leaders.length === 0) return { members, byMetric };
   const level = levelOfEach(study.confidence, (members.length * (members.length - 1)) / 2);
-  withSides(leaders, (held) => {
+  withReplications(leaders, (held) => {
     for (const member of members) {
-      withSides(leaders.includes(member) ? [] : [member], ([side = held[leaders.indexOf(member)]]) => {
+      withReplications(leaders.includes(member) ? [] : [member], ([side = held[leaders.indexOf(member)]]) => {
         for (const [metric, standing] of byMetric.entries()) {
           if (standing?.leader === undefined || standing.leader === member) continue;
           const comparison = compareMetric(side, held[leaders.indexOf(standing.leader)], metric, study, level);

@@ -3,9 +3,9 @@
  * to n - 1. A narrow interval alone is no reason to stop: a sample that has missed a long tail has a narrow one.
  */
 
-import { momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
+import { hasNoSpread, replicationsForSkew } from '../statistics/moments.ts';
 import { unitOf } from '../statistics/scaling.ts';
-import { type Columns, valuesOf } from './columns.ts';
+import type { Columns } from './columns.ts';
 import { affordableNeed, type Need } from './needs.ts';
 import type { Declared, Precision } from './study-description.ts';
 import { type Estimate, type EstimatorSettings, isPrecise, summarise } from './summary.ts';
@@ -33,22 +33,21 @@ export function needBeforeStopping(point: Declared, settings: PrecisionSettings,
   return need && need.replications > min ? need : undefined;
 }
 
-function neededFor(estimate: Estimate, columns: Columns, metric: number, { precision }: PrecisionSettings): number {
-  const { n, mean, low, high, method, enough = 0 } = estimate;
+function neededFor(estimate: Estimate, precision: Precision): number {
+  const { n, mean, sd, low, high, method, skewness, enough = 0 } = estimate;
   if (method === 'exact') return 0;
-  if (mean === null || low === null || high === null) return n + 1;
+  if (mean === null || sd === null || low === null || high === null) return n + 1;
   const unit = unitOf(high - low);
   const allowed = Math.max(precision.precision * Math.abs(mean), precision.absolute) / unit;
   const reach = Math.max(mean - low, high - mean) / unit;
   const forecast = reach === 0 ? 0 : (n * reach * reach) / (allowed * allowed);
   const forWidth = isPrecise(estimate, precision) ? Math.min(n, forecast) : Math.max(n + 1, forecast);
-  // Where `max` is too few for the disturbances or the tails, the estimate is `unreliable` at any size.
-  if (method === 'wilson' || enough > precision.max) return forWidth;
-  const moments = momentsOf(valuesOf(columns.byMetric[metric]));
+  // Only an interval that assumes a normal mean needs more than its width. Where `max` is too few for the disturbances or
+  // the tails, the estimate is `unreliable` at any size.
+  if (skewness === undefined || enough > precision.max) return forWidth;
   // The rule of three: n replications miss an event of chance 3 / n one time in twenty.
-  if (moments.sd <= ROUNDING * Math.abs(mean))
-    return Math.max(forWidth, enough, 3 / Math.max(precision.precision, RAREST_EVENT));
-  return Math.max(forWidth, enough, replicationsForSkew(moments));
+  if (hasNoSpread({ mean, sd })) return Math.max(forWidth, enough, 3 / Math.max(precision.precision, RAREST_EVENT));
+  return Math.max(forWidth, enough, replicationsForSkew({ skewness }));
 }
 
 export interface Judgement {
@@ -82,7 +81,7 @@ export function judge(
     if (estimate === undefined) return judgement;
     const { enough = 0 } = estimate;
     return {
-      needed: Math.max(judgement.needed, neededFor(estimate, columns, metric, settings)),
+      needed: Math.max(judgement.needed, neededFor(estimate, settings.precision)),
       least: Math.max(judgement.least, enough > settings.precision.max ? 0 : enough),
     };
   }, NO_MORE);

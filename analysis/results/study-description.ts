@@ -1,9 +1,9 @@
 /** What the analysis is given: a description of a study, and each point's replications as columns. */
 // biome-ignore lint/style/noRestrictedImports: only the type of a metric's description
 import type { Metric } from '../../scenarios/kernel/index.ts';
+import type { IntervalSettings } from '../statistics/mean-interval.ts';
 
 export type Cell = number | string | boolean | null;
-export type IntervalMethod = 'auto' | 't';
 
 export interface MetricInfo extends Metric {
   readonly name: string;
@@ -61,11 +61,6 @@ export interface Point extends Declared {
   readonly nominal?: number;
   /** For a finalist of a search whose race was too short: that race, and the name of the objective. */
   readonly shortRace?: ShortRace & { readonly objective: string };
-}
-
-export interface IntervalSettings {
-  readonly confidence: number;
-  readonly intervalMethod: IntervalMethod;
 }
 
 /** Each point runs until the interval of every one of `metrics` is narrow enough, from `min` to `max` replications. */
@@ -154,6 +149,27 @@ export interface StudyDescription extends IntervalSettings {
   readonly mismatch?: { readonly point?: number; readonly replication: number; readonly reason: string };
   /** What the scenario and its file readers had to say. With a search, each design has its own warnings. */
   readonly warnings: readonly string[];
+}
+
+/** The most points that are compared with one baseline. Their intervals hold together, so each is widened for all. */
+export function largestFamily({ points }: StudyDescription): number {
+  const sizes = new Int32Array(points.length);
+  for (const { baseline } of points) if (baseline !== undefined) sizes[baseline]++;
+  return sizes.reduce((most, size) => Math.max(most, size), 0);
+}
+
+/** Returns what lists, in study order, the points that refer to a point. It takes two integers for each. */
+export function referrers({ points }: StudyDescription, link: 'baseline' | 'nominal'): (target: number) => number[] {
+  const [first, next] = [0, 1].map(() => new Int32Array(points.length).fill(-1));
+  for (let index = points.length - 1; index >= 0; index--) {
+    const target = points[index][link];
+    if (target !== undefined) [next[index], first[target]] = [first[target], index];
+  }
+  return (target) => {
+    const indexes: number[] = [];
+    for (let index = first[target]; index >= 0; index = next[index]) indexes.push(index);
+    return indexes;
+  };
 }
 
 /** The number of replications in every block but a sample's last. Blocks of two samples therefore line up. */

@@ -1,21 +1,20 @@
-/** The estimates of one point, and how far each can be trusted. */
+/** The estimates of one point, from each metric's estimator, and the status that says how far each can be trusted. */
 
-import { meanInterval } from '../statistics/mean-interval.ts';
-import { type Moments, momentsOf, ROUNDING, replicationsForSkew } from '../statistics/moments.ts';
-import { shareInterval } from '../statistics/proportion-interval.ts';
-import { SMALLEST_NORMAL } from '../statistics/scaling.ts';
 import { countOf } from '../statistics/series.ts';
-import { type Columns, valuesOf } from './columns.ts';
-import { neededForSkewedTail, needOf, usesWilson } from './needs.ts';
+import { type Column, type Columns, valuesOf } from './columns.ts';
+import {
+  type EstimatorInput,
+  type EstimatorSettings,
+  estimatorOf,
+  type Numbers,
+  pseudoValuesOf,
+  WITHHELD,
+} from './estimator.ts';
+import { neededForSkewedTail, needOf } from './needs.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
-import type {
-  Declared,
-  IntervalSettings,
-  MetricInfo,
-  Point,
-  Precision,
-  StudyDescription,
-} from './study-description.ts';
+import type { Declared, Point, Precision } from './study-description.ts';
+
+export type { EstimatorSettings };
 
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
 /** The statuses that cast doubt on a number. */
@@ -41,16 +40,7 @@ export const DOUBTS = [
 ] as const;
 export type Doubt = (typeof DOUBTS)[number];
 
-interface Numbers {
-  readonly mean: number | null;
-  readonly sd: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly method: 'wilson' | 't' | 't-willink' | 'exact' | null;
-  readonly doubt?: Doubt;
-}
-
-export interface Estimate extends Numbers {
+export interface Estimate extends Numbers<Doubt> {
   readonly n: number;
   readonly failed: number;
   readonly status: Status;
@@ -66,14 +56,15 @@ export interface PointSummary {
   readonly start?: StartFinding;
 }
 
-/** What an estimate depends on, of a study and of a point. */
-export type EstimatorSettings = Pick<
-  StudyDescription,
-  keyof IntervalSettings | 'metrics' | 'drift' | 'precision' | 'mismatch' | 'secondStart'
->;
-type Wanted = Declared & Pick<Point, 'replications' | 'shortRace'>;
+/** A point's summary while its replications are at hand, which is what any comparison of two points takes. */
+export interface EstimatedPoint extends PointSummary {
+  /** One for each metric. estimator.ts says what these are. */
+  readonly pseudoValues: readonly Column[];
+  readonly columns: Columns;
+}
 
-const WITHHELD: Numbers = { mean: null, sd: null, low: null, high: null, method: null };
+/** What an estimate depends on, of a point. */
+type PointSettings = Declared & Pick<Point, 'replications' | 'shortRace'>;
 
 /** Whether the replications may measure something other than what the metric names, so that more would not help. */
 export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean =>
@@ -82,64 +73,51 @@ export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean =>
 /** Whether the model casts doubt on whatever is worked out from the first `n` of an estimate's replications. */
 export const isDoubtedAt = (estimate: Estimate, n: number): boolean => isBiased(estimate) || n < (estimate.enough ?? 0);
 
-function numbersOf(moments: Moments, metric: MetricInfo, { fixed }: Wanted, settings: IntervalSettings): Numbers {
-  const { n, mean, sd } = moments;
-  if (n === 1) return { mean, sd: null, low: null, high: null, method: null, doubt: 'single' };
-  // A fixed value may still be summed in another order.
-  const exact = metric.kind === 'constant' ? sd === 0 : sd <= ROUNDING * Math.abs(mean) && fixed?.includes(metric.name);
-  if (exact) return { mean, sd, low: mean, high: mean, method: 'exact' };
-  if (usesWilson(metric, settings)) {
-    return { mean, sd, ...shareInterval(mean, n, settings.confidence), method: 'wilson' };
-  }
-  const interval = meanInterval(moments, settings);
-  if (!Number.isFinite(interval.low + interval.high)) return { ...WITHHELD, doubt: 'overflow' };
-  const method = settings.intervalMethod === 't' ? 't' : 't-willink';
-  if (sd > 0 && Math.abs(mean) + sd < SMALLEST_NORMAL) return { mean, sd, ...interval, method, doubt: 'underflow' };
-  const doubt = sd <= ROUNDING * Math.abs(mean) ? 'no-spread' : n < replicationsForSkew(moments) ? 'skew' : undefined;
-  return { mean, sd, ...interval, method, doubt };
-}
-
 /** Whether an interval reaches no farther from its mean than the study allows. */
-export function isPrecise({ mean, low, high }: Numbers, { precision, absolute }: Precision): boolean {
+export function isPrecise({ mean, low, high }: Numbers<Doubt>, { precision, absolute }: Precision): boolean {
   if (mean === null || low === null || high === null) return false;
   return Math.max(mean - low, high - mean) <= Math.max(precision * Math.abs(mean), absolute);
 }
 
-function isCutShort({ unreliableIf }: MetricInfo, columns: Columns, { metrics }: EstimatorSettings): boolean {
+function isCutShort({ metric: { unreliableIf }, columns, settings }: EstimatorInput): boolean {
   if (unreliableIf === undefined) return false;
-  return countOf(columns.byMetric[metrics.findIndex(({ name }) => name === unreliableIf)], (value) => value === 1) > 0;
+  const flags = columns.byMetric[settings.metrics.findIndex(({ name }) => name === unreliableIf)];
+  return countOf(flags, (value) => value === 1) > 0;
 }
 
 /** The estimate as it would stand if the point were known to be stable. */
-function estimateOf(point: Wanted, columns: Columns, index: number, study: EstimatorSettings): Estimate | undefined {
-  const column = columns.byMetric[index];
-  const { n } = column;
+function estimateIfStable(
+  pseudoValues: Column,
+  input: EstimatorInput & { point: PointSettings },
+): Estimate | undefined {
+  const { metric, columns, point, settings } = input;
+  const { n } = pseudoValues;
   // An optional metric that only some replications give is a biased sample, just as the survivors of failures are.
   const failed = columns.rows - n;
   if (n === 0 && failed > (columns.failure?.count ?? 0)) return undefined;
   if (failed > 0) return { n, failed, ...WITHHELD, status: 'failed' };
   // So are the replications that were quick or small enough to end.
   const biased = columns.abandonment !== undefined;
-  const metric = study.metrics[index];
-  const moments = n === 0 || biased ? undefined : momentsOf(valuesOf(column));
-  const numbers = moments === undefined ? WITHHELD : numbersOf(moments, metric, point, study);
-  const restsOnNormalLaw = numbers.method === 't' || numbers.method === 't-willink';
-  const need = restsOnNormalLaw ? needOf(point, metric, columns.tailWeight) : undefined;
-  const forSkew = need && moments ? neededForSkewedTail(moments.skewness, columns.tailWeight) : 0;
-  let { doubt } = numbers;
+  const numbers: Numbers = n === 0 || biased ? WITHHELD : estimatorOf(metric).estimate(valuesOf(pseudoValues), input);
+  const { mean, sd, low, high, method, skewness } = numbers;
+  const need = skewness === undefined ? undefined : needOf(point, metric, columns.tailWeight);
+  const forSkew = need ? neededForSkewedTail(skewness as number, columns.tailWeight) : 0;
+  // Of several doubts, the last one here is reported.
+  let doubt: Doubt | undefined = numbers.doubt;
   if (n < forSkew) doubt = 'skewed-tail';
   if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
   if (point.shortRace?.objective === metric.name) doubt = 'race';
-  if (study.mismatch) doubt = 'mismatch';
-  if (isCutShort(metric, columns, study)) doubt = 'cut-short';
-  const { precision } = study;
-  const short = precision?.metrics.includes(metric.name) && !isPrecise(numbers, precision);
-  const status = n < point.replications ? 'partial' : short ? 'imprecise' : doubt ? 'unreliable' : 'ok';
-  return { n, failed, ...numbers, doubt, status, enough: need && Math.max(need.replications, forSkew) };
+  if (settings.mismatch) doubt = 'mismatch';
+  if (isCutShort(input)) doubt = 'cut-short';
+  const { precision } = settings;
+  const imprecise = precision?.metrics.includes(metric.name) && !isPrecise(numbers, precision);
+  const status = n < point.replications ? 'partial' : imprecise ? 'imprecise' : doubt ? 'unreliable' : 'ok';
+  const enough = need && Math.max(need.replications, forSkew);
+  return { n, failed, mean, sd, low, high, method, skewness, doubt, status, enough };
 }
 
 function stabilityOf(
-  point: Wanted,
+  point: PointSettings,
   estimates: PointSummary['estimates'],
   { drift, metrics }: EstimatorSettings,
 ): Stability {
@@ -171,13 +149,18 @@ function inSteadyState(estimate: Estimate, stability: Stability, start: StartFin
   return stability === 'stable' ? estimate : doubted(estimate, estimate.n === 1 ? 'single' : 'drift');
 }
 
-export function summarise(point: Wanted, columns: Columns, study: EstimatorSettings): PointSummary {
-  const { metrics, secondStart } = study;
-  const estimates = metrics.map((_, index) => estimateOf(point, columns, index, study));
-  const stability = stabilityOf(point, estimates, study);
+export function summarise(point: PointSettings, columns: Columns, settings: EstimatorSettings): EstimatedPoint {
+  const { metrics, secondStart } = settings;
+  const pseudoValues = pseudoValuesOf(point, columns, settings);
+  const estimates = metrics.map((metric, index) =>
+    estimateIfStable(pseudoValues[index], { metric, index, columns, point, settings }),
+  );
+  const stability = stabilityOf(point, estimates, settings);
   const starts = secondStart === undefined || stability === 'unstable' ? undefined : columns.starts?.();
-  const start = starts && startFinding(starts, metrics, estimates);
+  const start = starts && startFinding(starts, estimates, point, settings);
   return {
+    pseudoValues,
+    columns,
     stability,
     start,
     estimates: estimates.map((estimate, index) => {

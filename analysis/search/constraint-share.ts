@@ -1,9 +1,8 @@
 /** How often a design met a `probability` constraint on the confirmation's replications. */
 import type { Analysis } from '../results/analyse.ts';
 import { valuesOf } from '../results/columns.ts';
+import { shareOf } from '../results/estimator.ts';
 import type { Constraint, Optimization } from '../results/study-description.ts';
-import { clopperPearsonLower } from '../statistics/clopper-pearson.ts';
-import { countOf } from '../statistics/series.ts';
 
 export interface ConstraintShare {
   readonly n: number;
@@ -23,10 +22,11 @@ export function constraintShare(
   const { atLeast = -Infinity, atMost = Infinity } = constraint;
   const metric = metrics.findIndex(({ name }) => name === constraint.metric);
   if (analysis.results[point].estimates[metric]?.mean == null) return undefined;
-  return analysis.withSides([point], ([{ columns }]) => {
-    const column = columns.byMetric[metric];
-    const { n } = column;
-    const met = countOf(valuesOf(column), (value) => value >= atLeast && value <= atMost);
-    return { n, share: met / n, lowerBound: clopperPearsonLower(met, n, (1 - confidence) / mostFinalists) };
-  });
+  return analysis.withReplications([point], ([{ pseudoValues }]) =>
+    shareOf(
+      valuesOf(pseudoValues[metric]),
+      (value) => value >= atLeast && value <= atMost,
+      (1 - confidence) / mostFinalists,
+    ),
+  );
 }

@@ -15,3 +15,7 @@ export function studentCritical(confidence: number, degreesOfFreedom: number): n
 export function normalCritical(confidence: number): number {
   return normalQuantile((1 + confidence) / 2, 0, 1);
 }
+
+/** The confidence that each of so many intervals needs for all to hold together, by Bonferroni's inequality. */
+export const levelOfEach = (confidence: number, intervals: number): number =>
+  intervals <= 1 ? confidence : 1 - (1 - confidence) / intervals;

@@ -1,7 +1,14 @@
 import { pow } from '../../scenarios/kernel/math.ts';
-import type { IntervalSettings } from '../results/study-description.ts';
 import { studentCritical } from './critical-values.ts';
 import type { Moments } from './moments.ts';
+import { squareIn, unitOf } from './scaling.ts';
+
+export type IntervalMethod = 'auto' | 't';
+
+export interface IntervalSettings {
+  readonly confidence: number;
+  readonly intervalMethod: IntervalMethod;
+}
 
 export interface Interval {
   readonly low: number;
@@ -40,4 +47,24 @@ export function meanInterval(moments: Moments, settings: IntervalSettings): Inte
   const { below, above } = reachOf(moments, settings);
   const standardError = moments.sd / Math.sqrt(moments.n);
   return { low: moments.mean - below * standardError, high: moments.mean + above * standardError };
+}
+
+type Spread = Pick<Moments, 'n' | 'mean' | 'sd'>;
+
+/** In units of `unit` squared. */
+export const varianceOfMean = ({ n, sd }: Spread, unit: number): number => squareIn(unit, sd) / n;
+
+/**
+ * Welch's (1947) interval for the mean of `after` less that of `before`, with Satterthwaite's degrees of freedom. The
+ * samples must be independent, and have two values or more each.
+ */
+export function welchInterval(before: Spread, after: Spread, confidence: number): Interval {
+  const estimate = after.mean - before.mean;
+  const unit = unitOf(Math.max(before.sd, after.sd));
+  const [a, b] = [before, after].map((moments) => varianceOfMean(moments, unit));
+  if (a + b === 0) return { low: estimate, high: estimate };
+  const [shareA, shareB] = [a / (a + b), b / (a + b)];
+  const degrees = 1 / ((shareA * shareA) / (before.n - 1) + (shareB * shareB) / (after.n - 1));
+  const reach = studentCritical(confidence, degrees) * Math.sqrt(a + b) * unit;
+  return { low: estimate - reach, high: estimate + reach };
 }

@@ -14,6 +14,9 @@ export interface Moments {
 /** Values that differ by less than this share of their size differ by rounding, which is no evidence of anything. */
 export const ROUNDING = 1e-14;
 
+/** Whether values differ by no more than rounding. */
+export const hasNoSpread = ({ mean, sd }: Pick<Moments, 'mean' | 'sd'>): boolean => sd <= ROUNDING * Math.abs(mean);
+
 interface Total {
   readonly n: number;
   readonly mean: number;
@@ -95,6 +98,6 @@ export function covarianceOf(x: Series, y: Series, unitX = 1, unitY = 1): number
 }
 
 /** Cochran's (1977) rule: the mean of a skewed sample is close enough to normal from n = 25 × skewness² on. */
-export function replicationsForSkew({ skewness }: Moments): number {
+export function replicationsForSkew({ skewness }: Pick<Moments, 'skewness'>): number {
   return Math.ceil(25 * skewness * skewness);
 }

@@ -1,5 +1,4 @@
-import type { IntervalSettings } from '../results/study-description.ts';
-import { type Interval, reachOf } from './mean-interval.ts';
+import { type Interval, type IntervalSettings, reachOf } from './mean-interval.ts';
 import { covarianceOf, type Moments, momentsOf } from './moments.ts';
 import { unitOf } from './scaling.ts';
 import { minus, type Series } from './series.ts';

@@ -37,3 +37,9 @@ export function countOf(series: Series, test: (value: number) => boolean): numbe
   }
   return count;
 }
+
+export function lengthOf(series: Series): number {
+  let length = 0;
+  for (let index = 0; index < series.blocks; index++) length += series.block(index).length;
+  return length;
+}

@@ -114,7 +114,7 @@ function searchesOf(points: StoredPoints, optimize: Optimize): SearchDecision[] 
 
   function measure(point: IndexedPoint, span: Span): Measurement {
     const columns = columnsOf(evidence.sample(point.key, span), settings.metrics.length, IN_MEMORY);
-    return { columns, ...summarise({ ...point, replications: span.count }, columns, settings) };
+    return summarise({ ...point, replications: span.count }, columns, settings);
   }
 
   function raced(choice: Choice, point: IndexedPoint): Design<IndexedPoint> {

@@ -42,8 +42,8 @@ function conclusions(seed, scale) {
   });
   const { study } = analysis;
   const precision = { precision: 0.001, absolute: 0, min: 30, max: 1e6, metrics: ['x'] };
-  const [gate, needed] = analysis.withSides([0, 1], (sides) => {
-    const [before, after] = sides.map(({ columns }) => columns.byMetric[0]);
+  const [gate, needed] = analysis.withReplications([0, 1], (sides) => {
+    const [before, after] = sides.map(({ pseudoValues }) => pseudoValues[0]);
     return [
       [true, false].map((paired) => verdictOf(evidenceOf(before, after, study.metrics[0], paired, THRESHOLD), 3)),
       judge(sides[0].columns, study.points[0], { ...study, precision }).needed,

@@ -3,7 +3,7 @@ import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { expect, test } from 'vitest';
 import { columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
 import { summarise } from '../../analysis/results/summary.ts';
-import { clopperPearsonLower } from '../../analysis/statistics/clopper-pearson.ts';
+import { clopperPearsonLower } from '../../analysis/statistics/proportion-interval.ts';
 import { optimizePlanner } from '../../coordinator/planners/optimize/planner.ts';
 import { seededStreams } from '../../scenarios/kernel/index.ts';
 

@@ -1,12 +1,9 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
-import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
+import { valuesOf } from '../../../analysis/results/columns.ts';
+import { estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
 import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/study-description.ts';
 import { type Estimate, type EstimatorSettings, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
-import { clopperPearsonLower } from '../../../analysis/statistics/clopper-pearson.ts';
-import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
-import { momentsOf } from '../../../analysis/statistics/moments.ts';
-import { countOf } from '../../../analysis/statistics/series.ts';
 import type { Span } from '../../store/range-set.ts';
 import { FIRST_CONFIRMING } from '../planner.ts';
 import type { Design, Measurement } from './evaluator.ts';
@@ -44,55 +41,33 @@ export function finalistsOf<Point>(
 /** The shortfall of a design that meets a constraint, but on values that are in doubt. */
 const NOT_SHOWN = Number.MIN_VALUE;
 
-/** 0 if a design is shown to meet a constraint. */
+/** By how much a one-sided bound with this error rate falls short of a constraint; 0 if the design is shown to meet it. */
 function shortfall(
-  measurement: Measurement,
+  { estimates, pseudoValues }: Measurement,
   constraint: Constraint,
   metric: number,
-  level: number,
+  errorRate: number,
   settings: EstimatorSettings,
 ): number {
-  const column = measurement.columns.byMetric[metric];
-  const estimate = measurement.estimates[metric] as Estimate;
-  const counts = constraint.probability !== undefined || settings.metrics[metric].kind === 'proportion';
-  // A bound on a share holds for events that were never seen, and one on a mean does not.
-  const doubt = (counts ? isBiased(estimate) : isDoubtedAt(estimate, column.n)) ? NOT_SHOWN : 0;
-  return Math.max(doubt, boundShortfall(column, constraint, metric, level, settings));
-}
-
-/** By how much a one-sided bound at `level` falls short of a constraint; 0 if it passes. */
-function boundShortfall(
-  column: Column,
-  constraint: Constraint,
-  metric: number,
-  level: number,
-  settings: EstimatorSettings,
-): number {
-  const values = valuesOf(column);
-  const lowerBound = (test: (value: number) => boolean): number =>
-    clopperPearsonLower(countOf(values, test), column.n, level);
+  const estimate = estimates[metric] as Estimate;
+  const values = valuesOf(pseudoValues[metric]);
   const { probability, atMost = Infinity, atLeast = -Infinity } = constraint;
-  if (probability !== undefined)
-    return Math.max(0, 1 - lowerBound((value) => value >= atLeast && value <= atMost) / probability);
-  if (settings.metrics[metric].kind === 'proportion')
-    return violationOf(
-      constraint,
-      lowerBound((value) => value === 1),
-      1 - lowerBound((value) => value === 0),
-    );
-  const { low, high } = meanInterval(momentsOf(values), {
-    confidence: 1 - 2 * level,
-    intervalMethod: settings.intervalMethod,
-  });
-  return violationOf(constraint, low, high);
+  if (probability !== undefined) {
+    const { lowerBound } = shareOf(values, (value) => value >= atLeast && value <= atMost, errorRate);
+    return Math.max(isBiased(estimate) ? NOT_SHOWN : 0, 1 - lowerBound / probability);
+  }
+  const bounds = estimatorOf(settings.metrics[metric]).bounds(values, errorRate, settings.intervalMethod);
+  // A bound on a share holds for events that were never seen, and one on a mean does not.
+  const doubted = bounds.assumesNormal ? isDoubtedAt(estimate, estimate.n) : isBiased(estimate);
+  return Math.max(doubted ? NOT_SHOWN : 0, violationOf(constraint, bounds.low, bounds.high));
 }
 
 /** Each finalist has a fifth of the error rate, so that it holds for whichever of them is reported. */
 export function confirmedScore(measurement: Measurement, scorer: Scorer, settings: EstimatorSettings): Score {
   if (!scorer.isUsable(measurement)) return UNUSABLE;
-  const level = (1 - settings.confidence) / MOST_FINALISTS;
+  const errorRate = (1 - settings.confidence) / MOST_FINALISTS;
   const shortfalls = scorer.goal.constraints.map((constraint) =>
-    shortfall(measurement, constraint, scorer.indexOf(constraint.metric), level, settings),
+    shortfall(measurement, constraint, scorer.indexOf(constraint.metric), errorRate, settings),
   );
   if (shortfalls.every((each) => each === 0)) return { violation: 0, cost: scorer.score(measurement).cost };
   // A share says little of how near a design is that never meets the bound, so the nearest is found as in the search.

@@ -1,5 +1,5 @@
-import { type Columns, columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
-import { type EstimatorSettings, type PointSummary, summarise } from '../../../analysis/results/summary.ts';
+import { columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
+import { type EstimatedPoint, type EstimatorSettings, summarise } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import { type Demand, type Evidence, type PlanPoint, probesOf, runName } from '../planner.ts';
 import type { Choice, Refusal } from './designs.ts';
@@ -7,9 +7,7 @@ import type { Choice, Refusal } from './designs.ts';
 /** Every design is first scored on the same replications. */
 export const FIRST_LOOK: Span = { from: 0, count: 10 };
 
-export interface Measurement extends PointSummary {
-  readonly columns: Columns;
-}
+export type Measurement = EstimatedPoint;
 
 export interface Design<Point> {
   readonly choice: Choice;
@@ -108,7 +106,7 @@ export class Evaluator<Point extends PlanPoint> {
     if (!designs.every(({ point }) => this.evidence.holds(point.key, { from, count }))) throw new Pending();
     return designs.map(({ point: { key, unstable, fixed, disturbances } }) => {
       const columns = columnsOf(this.evidence.sample(key, { from, count }), settings.metrics.length, IN_MEMORY);
-      return { columns, ...summarise({ replications: count, unstable, fixed, disturbances }, columns, settings) };
+      return summarise({ replications: count, unstable, fixed, disturbances }, columns, settings);
     });
   }
 }

@@ -1,19 +1,14 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
 
-import { pairsOf } from '../../../analysis/results/columns.ts';
-import { roundingIn } from '../../../analysis/results/comparison.ts';
+import { decisiveInterval } from '../../../analysis/results/comparison.ts';
 import type { ShortRace } from '../../../analysis/results/study-description.ts';
-import type { Estimate } from '../../../analysis/results/summary.ts';
-import { meanInterval } from '../../../analysis/statistics/mean-interval.ts';
-import { momentsOf, replicationsForSkew } from '../../../analysis/statistics/moments.ts';
-import { minus } from '../../../analysis/statistics/series.ts';
 import type { PlanPoint } from '../planner.ts';
 import type { Design, Evaluator } from './evaluator.ts';
 import type { Scorer } from './score.ts';
 import type { RaceSizes } from './sizes.ts';
 
 /** The leader is the luckiest of many, and a design that is dropped never returns, so the test is a strict one. */
-const TEST = { confidence: 0.99, intervalMethod: 'auto' } as const;
+const CONFIDENCE = 0.99;
 /** A design that cannot beat the leader by this share of the objective is not worth telling from it. */
 const INDIFFERENCE = 0.01;
 
@@ -24,20 +19,12 @@ export interface RaceDoubts {
   readonly rivals?: number;
 }
 
-/**
- * The most by which a design may be better than the leader; negative if it is shown to be worse. Differences that are
- * too skewed, or all alike, may lack the event that decides, so they set no limit.
- */
+/** The most by which a design may be better than the leader; negative if it is shown to be worse. */
 function possibleGain<Point>(design: Design<Point>, leader: Design<Point>, { objective, sign }: Scorer): number {
   if (design === leader) return 0;
-  const sides = [design, leader].map(({ latest }) => latest.estimates[objective] as Estimate);
-  const { x, y } = pairsOf(design.latest.columns.byMetric[objective], leader.latest.columns.byMetric[objective]);
-  const differences = momentsOf(minus(x, y));
-  const exact = sides.every(({ method }) => method === 'exact');
-  if (!exact && (differences.sd <= roundingIn(sides) || differences.n < replicationsForSkew(differences)))
-    return Infinity;
-  const { low, high } = meanInterval(differences, TEST);
-  return sign > 0 ? -low : high;
+  const interval = decisiveInterval(design.latest, leader.latest, objective, CONFIDENCE);
+  if (interval === undefined) return Infinity;
+  return sign > 0 ? -interval.low : interval.high;
 }
 
 /**

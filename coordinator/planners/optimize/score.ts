@@ -85,11 +85,11 @@ export class Scorer {
    * The values that must lie within a constraint's bounds. `margin` widens them, in standard deviations. The normal law
    * misplaces the quantiles of a metric with rare, large losses, so it serves only until the sample shows them.
    */
-  reach({ estimates, columns }: Measurement, { metric, probability }: Constraint, margin = 0): Interval {
+  reach({ estimates, pseudoValues }: Measurement, { metric, probability }: Constraint, margin = 0): Interval {
     const index = this.indexOf(metric);
     const { n, mean, sd } = estimates[index] as Estimate & { mean: number; sd: number };
     if (probability !== undefined && n > FIRST_LOOK.count && Math.round(n * (1 - probability)) >= this.fewestBeyond) {
-      const { low, high } = quantilesOf(columns.byMetric[index], probability);
+      const { low, high } = quantilesOf(pseudoValues[index], probability);
       return { low: low - margin * sd, high: high + margin * sd };
     }
     const z = probability === undefined ? MARGIN_OF_A_MEAN * margin : normalCritical(2 * probability - 1) + margin;

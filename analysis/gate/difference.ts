@@ -1,0 +1,66 @@
+/** The difference between two runs' estimates of one metric, kept as a few numbers that give its interval at any level. */
+import { type Column, pairsOf, valuesOf } from '../results/columns.ts';
+import type { Estimator } from '../results/estimator.ts';
+import { type Interval, varianceOfMean, welchInterval } from '../statistics/mean-interval.ts';
+import { type Moments, meanOf, momentsOf, replicationsForSkew } from '../statistics/moments.ts';
+import { unitOf } from '../statistics/scaling.ts';
+
+export interface Difference {
+  readonly test: 'paired' | 'welch';
+  /** The pairs, or the replications of the smaller side. */
+  readonly n: number;
+  readonly before: number;
+  readonly after: number;
+  /** After minus before. */
+  readonly estimate: number;
+  /** The n from which the estimate is close enough to normal. */
+  readonly forSkew: number;
+  /** The side of its long tail: 1 above, -1 below, 0 for neither. */
+  readonly tail: number;
+  /** Undefined with too few replications to have one. */
+  interval(confidence: number): Interval | undefined;
+}
+
+/** What one replication gives: the very difference for a constant, and otherwise no interval. */
+const fromOneReplication = ({ isConstant }: Estimator, estimate: number): Difference['interval'] =>
+  isConstant ? () => ({ low: estimate, high: estimate }) : () => undefined;
+
+/** For runs that met the same random numbers, from their pseudo-values. A study's choice of `t` intervals plays no part. */
+export function pairedDifference(before: Column, after: Column, estimator: Estimator): Difference {
+  const pairs = pairsOf(after, before);
+  const { moments, assumesNormal, interval } = estimator.difference(pairs, 'auto');
+  return {
+    test: 'paired',
+    n: pairs.n,
+    before: meanOf(pairs.y),
+    after: meanOf(pairs.x),
+    estimate: moments.mean,
+    forSkew: assumesNormal ? replicationsForSkew(moments) : 0,
+    tail: assumesNormal ? Math.sign(moments.skewness) : 0,
+    interval: pairs.n < 2 && assumesNormal ? fromOneReplication(estimator, moments.mean) : interval,
+  };
+}
+
+/** For runs that met different random numbers. */
+export function welchDifference(before: Column, after: Column, estimator: Estimator): Difference {
+  const [old, fresh] = [before, after].map((column) => momentsOf(valuesOf(column)));
+  const n = Math.min(old.n, fresh.n);
+  const unit = unitOf(Math.max(old.sd, fresh.sd));
+  const spread = Math.sqrt(varianceOfMean(old, unit) + varianceOfMean(fresh, unit));
+  // The skewness of the estimate itself, in which equal skews cancel. Cochran's rule asks that it be at most 1/5.
+  const skewOf = (moments: Moments): number => {
+    const share = Math.sqrt(varianceOfMean(moments, unit)) / spread;
+    return (moments.skewness * share * share * share) / Math.sqrt(moments.n);
+  };
+  const skewness = spread === 0 ? 0 : skewOf(fresh) - skewOf(old);
+  return {
+    test: 'welch',
+    n,
+    before: old.mean,
+    after: fresh.mean,
+    estimate: fresh.mean - old.mean,
+    forSkew: Math.ceil(25 * skewness * skewness * n),
+    tail: Math.sign(skewness),
+    interval: n < 2 ? fromOneReplication(estimator, fresh.mean - old.mean) : welchInterval.bind(null, old, fresh),
+  };
+}

@@ -1,0 +1,176 @@
+/**
+ * How a metric's stored values become an estimate. Each kind of metric has an estimator here, and nothing else depends
+ * on which one it is: the summary, comparisons, robustness, the stopping rule, the gate and the search all ask it.
+ *
+ * What they share is the pseudo-value: one number for each replication, such that the numbers are independent and their
+ * mean is the estimate. For a mean it is the replication's own value. For a smooth function of means it is the
+ * linearisation, such as R + (x - R·y) / mean(y) for the ratio R = mean(x) / mean(y). Two points are compared through
+ * the differences of their pseudo-values, so the paired methods hold for any estimator.
+ */
+import { type Interval, type IntervalMethod, meanInterval } from '../statistics/mean-interval.ts';
+import { hasNoSpread, type Moments, momentsOf, replicationsForSkew } from '../statistics/moments.ts';
+import { clopperPearsonLower, pairedProportionInterval, shareInterval } from '../statistics/proportion-interval.ts';
+import { SMALLEST_NORMAL } from '../statistics/scaling.ts';
+import { countOf, lengthOf, minus, type Series } from '../statistics/series.ts';
+import type { Column, Columns, Pairs } from './columns.ts';
+import { usesWilson } from './needs.ts';
+import type { Declared, MetricInfo, StudyDescription } from './study-description.ts';
+
+/** What an estimate depends on, of a study. */
+export type EstimatorSettings = Pick<
+  StudyDescription,
+  'confidence' | 'intervalMethod' | 'metrics' | 'drift' | 'precision' | 'mismatch' | 'secondStart'
+>;
+
+/** One metric at one point. */
+export interface EstimatorInput {
+  readonly metric: MetricInfo;
+  /** The metric's place in `settings.metrics`. */
+  readonly index: number;
+  /** All that the point's replications stored. */
+  readonly columns: Columns;
+  readonly point: Declared;
+  readonly settings: EstimatorSettings;
+}
+
+/** An estimate, with what the values alone say against it. `summarise` adds what the model and the study say. */
+export interface Numbers<Doubt = 'single' | 'skew' | 'no-spread' | 'overflow' | 'underflow'> {
+  readonly mean: number | null;
+  /** Of one replication. */
+  readonly sd: number | null;
+  readonly low: number | null;
+  readonly high: number | null;
+  readonly method: 'wilson' | 't' | 't-willink' | 'exact' | null;
+  /**
+   * Of the values behind the interval, if that assumes their mean to be normal. Such an interval needs enough
+   * replications for the skewness, and for any rare events and heavy tails.
+   */
+  readonly skewness?: number;
+  readonly doubt?: Doubt;
+}
+
+export const WITHHELD = { mean: null, sd: null, low: null, high: null, method: null } as const;
+
+/** The mean of x - y over some pairs. It keeps no values, so it may outlive them. */
+export interface PairedDifference {
+  readonly moments: Moments;
+  /** Whether `interval` assumes the mean of the differences to be normal. */
+  readonly assumesNormal: boolean;
+  /** Undefined if there are too few pairs for one. */
+  interval(confidence: number): Interval | undefined;
+}
+
+export interface Estimator {
+  /** Whether one replication gives the true value. */
+  readonly isConstant?: boolean;
+  /** NaN for a replication that gave none. It should compute a block only when that is read, so that memory stays flat. */
+  pseudoValues(input: EstimatorInput): Column;
+  /** `values` are the pseudo-values of the replications that have one, of which there is at least one. */
+  estimate(values: Series, input: EstimatorInput): Numbers;
+  /** From the pseudo-values of at least one replication at two points. */
+  difference(pairs: Pairs, intervalMethod: IntervalMethod): PairedDifference;
+  /** A lower and an upper bound, each of which is wrong with a chance of `errorRate`. */
+  bounds(values: Series, errorRate: number, intervalMethod: IntervalMethod): Interval & { assumesNormal: boolean };
+}
+
+/** The estimate where the values need no interval or give none. `isExact` says whether they show no effect of chance. */
+function withoutInterval({ n, mean, sd }: Moments, isExact: boolean): Numbers | undefined {
+  if (n === 1) return { mean, sd: null, low: null, high: null, method: null, doubt: 'single' };
+  return isExact ? { mean, sd, low: mean, high: mean, method: 'exact' } : undefined;
+}
+
+/** A value that the model declares to be fixed may still vary by rounding, since it may be summed in another order. */
+const isFixed = (moments: Moments, { metric, point }: EstimatorInput): boolean =>
+  hasNoSpread(moments) && (point.fixed?.includes(metric.name) ?? false);
+
+function withMeanInterval(moments: Moments, { settings }: EstimatorInput): Numbers {
+  const { n, mean, sd, skewness } = moments;
+  const { low, high } = meanInterval(moments, settings);
+  if (!Number.isFinite(low + high)) return { ...WITHHELD, doubt: 'overflow' };
+  let doubt: Numbers['doubt'];
+  if (sd > 0 && Math.abs(mean) + sd < SMALLEST_NORMAL) doubt = 'underflow';
+  else if (hasNoSpread(moments)) doubt = 'no-spread';
+  else if (n < replicationsForSkew(moments)) doubt = 'skew';
+  return { mean, sd, low, high, method: settings.intervalMethod === 't' ? 't' : 't-willink', skewness, doubt };
+}
+
+const intervalOfPairs = (moments: Moments, intervalMethod: IntervalMethod, confidence: number): Interval | undefined =>
+  moments.n > 1 ? meanInterval(moments, { confidence, intervalMethod }) : undefined;
+
+/** The mean over the replications. Its methods hold for any pseudo-values, so other estimators start from it. */
+export const MEAN: Estimator = {
+  pseudoValues: ({ columns, index }) => columns.byMetric[index],
+  estimate(values, input) {
+    const moments = momentsOf(values);
+    return withoutInterval(moments, isFixed(moments, input)) ?? withMeanInterval(moments, input);
+  },
+  difference({ x, y }, intervalMethod) {
+    const moments = momentsOf(minus(x, y));
+    return { moments, assumesNormal: true, interval: intervalOfPairs.bind(null, moments, intervalMethod) };
+  },
+  bounds: (values, errorRate, intervalMethod) => ({
+    ...meanInterval(momentsOf(values), { confidence: 1 - 2 * errorRate, intervalMethod }),
+    assumesNormal: true,
+  }),
+};
+
+/** A metric that chance should not move. If it varies all the same, it is treated as a mean. */
+const CONSTANT: Estimator = {
+  ...MEAN,
+  isConstant: true,
+  estimate(values, input) {
+    const moments = momentsOf(values);
+    return withoutInterval(moments, moments.sd === 0) ?? withMeanInterval(moments, input);
+  },
+};
+
+/** The share of the values that pass a test, with an exact lower bound that is wrong with a chance of `errorRate`. */
+export function shareOf(
+  values: Series,
+  test: (value: number) => boolean,
+  errorRate: number,
+): { n: number; share: number; lowerBound: number } {
+  const [n, passed] = [lengthOf(values), countOf(values, test)];
+  return { n, share: passed / n, lowerBound: clopperPearsonLower(passed, n, errorRate) };
+}
+
+/** A metric that is 0 or 1. Its intervals come from counts, so they hold even for an event that was never seen. */
+const PROPORTION: Estimator = {
+  ...MEAN,
+  estimate(values, input) {
+    if (!usesWilson(input.metric, input.settings)) return MEAN.estimate(values, input);
+    const moments = momentsOf(values);
+    const { n, mean, sd } = moments;
+    return (
+      withoutInterval(moments, isFixed(moments, input)) ?? {
+        mean,
+        sd,
+        ...shareInterval(mean, n, input.settings.confidence),
+        method: 'wilson',
+      }
+    );
+  },
+  difference(pairs, intervalMethod) {
+    if (intervalMethod === 't') return MEAN.difference(pairs, intervalMethod);
+    const differences = minus(pairs.x, pairs.y);
+    const [gained, lost] = [1, -1].map((step) => countOf(differences, (value) => value === step));
+    const interval = pairedProportionInterval.bind(null, gained, lost, pairs.n);
+    return { moments: momentsOf(differences), assumesNormal: false, interval };
+  },
+  bounds: (values, errorRate) => ({
+    low: shareOf(values, (value) => value === 1, errorRate).lowerBound,
+    high: 1 - shareOf(values, (value) => value === 0, errorRate).lowerBound,
+    assumesNormal: false,
+  }),
+};
+
+/** By a metric's `kind`. Any other kind is a mean. */
+export const ESTIMATORS: Partial<Record<string, Estimator>> = { constant: CONSTANT, proportion: PROPORTION };
+
+export const estimatorOf = ({ kind }: MetricInfo): Estimator => (kind && ESTIMATORS[kind]) || MEAN;
+
+/** The pseudo-values of each metric at a point. */
+export const pseudoValuesOf = (point: Declared, columns: Columns, settings: EstimatorSettings): Column[] =>
+  settings.metrics.map((metric, index) =>
+    estimatorOf(metric).pseudoValues({ metric, index, columns, point, settings }),
+  );

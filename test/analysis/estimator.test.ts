@@ -1,0 +1,95 @@
+// An estimator that the product lacks is plugged in here, and everything that uses estimates must serve it unchanged.
+import { afterAll, expect, test } from 'vitest';
+import { runGate } from '../../analysis/gate/gate.ts';
+import { ESTIMATORS, MEAN } from '../../analysis/results/estimator.ts';
+import { judge } from '../../analysis/results/stopping.ts';
+import { meanOf } from '../../analysis/statistics/moments.ts';
+import { confirmedScore } from '../../coordinator/planners/optimize/confirm.ts';
+import { race } from '../../coordinator/planners/optimize/race.ts';
+import { Scorer } from '../../coordinator/planners/optimize/score.ts';
+import { seededStreams } from '../../scenarios/kernel/index.ts';
+import { analysed, series } from './support.ts';
+
+/** The mean of a metric's own column over that of the first column. */
+ESTIMATORS.ratio = {
+  ...MEAN,
+  pseudoValues({ columns, index }) {
+    const [x, y] = [columns.byMetric[index], columns.byMetric[0]];
+    const meanY = meanOf(y);
+    const ratio = meanOf(x) / meanY;
+    const block = (at) => x.block(at).map((value, row) => ratio + (value - ratio * y.block(at)[row]) / meanY);
+    return { ...x, block };
+  },
+};
+afterAll(() => delete ESTIMATORS.ratio);
+
+// The second point uses more energy in all, but less for each job: 4 against 5. The stored column points the wrong way.
+const N = 400;
+const random = seededStreams(1)(0)('values');
+const luck = series(N, () => 1 + random.uniform());
+const points = [
+  [10, 5],
+  [20, 4],
+].map(([jobs, each]) => ({
+  jobs: luck.map((share) => jobs * share),
+  perJob: luck.map((share) => jobs * share * each + random.normal(0, 5)),
+}));
+const { analysis, summary, comparisons } = analysed(points, {
+  metrics: { jobs: { better: 'neither' }, perJob: { kind: 'ratio', better: 'lower' } },
+  robustness: { axis: 0, nominal: 0, tolerance: 0.1 },
+  place: () => ({ nominal: 0 }),
+});
+const { study } = analysis;
+/** Of the first point's ratio, by the delta method: the residuals' sd of 5 over the mean of 15 jobs, over √N. */
+const ERROR = 5 / 15 / Math.sqrt(N);
+const near = (value, tolerance) => expect.toSatisfy((actual) => Math.abs(actual - value) < tolerance);
+
+test('the summary gives the ratio of the means, with the interval of the delta method', () => {
+  const total = (values) => values.reduce((sum, value) => sum + value);
+  const { mean, low, high, status } = summary[1];
+  expect(mean).toBeCloseTo(total(points[0].perJob) / total(points[0].jobs), 12);
+  expect((high - low) / 2).toEqual(near(1.96 * ERROR, 0.3 * ERROR));
+  expect(status).toBe('ok');
+});
+
+test('comparisons and robustness pair the ratios', () => {
+  expect(comparisons[1]).toMatchObject({ difference: near(-1, 5 * ERROR), verdict: 'better', status: 'ok' });
+  expect(analysis.changesAt(1)[1]).toMatchObject({ change: near(-0.2, ERROR), withinTolerance: 'yes' });
+});
+
+test('the stopping rule asks for the replications that the ratio needs', () => {
+  const precision = { precision: 0.001, absolute: 0, min: 30, max: 1e6, metrics: ['perJob'] };
+  const { needed } = analysis.withReplications([0], ([{ columns }]) =>
+    judge(columns, study.points[0], { ...study, precision }),
+  );
+  expect(needed / (N * ((1.96 * ERROR) / 0.005) ** 2)).toEqual(near(1, 0.3));
+});
+
+test.each([
+  ['paired', 'same'],
+  ['welch', 'other'],
+])('the gate tests the ratio by its %s test', (name, streams) => {
+  const runAt = (point, streams) => ({
+    study: { ...study, axes: [], points: [study.points[point]] },
+    streams,
+    fixed: {},
+    circumstances: {},
+    withColumns: (_, use) => analysis.withReplications([point], ([{ columns }]) => use(columns)),
+  });
+  const { rows } = runGate([{ study: 'test', baseline: runAt(1, 'same'), candidate: runAt(0, streams) }], {
+    thresholdOf: () => ({ relative: 0.02, absolute: 0 }),
+  });
+  expect(rows).toMatchObject([{ metric: 'perJob', test: name, verdict: 'regressed', difference: near(1, 5 * ERROR) }]);
+});
+
+test('a search races and confirms on the ratio', () => {
+  analysis.withReplications([0, 1], (measured) => {
+    const goal = { direction: 'minimize', objective: 'perJob', constraints: [] };
+    const designs = measured.map((latest) => ({ latest }));
+    const sizes = { floor: N, first: N, last: N };
+    const { winner, doubts } = race({ designs, measure: () => [] }, new Scorer(goal, study.metrics), sizes);
+    expect([designs.indexOf(winner), doubts.rivals]).toEqual([1, undefined]);
+    const scorer = new Scorer({ ...goal, constraints: [{ metric: 'perJob', atMost: 4.5 }] }, study.metrics);
+    expect(measured.map((each) => confirmedScore(each, scorer, study).violation === 0)).toEqual([false, true]);
+  });
+});
