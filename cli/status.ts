@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { aligned } from '../analysis/report/text.ts';
 import { readTimeouts } from '../support/timeouts.ts';
 import { wholeNumber } from '../support/wording.ts';
-import type { StudyEntry, WorkerEntry } from '../workers/redis/members.ts';
+import type { StudyEntry, WorkerEntry } from '../workers/redis/registry.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { duration, print } from './output.ts';
 
@@ -56,11 +56,11 @@ function workersTable(workers: readonly WorkerEntry[]): string {
 }
 
 async function status(choice: RedisChoice): Promise<void> {
-  const [{ overview }, { whyNotComputing }] = await Promise.all([
+  const [{ readStatus }, { whyNotComputing }] = await Promise.all([
     import('../workers/redis/status-and-cancel.ts'),
-    import('../workers/redis/members.ts'),
+    import('../workers/redis/registry.ts'),
   ]);
-  const { studies, workers } = await overview(await chosenRedis(choice, 'status'), readTimeouts());
+  const { studies, workers } = await readStatus(await chosenRedis(choice, 'status'), readTimeouts());
   studies.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   workers.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }) || a.pid - b.pid);
   print(studiesTable(studies, (study) => workers.filter((worker) => !whyNotComputing(worker, study)).length));

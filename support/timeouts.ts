@@ -17,9 +17,9 @@ const DEFAULTS = {
   heartbeatMs: 1000,
   /** A worker, a coordinator or a process of threads that has been silent for this long counts as gone. */
   silenceMs: 8000,
-  /** A job that a dead worker had taken, but not yet claimed, goes to another after this long. */
+  /** A job that a dead worker had taken, but not yet leased, goes to another after this long. */
   lockMs: 8000,
-  /** For the coordinator's answer to a claim. */
+  /** For the coordinator's reply to a lease request. */
   claimMs: 5000,
   /** A worker drops the shards of a coordinator that has been gone for this long. */
   orphanMs: 30_000,

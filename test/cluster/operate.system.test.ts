@@ -3,7 +3,7 @@ import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Signer } from '../../workers/redis/signer.ts';
-import { cluster, HELD, SECRET } from '../support/cluster.ts';
+import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 
 const idOf = async (coordinator) => {
@@ -77,6 +77,54 @@ describe.concurrent('on a shared Redis', () => {
     expect([await status(), box.computed('runs/s')]).toEqual([expect.stringContaining('different code'), 0]);
     worker();
     expect((await coordinator).exitCode).toBe(0);
+  });
+
+  const PICKY = { 'm.ts': `if (process.env.NO_DRIVER) throw new Error('no driver');\n${heldModel()}` };
+  const UNFIT = { NO_DRIVER: '1' };
+
+  test('a study that no worker can run holds up no other, and goes on when one can', async (context) => {
+    // The worker never tries the model again, so waiting for that would not end.
+    const timeouts = `${PROMPT_TIMEOUTS},unfitMs=86400000`;
+    const files = { ...PICKY, 'b.yaml': 'scenario: checkpoint\nreplications: 50' };
+    const { box, redis, run, worker, release, expectUndisturbed } = await cluster(context, files, timeouts);
+    release();
+    worker(UNFIT);
+    const stuck = run();
+    await stuck.says('does not compute for this study: The scenario does not load in a thread: no driver');
+    await stuck.says('No worker that is connected can compute');
+    await box.ok(`run b.yaml --no-report --redis ${redis.url}`, { env: { CROUPIER_SECRET: SECRET } });
+    expect([box.computed('runs/b'), box.computed('runs/s')]).toEqual([50, 0]);
+    worker();
+    await expectUndisturbed(stuck);
+  });
+
+  test('a worker that cannot run one study leaves its shards to others, while it serves a second', async (context) => {
+    const files = { ...PICKY, 'b.ts': heldModel(), 'b.yaml': 'scenario: ./b.ts\nparams: { scale: 2, ms: 50 }' };
+    const { box, redis, run, worker, release, expectUndisturbed } = await cluster(context, files);
+    release();
+    const unfit = worker(UNFIT, '--threads 2');
+    box.start(`run b.yaml --replications 100000 --redis ${redis.url}`, { env: { CROUPIER_SECRET: SECRET } });
+    const coordinator = run();
+    await unfit.says('Not computing for the study');
+    worker();
+    await expectUndisturbed(coordinator);
+    expect(box.computed('runs/b')).toBeGreaterThan(0);
+  });
+
+  test('a worker that could not run a model tries it again', async (context) => {
+    const absent = "if (process.env.NO_DRIVER && !existsSync('driver')) throw new Error('no driver');";
+    const files = { 'm.ts': `${heldModel()}\n${absent}` };
+    const { box, run, worker, release, expectUndisturbed } = await cluster(
+      context,
+      files,
+      `${PROMPT_TIMEOUTS},unfitMs=2000`,
+    );
+    release();
+    worker(UNFIT);
+    const coordinator = run();
+    await coordinator.says('does not compute for this study');
+    box.write('driver', '');
+    await expectUndisturbed(coordinator);
   });
 
   test('names that BullMQ refuses or mistakes for its own keys are fine for a study', async (context) => {

@@ -1,8 +1,10 @@
 // A Redis that restarts, forgets, fills up or stays away.
+import { Queue } from 'bullmq';
 import { describe, expect, test } from 'vitest';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { connect, describeFailure } from '../../workers/redis/connect.ts';
-import { cluster, REAL_TIMEOUTS, SHORT_TIMEOUTS } from '../support/cluster.ts';
+import { PREFIX } from '../../workers/redis/protocol.ts';
+import { cluster, REAL_TIMEOUTS, SHORT_TIMEOUTS, sharedQueue } from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone, descendants, processes } from '../support/processes.ts';
 
@@ -101,21 +103,50 @@ describe.concurrent('Redis', () => {
     expect((await leaver).exitCode).toBe(143);
   });
 
-  test("forgets a dead coordinator's jobs and keys, even with no worker left", async (context) => {
-    const { redis, run, worker, holding, status } = await cluster(context);
+  /** Kills a coordinator that has jobs in Redis. Its worker lives on. */
+  async function killCoordinator(context) {
+    const setting = await cluster(context);
+    const { redis, run, worker, holding, status } = setting;
     const coordinator = run();
-    const leaver = worker();
+    const survivor = worker();
     await holding();
     await until(async () => (await redis.client.keys('*:s-*')).length > 1, 'jobs are in Redis');
     coordinator.kill('SIGKILL');
     await coordinator;
     expect(await status()).toContain('No study is running.');
-    leaver.kill('SIGTERM');
-    await leaver;
-    const keys = await redis.client.keys('*');
-    const lifetimes = await Promise.all(keys.map((key) => redis.client.ttl(key)));
+    return { ...setting, survivor };
+  }
+
+  async function expectAllToExpire({ client }) {
+    const keys = await client.keys('*');
+    const lifetimes = await Promise.all(keys.map((key) => client.ttl(key)));
     expect(keys.some((key) => key.includes(':content:'))).toBe(true);
     expect(keys.filter((_, at) => lifetimes[at] === -1 || lifetimes[at] > 60)).toEqual([]);
+  }
+
+  test("forgets a dead coordinator's jobs and keys, even with no worker left", async (context) => {
+    const { redis, survivor } = await killCoordinator(context);
+    survivor.kill('SIGTERM');
+    await survivor;
+    await expectAllToExpire(redis);
+  });
+
+  test('forgets a queue whose processes were all killed, once anyone else has come and gone', async (context) => {
+    const { redis, survivor, worker } = await killCoordinator(context);
+    survivor.kill('SIGKILL');
+    await survivor;
+    expect(await redis.client.keys('*:s-*')).not.toEqual([]);
+    await worker({ CROUPIER_SECRET: 'the-secret-of-another-user' }, '--threads 1 --idle-exit 0.1');
+    await expectAllToExpire(redis);
+  });
+
+  test('serves a queue that was left paused in the middle of its removal', async (context) => {
+    const { redis, run, worker, release, expectUndisturbed } = await cluster(context);
+    const queue = new Queue(sharedQueue(), { connection: redis.client, prefix: PREFIX });
+    await queue.pause().finally(() => queue.close());
+    release();
+    worker();
+    await expectUndisturbed(run());
   });
 
   test('holds a bounded window, however many shards there are and however slow their reader', async (context) => {
@@ -125,7 +156,7 @@ describe.concurrent('Redis', () => {
     worker({}, '--threads 4');
     let most = 0;
     await until(async () => {
-      const [stream = 'none'] = await redis.client.keys('*:reports');
+      const [stream = 'none'] = await redis.client.keys('*:results');
       const jobs = (await redis.client.keys('*:s-*')).filter((key) => !key.endsWith(':lock'));
       most = Math.max(most, jobs.length, await redis.client.xlen(stream));
       return box.records('runs/s', 'slice').length > 60;

@@ -5,12 +5,11 @@ import { describe, expect, test } from 'vitest';
 import { contentOf } from '../../support/content.ts';
 import { readTimeouts } from '../../support/timeouts.ts';
 import { builtInBundle } from '../../workers/bundle.ts';
+import { storeContent } from '../../workers/redis/blob-store.ts';
 import { listen } from '../../workers/redis/connect.ts';
-import { codeId } from '../../workers/redis/member.ts';
-import { CLAIM, channelOf, JOB, keys, PREFIX, queueName, REPORT, VERDICT } from '../../workers/redis/protocol.ts';
+import { channelOf, JOB, keys, LEASE_REPLY, LEASE_REQUEST, PREFIX, RESULT } from '../../workers/redis/protocol.ts';
 import { decode, Signer } from '../../workers/redis/signer.ts';
-import { storeContent } from '../../workers/redis/stored-content.ts';
-import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET } from '../support/cluster.ts';
+import { cluster, HELD, heldModel, PROMPT_TIMEOUTS, SECRET, sharedQueue } from '../support/cluster.ts';
 import { sandbox, until } from '../support/croupier.ts';
 import { descendants, processes } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
@@ -24,22 +23,22 @@ const UNSIGNED = {
 };
 
 function queueOf(box, { client }) {
-  const signed = new Queue(queueName(codeId(), new Signer(SECRET).fingerprint), { connection: client, prefix: PREFIX });
+  const signed = new Queue(sharedQueue(), { connection: client, prefix: PREFIX });
   box.onFinished(() => signed.close());
   const isEmpty = async () => (await signed.getWaitingCount()) + (await signed.getActiveCount()) === 0;
   return { signed, drained: () => until(isEmpty, 'the jobs are gone') };
 }
 
-/** Answers every claim in the name of a run, with `verdictFor(claim)`. Returns the claims that it has heard. */
-async function poseAs(box, { client }, run, verdictFor) {
-  const claims = [];
+/** Answers every lease request in the name of a run, with `replyTo(request)`. Returns the requests that it has heard. */
+async function poseAs(box, { client }, run, replyTo) {
+  const requests = [];
   const listener = await listen({ options: { path: box.path('redis.sock') } }, readTimeouts(), run, (text) => {
-    const claim = UNSIGNED.verify(CLAIM, text);
-    claims.push(claim);
-    void client.publish(channelOf(claim.worker), verdictFor(claim));
+    const request = UNSIGNED.verify(LEASE_REQUEST, text);
+    requests.push(request);
+    void client.publish(channelOf(request.worker), replyTo(request));
   });
   box.onFinished(() => listener.disconnect());
-  return claims;
+  return requests;
 }
 
 /** Everything that passes through Redis from now on, as lists of words. */
@@ -109,7 +108,9 @@ describe.concurrent('write access to Redis', () => {
     const code = contentOf("import { writeFileSync } from 'node:fs'; writeFileSync('intruded', '');");
     box.write('intruder.mjs', code.text);
     await storeContent(redis.client, INTRUDER, code);
-    const claims = await poseAs(box, redis, INTRUDER, ({ nonce }) => UNSIGNED.sign(VERDICT, { nonce, wanted: true }));
+    const requests = await poseAs(box, redis, INTRUDER, ({ nonce }) =>
+      UNSIGNED.sign(LEASE_REPLY, { nonce, granted: true }),
+    );
     const slices = [{ point: { key: code.hash, params: {}, inputs: {} }, from: 0, count: 1 }];
     const job = (name) => ({
       run: INTRUDER,
@@ -127,7 +128,7 @@ describe.concurrent('write access to Redis', () => {
     await signed.addBulk(junk.map((data) => ({ name: 'shard', data })));
     await drained();
     await until(() => victim.said.split('wrongly signed').length - 1 === junk.length, 'each job has been refused');
-    expect(claims).toEqual([]);
+    expect(requests).toEqual([]);
     await redis.client.hset(`${PREFIX}:workers`, 'junk', '{"entry":{"threads":1e9}}', INTRUDER, '\u001b[2J');
     await redis.client.hset(`${PREFIX}:studies`, 'junk', 'null');
     expect(existsSync(box.path('intruded'))).toBe(false);
@@ -149,16 +150,16 @@ describe.concurrent('write access to Redis', () => {
     });
     const result = { id: shard.id, machine, slices };
     const forgeries = [
-      UNSIGNED.sign(REPORT, { run: id, result }),
-      new Signer('a guess').sign(REPORT, { run: id, result }),
-      // As a report of another run with the same secret would be.
-      new Signer(SECRET).sign(REPORT, { run: INTRUDER, result }),
+      UNSIGNED.sign(RESULT, { run: id, result }),
+      new Signer('a guess').sign(RESULT, { run: id, result }),
+      // As a result of another run with the same secret would be.
+      new Signer(SECRET).sign(RESULT, { run: INTRUDER, result }),
       data,
       'junk',
     ];
-    expect(UNSIGNED.verify(REPORT, forgeries[0]).result.slices[0].values.x).toContain(-1);
-    for (const text of forgeries) await redis.client.xadd(keys.reports(id), '*', 'report', text);
-    await until(async () => (await redis.client.xlen(keys.reports(id))) === 0, 'the coordinator has read them');
+    expect(UNSIGNED.verify(RESULT, forgeries[0]).result.slices[0].values.x).toContain(-1);
+    for (const text of forgeries) await redis.client.xadd(keys.results(id), '*', 'result', text);
+    await until(async () => (await redis.client.xlen(keys.results(id))) === 0, 'the coordinator has read them');
     release();
     await expectUndisturbed(coordinator);
   });
@@ -191,15 +192,15 @@ describe.concurrent('write access to Redis', () => {
 
     const before = starts().length;
     const granted = commands.findLast(
-      ([name, , text]) => name === 'publish' && UNSIGNED.verify(VERDICT, text)?.wanted,
+      ([name, , text]) => name === 'publish' && UNSIGNED.verify(LEASE_REPLY, text)?.granted,
     )[2];
     const renamed = ({ nonce }) => granted.replace(/"nonce":"\w+"/, `"nonce":"${nonce}"`);
-    const claims = await poseAs(box, redis, id, (claim) => (claims.length % 2 ? granted : renamed(claim)));
+    const requests = await poseAs(box, redis, id, (request) => (requests.length % 2 ? granted : renamed(request)));
     await redis.client.restore(keys.content(id, shard.code), 0, bundle);
     await worker().says('Serving');
     await signed.addBulk([data, data, data].map((copy) => ({ name: 'shard', data: copy })));
     await drained();
-    expect([claims.length, starts().length]).toEqual([3, before]);
+    expect([requests.length, starts().length]).toEqual([3, before]);
   });
 
   test('cannot swap the code of a signed job', async (context) => {

@@ -1,10 +1,16 @@
 // Workers that are killed, frozen, cut off or told to leave.
 import { Worker } from 'bullmq';
 import { describe, expect, test } from 'vitest';
-import { codeId } from '../../workers/redis/member.ts';
-import { PREFIX, queueName } from '../../workers/redis/protocol.ts';
-import { Signer } from '../../workers/redis/signer.ts';
-import { cluster, HELD, heldModel, REAL_TIMEOUTS, REPLICATIONS, SECRET, SHORT_TIMEOUTS } from '../support/cluster.ts';
+import { PREFIX } from '../../workers/redis/protocol.ts';
+import {
+  cluster,
+  HELD,
+  heldModel,
+  REAL_TIMEOUTS,
+  REPLICATIONS,
+  SHORT_TIMEOUTS,
+  sharedQueue,
+} from '../support/cluster.ts';
 import { until } from '../support/croupier.ts';
 import { allGone } from '../support/processes.ts';
 import { startProxy } from '../support/redis.ts';
@@ -39,14 +45,14 @@ describe.concurrent('a worker', () => {
     await expectUndisturbed(coordinator);
   });
 
-  test('that dies between taking a job and claiming it loses nothing, also when BullMQ gives the job up', async (context) => {
+  test('that dies between taking a job and leasing it loses nothing, also when BullMQ gives the job up', async (context) => {
     const { redis, run, worker, holding, release, expectUndisturbed } = await cluster(context);
     const coordinator = run();
     worker();
     await holding();
     // The only thread is held, so the next job waits, and is taken here by what never renews its lock.
     const options = { connection: redis.client, prefix: PREFIX, lockDuration: 100, autorun: false };
-    const thief = new Worker(queueName(codeId(), new Signer(SECRET).fingerprint), null, options);
+    const thief = new Worker(sharedQueue(), null, options);
     context.onTestFinished(() => thief.close(true));
     for (const stalls of [0, 1, 2]) {
       await until(

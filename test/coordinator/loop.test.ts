@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Backlog, SHARD_MS } from '../../coordinator/dispatch/backlog.ts';
 import { RangeSet } from '../../coordinator/store/range-set.ts';
-import { fairShare } from '../../workers/redis/worker-registry.ts';
+import { fairShare } from '../../workers/redis/study-workers.ts';
 
 const numbersOf = ({ from, count }) => Array.from({ length: count }, (_, at) => from + at);
 

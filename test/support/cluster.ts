@@ -1,10 +1,15 @@
 // A shared Redis, and a study whose replications a test can hold back and count.
 import { existsSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
+import { queueName } from '../../workers/redis/protocol.ts';
+import { codeId } from '../../workers/redis/registry.ts';
+import { Signer } from '../../workers/redis/signer.ts';
 import { model, sandbox, until } from './croupier.ts';
 import { startRedis } from './redis.ts';
 
 export const SECRET = 'a-secret-that-only-the-tests-know';
+/** The name of the BullMQ queue that this build uses with that secret. */
+export const sharedQueue = () => queueName({ build: codeId(), fingerprint: new Signer(SECRET).fingerprint });
 export const REPLICATIONS = 40;
 /** At the first point, this replication waits for as long as the file `hold` exists. */
 export const HELD = 3;

@@ -1,28 +1,37 @@
+/** What a worker does with one job: it asks for the lease, computes the shard and sends the result (see protocol.ts). */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { IncompleteError, messageOf } from '../../support/errors.ts';
 import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
-import type { Timeouts } from '../../support/timeouts.ts';
-import { within } from '../../support/timeouts.ts';
+import { type Timeouts, within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
 import type { Pool } from '../pool/pool.ts';
 import type { Lingering, ShardResult } from '../shard.ts';
+import { fetchContent } from './blob-store.ts';
 import { execute } from './connect.ts';
-import { CLAIM, channelOf, JOB, type Job, keys, LIFETIME_SECONDS, newId, REPORT, VERDICT } from './protocol.ts';
+import {
+  channelOf,
+  JOB,
+  type Job,
+  keys,
+  LEASE_REPLY,
+  LEASE_REQUEST,
+  LIFETIME_SECONDS,
+  newId,
+  RESULT,
+} from './protocol.ts';
 import type { Signer } from './signer.ts';
-import { fetchContent } from './stored-content.ts';
 
-/** A withdrawn shard that is all but done still reports, which lets the coordinator compare two answers. */
+/** A withdrawn shard gets this long to finish, since its result lets the coordinator compare two answers. */
 const GRACE_MS = 2000;
 const RETRY_MS = 500;
-/** When the other workers stay busy for this many passes, a shard is run by the one that should avoid it. */
-const MOST_PASSES = 40;
 
-export interface Held {
-  readonly job: Job;
-  readonly ending: AbortController;
-  onVerdict(wanted: boolean): void;
+interface ActiveJob extends Job {
+  readonly controller: AbortController;
+  onLeaseReply(granted: boolean): void;
+  /** Its present replication, if that has run for a second or more. */
   lingering?: Lingering;
+  /** For how long its coordinator has been missing from the registry. */
   orphanedMs: number;
 }
 
@@ -35,10 +44,10 @@ export interface HandlerSetting {
   readonly say: (message: string) => void;
 }
 
-/** Turns jobs into reports. A job that is dropped just ends, and a coordinator that still wants it issues it again. */
+/** A job that cannot be done just ends, and a coordinator that still needs its work issues it again. */
 export class JobHandler {
-  /** By nonce. */
-  readonly held = new Map<string, Held>();
+  /** By the nonce of the lease request. BullMQ's job id would not do: a job that stalls can come to its worker twice. */
+  readonly active = new Map<string, ActiveJob>();
   /** Why this worker cannot run a study's model, by run. */
   readonly unfit: Record<string, string> = {};
   private readonly setting: HandlerSetting;
@@ -48,76 +57,76 @@ export class JobHandler {
     this.setting = setting;
   }
 
-  /** Whether this worker should put a job back for another. `passes` counts how often that has been done. */
-  shuns(text: unknown, passes: number): boolean {
-    const job = this.setting.signer.verify(JOB, text);
-    if (job === undefined) return false;
-    return Object.hasOwn(this.unfit, job.run) || (job.shard.avoid === this.setting.worker && passes < MOST_PASSES);
+  isUnfitFor(run: string): boolean {
+    return Object.hasOwn(this.unfit, run);
   }
 
   /** Throws only if this worker can run nothing at all. */
-  async handle(text: unknown): Promise<void> {
+  async handle(data: unknown): Promise<void> {
     const { signer, say } = this.setting;
-    const job = signer.verify(JOB, text);
-    if (job === undefined) return say('Dropped a job that is malformed or wrongly signed.');
+    const verified = signer.verify(JOB, data);
+    if (verified === undefined) return say('Dropped a job that is malformed or wrongly signed.');
     const nonce = newId();
-    const held: Held = { job, ending: new AbortController(), onVerdict: () => {}, orphanedMs: 0 };
-    this.held.set(nonce, held);
+    const job: ActiveJob = { ...verified, controller: new AbortController(), onLeaseReply: () => {}, orphanedMs: 0 };
+    this.active.set(nonce, job);
     try {
-      if (await this.claim(held, nonce)) await this.report(held, await this.compute(held));
+      if (await this.requestLease(job, nonce)) await this.sendResult(job, await this.compute(job));
     } catch (error) {
       if (error instanceof IncompleteError) throw error;
-      if (!held.ending.signal.aborted) say(`Handed back a shard of the study ${job.run}: ${messageOf(error)}.`);
+      if (!job.controller.signal.aborted) say(`Handed back a shard of the study ${job.run}: ${messageOf(error)}.`);
     } finally {
-      this.held.delete(nonce);
+      this.active.delete(nonce);
     }
   }
 
   /** Takes a message from this worker's channel. */
-  hear(text: string): void {
-    const verdict = this.setting.signer.verify(VERDICT, text);
-    if (verdict !== undefined) this.held.get(verdict.nonce)?.onVerdict(verdict.wanted);
+  onMessage(text: string): void {
+    const reply = this.setting.signer.verify(LEASE_REPLY, text);
+    if (reply !== undefined) this.active.get(reply.nonce)?.onLeaseReply(reply.granted);
   }
 
-  /** `runs` are those whose coordinators were seen just now, `sinceMs` after the last look. */
-  dropOrphans(runs: readonly string[], sinceMs: number): void {
-    for (const held of this.held.values()) {
-      held.orphanedMs = runs.includes(held.job.run) ? 0 : held.orphanedMs + sinceMs;
-      if (held.orphanedMs > this.setting.timeouts.orphanMs) held.ending.abort();
+  /** Called at each heartbeat with the registered runs. Aborts the jobs of those that have long been missing. */
+  abortOrphans(runs: ReadonlySet<string>): void {
+    const { heartbeatMs, orphanMs } = this.setting.timeouts;
+    for (const job of this.active.values()) {
+      job.orphanedMs = runs.has(job.run) ? 0 : job.orphanedMs + heartbeatMs;
+      if (job.orphanedMs > orphanMs) job.controller.abort();
     }
   }
 
-  dropAll(): void {
-    for (const { ending } of this.held.values()) ending.abort();
+  abortAll(): void {
+    for (const { controller } of this.active.values()) controller.abort();
   }
 
-  private async claim(held: Held, nonce: string): Promise<boolean> {
+  private async requestLease(job: ActiveJob, nonce: string): Promise<boolean> {
     const { redis, worker, signer, timeouts } = this.setting;
-    const { run, shard } = held.job;
-    const verdict = new Promise<boolean>((resolve) => {
-      held.ending.signal.addEventListener('abort', () => resolve(false));
-      held.onVerdict = (wanted) => {
-        resolve(wanted);
-        if (!wanted) setTimeout(() => held.ending.abort(), GRACE_MS).unref();
+    const { run, shard, controller } = job;
+    const reply = new Promise<boolean>((resolve) => {
+      controller.signal.addEventListener('abort', () => resolve(false));
+      job.onLeaseReply = (granted) => {
+        resolve(granted);
+        if (!granted) setTimeout(() => controller.abort(), GRACE_MS).unref();
       };
     });
-    const listeners = await redis.publish(channelOf(run), signer.sign(CLAIM, { run, shard: shard.id, worker, nonce }));
-    return listeners > 0 && within(timeouts.claimMs, verdict).catch(() => false);
+    const request = signer.sign(LEASE_REQUEST, { run, shard: shard.id, worker, nonce, unfit: this.isUnfitFor(run) });
+    const subscribers = await redis.publish(channelOf(run), request);
+    return subscribers > 0 && within(timeouts.claimMs, reply).catch(() => false);
   }
 
-  private async compute(held: Held): Promise<ShardResult> {
+  private async compute(job: ActiveJob): Promise<ShardResult> {
     const { redis, pool, worker, timeouts, say } = this.setting;
-    const { run, shard } = held.job;
+    const { run, shard } = job;
     const result = await pool.run({
       shard,
-      signal: held.ending.signal,
+      signal: job.controller.signal,
       fetchText: (hash) => this.builtIn.get(hash) ?? fetchContent(redis, run, hash),
       onLinger: (lingering) => {
-        held.lingering = lingering;
+        job.lingering = lingering;
       },
     });
+    job.lingering = undefined;
     const { halt } = result;
-    if (halt?.cause === 'unfit' && !Object.hasOwn(this.unfit, run)) {
+    if (halt?.cause === 'unfit' && !this.isUnfitFor(run)) {
       say(`Not computing for the study ${run}: ${halt.reason}`);
       this.unfit[run] = halt.reason;
       setTimeout(() => delete this.unfit[run], timeouts.unfitMs).unref();
@@ -125,14 +134,13 @@ export class JobHandler {
     return { ...result, halt: halt && { ...halt, by: worker } };
   }
 
-  /** Keeps a result until Redis takes it, through an outage or while it is full. */
-  private async report(held: Held, result: ShardResult): Promise<void> {
-    const { run } = held.job;
-    held.lingering = undefined;
-    const stream = keys.reports(run);
-    const text = this.setting.signer.sign(REPORT, { run, result });
-    const add = (): Promise<unknown> =>
-      execute(this.setting.redis.pipeline().xadd(stream, '*', 'report', text).expire(stream, LIFETIME_SECONDS));
-    while (!(await add().catch(() => false))) await sleep(RETRY_MS, undefined, { signal: held.ending.signal });
+  /** Keeps trying until Redis takes the result, through an outage or while it is full. */
+  private async sendResult({ run, controller }: ActiveJob, result: ShardResult): Promise<void> {
+    const { redis, signer } = this.setting;
+    const stream = keys.results(run);
+    const text = signer.sign(RESULT, { run, result });
+    const append = (): Promise<unknown> =>
+      execute(redis.pipeline().xadd(stream, '*', 'result', text).expire(stream, LIFETIME_SECONDS));
+    while (!(await append().catch(() => false))) await sleep(RETRY_MS, undefined, { signal: controller.signal });
   }
 }

@@ -1,64 +1,90 @@
-import { Queue } from 'bullmq';
+/** All that Croupier asks of BullMQ, through its public API alone. */
+import { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import type { Shard } from '../shard.ts';
-import { execute } from './connect.ts';
-import type { Member } from './members.ts';
-import { JOB, LIFETIME_SECONDS, PREFIX, queueName } from './protocol.ts';
-import type { Signer } from './signer.ts';
+import type { Timeouts } from '../../support/timeouts.ts';
+import { quietMs } from './connect.ts';
+import { isQueueName, keys, PREFIX, queueName } from './protocol.ts';
+import { type Member, readRegistry } from './registry.ts';
 
-/** The keys that BullMQ makes for a queue like ours, which has no delays, priorities or retained jobs. */
-const QUEUE_KEYS = ['wait', 'active', 'stalled', 'marker', 'meta', 'id', 'events'];
+/** Every failure also reaches the call that met it, or the heartbeat, and is reported from there. */
+const ignore = (): void => {};
 
-/** One run's jobs in the BullMQ queue that it shares with others. They expire unless they are renewed. */
-export class JobBoard {
-  private readonly redis: Redis;
+/** A coordinator's end of the queue, which it shares with the other studies of its build and secret. */
+export class JobQueue {
   private readonly queue: Queue<string>;
-  private readonly run: string;
-  private readonly signer: Signer;
 
-  constructor(redis: Redis, self: Member, signer: Signer) {
-    this.redis = redis;
-    this.run = self.id;
-    this.signer = signer;
-    this.queue = new Queue(queueName(self.build, self.fingerprint), {
-      connection: redis,
-      prefix: PREFIX,
-      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
-      streams: { events: { maxLen: 100 } },
-    });
-    // Every failure also reaches the call that met it.
-    this.queue.on('error', () => {});
+  constructor(connection: Redis, self: Member) {
+    // Nobody reads BullMQ's events.
+    const streams = { events: { maxLen: 100 } };
+    this.queue = new Queue<string>(queueName(self), { connection, prefix: PREFIX, streams }).on('error', ignore);
   }
 
-  async add(shards: readonly Shard[]): Promise<void> {
-    const jobs = shards.map((shard) => ({
-      name: 'shard',
-      data: this.signer.sign(JOB, { run: this.run, shard }),
-      opts: { jobId: this.jobId(shard.id) },
-    }));
-    await this.queue.addBulk(jobs);
-    await this.renew(shards.map(({ id }) => id));
+  async add(jobs: readonly { id: string; data: string }[]): Promise<void> {
+    const removal = { removeOnComplete: true, removeOnFail: true };
+    await this.queue.addBulk(jobs.map(({ id, data }) => ({ name: 'shard', data, opts: { jobId: id, ...removal } })));
   }
 
-  /** Returns the shards whose jobs are gone: ended without a report, or lost with Redis's data. */
-  async renew(shards: readonly number[]): Promise<number[]> {
-    const names = [...shards.map((shard) => this.jobId(shard)), ...QUEUE_KEYS];
-    const renewals = names.map((name) => ['expire', this.queue.toKey(name), LIFETIME_SECONDS]);
-    const existed = await execute(this.redis.pipeline(renewals));
-    return shards.filter((_, at) => existed[at] === 0);
+  /** The jobs that are waiting or running, at one instant. */
+  async jobIds(): Promise<Set<string>> {
+    return new Set(await this.queue.getRanges(['waiting', 'active'], 0, -1));
   }
 
-  /** A job that a worker holds stays until that worker ends it, or stalls. */
-  async remove(shards: readonly number[]): Promise<void> {
-    await Promise.all(shards.map((shard) => this.queue.remove(this.jobId(shard))));
+  /** BullMQ pauses a queue to obliterate it, so a process that dies in the middle of that leaves it paused. */
+  async resumeIfPaused(): Promise<void> {
+    if (await this.queue.isPaused()) await this.queue.resume();
+  }
+
+  /** A job that a worker has taken stays until that worker ends it, or its lock expires. */
+  async remove(ids: readonly string[]): Promise<void> {
+    await Promise.all(ids.map((id) => this.queue.remove(id)));
   }
 
   close(): Promise<void> {
     return this.queue.close();
   }
+}
 
-  /** BullMQ refuses an id that is a number or has a colon, and ignores one that it still holds, so none is used twice. */
-  private jobId(shard: number): string {
-    return `s-${this.run}-${shard}`;
+export type JobConsumer = Pick<Worker, 'pause' | 'resume' | 'isPaused' | 'close'>;
+
+/** A worker's end of the queue: calls `handle` with the data of each job, for one job a thread at a time. */
+export function consumeJobs(
+  connection: Redis,
+  self: Member & { readonly threads: number },
+  timeouts: Timeouts,
+  handle: (data: unknown) => Promise<void>,
+): JobConsumer {
+  return new Worker(queueName(self), ({ data }) => handle(data), {
+    connection,
+    prefix: PREFIX,
+    concurrency: self.threads,
+    // A job that a dead worker had taken, but not yet leased, goes to another within these two times. The workers of a
+    // queue should agree on them: the one with the longest times sets the pace of recovery for all.
+    lockDuration: timeouts.lockMs,
+    stalledInterval: timeouts.heartbeatMs,
+    // A job that stalls again is removed, and its work is issued afresh, so no shard is ever given up.
+    maxStalledCount: 1,
+    // For jobs that no coordinator added, and so lack these options.
+    removeOnComplete: { count: 0 },
+    removeOnFail: { count: 0 },
+    runRetryDelay: 500,
+    // The wait for a job must end before the connection is taken to have stalled.
+    drainDelay: quietMs(timeouts) / 1000,
+  }).on('error', ignore);
+}
+
+/**
+ * Deletes, with their jobs, the queues that no registered coordinator or worker uses. A mistake is harmless: a
+ * coordinator that was only silent, or has just arrived, finds its jobs gone and issues their work again.
+ */
+export async function removeUnusedQueues(connection: Redis, timeouts: Timeouts): Promise<void> {
+  const names = await connection.smembers(keys.queues);
+  const { workers, studies } = await readRegistry(connection, timeouts);
+  const used = new Set([...workers, ...studies].map(queueName));
+  for (const name of names.filter((each) => !used.has(each))) {
+    if (isQueueName(name)) {
+      const queue = new Queue(name, { connection, prefix: PREFIX, skipMetasUpdate: true }).on('error', ignore);
+      await queue.obliterate({ force: true }).finally(() => queue.close());
+    }
+    await connection.srem(keys.queues, name);
   }
 }

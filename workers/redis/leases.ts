@@ -1,59 +1,92 @@
-import type { Redis } from 'ioredis';
-import { CLAIM, type Claim, channelOf, VERDICT } from './protocol.ts';
-import type { Signer } from './signer.ts';
+/**
+ * A coordinator's record of its shards in Redis. It lets each run once, and knows on which worker.
+ *
+ *   queued ──granted──> leased ──> answered
+ *    │  ^
+ *    v  │ a new job
+ *   refused
+ *
+ * A queued or leased shard whose job is gone is lost, and so is a leased one whose worker is gone.
+ */
+import type { Shard } from '../shard.ts';
+import type { LeaseRequest } from './protocol.ts';
 
-/** Lets each shard run once, and knows on which worker. */
-export class Grants {
-  /** Neither answered nor given up for lost. */
-  private readonly awaited = new Set<number>();
-  /** By shard, until it is answered or withdrawn. */
-  private readonly holders = new Map<number, Claim>();
-  private readonly redis: Redis;
-  private readonly run: string;
-  private readonly signer: Signer;
+/** When the other workers stay busy for this long, a shard is run by the worker that should avoid it. */
+const MAX_AVOID_MS = 10_000;
 
-  constructor(redis: Redis, run: string, signer: Signer) {
-    this.redis = redis;
-    this.run = run;
-    this.signer = signer;
+export interface Pending {
+  readonly shard: Shard;
+  state: 'queued' | 'refused' | 'leased';
+  /** How many jobs have carried the shard before its present one. */
+  earlierJobs: number;
+  /** When the worker that should avoid it first asked for it. */
+  avoidedSince?: number;
+}
+
+export class Leases {
+  /** The shards that are neither answered, lost nor withdrawn, by id. */
+  private readonly pending = new Map<number, Pending>();
+  /** By shard. A lost shard keeps its lease, since its worker may be alive after all and can then be told to stop. */
+  private readonly granted = new Map<number, LeaseRequest>();
+
+  add(shard: Shard): Pending {
+    const entry: Pending = { shard, state: 'queued', earlierJobs: 0 };
+    this.pending.set(shard.id, entry);
+    return entry;
   }
 
-  offer(shard: number): void {
-    this.awaited.add(shard);
+  /** Whether the lease is granted. `hasOthers` says whether any other worker computes for this study. */
+  decide(request: LeaseRequest, hasOthers: boolean): boolean {
+    const entry = this.pending.get(request.shard);
+    if (entry === undefined || entry.state === 'leased') return false;
+    let avoids = hasOthers && entry.shard.avoid === request.worker;
+    if (avoids) {
+      entry.avoidedSince ??= performance.now();
+      avoids = performance.now() - entry.avoidedSince < MAX_AVOID_MS;
+    }
+    if (request.unfit || avoids) {
+      entry.state = 'refused';
+      return false;
+    }
+    entry.state = 'leased';
+    this.granted.set(request.shard, request);
+    return true;
   }
 
-  /** The awaited shards as they stand, each with its worker if it has one. */
-  snapshot(): { shard: number; worker?: string }[] {
-    return [...this.awaited].map((shard) => ({ shard, worker: this.holders.get(shard)?.worker }));
+  /** Marks the refused shards as queued again, and returns them. Each needs a new job. */
+  requeueRefused(): Pending[] {
+    const refused = [...this.pending.values()].filter(({ state }) => state === 'refused');
+    for (const entry of refused) {
+      entry.state = 'queued';
+      entry.earlierJobs++;
+    }
+    return refused;
   }
 
-  /** Takes a message from the run's channel. A refused job ends, and if its shard is still awaited it is then missed. */
-  hear(text: string): void {
-    const claim = this.signer.verify(CLAIM, text);
-    if (claim?.run !== this.run) return;
-    const wanted = this.awaited.has(claim.shard) && !this.holders.has(claim.shard);
-    if (wanted) this.holders.set(claim.shard, claim);
-    void this.tell(claim, wanted);
+  /** The pending shards, each with the worker that has its lease just now, if one has. */
+  snapshot(): { entry: Pending; worker?: string }[] {
+    return [...this.pending].map(([id, entry]) => ({ entry, worker: this.granted.get(id)?.worker }));
   }
 
-  answered(shard: number): void {
-    this.awaited.delete(shard);
-    this.holders.delete(shard);
+  /** Gives a shard up for lost. Returns whether it was still pending. */
+  lose(id: number): boolean {
+    return this.pending.delete(id);
   }
 
-  /** Whether the shard was awaited. Its worker, should it be alive after all, goes on. */
-  lose(shard: number): boolean {
-    return this.awaited.delete(shard);
-  }
-
-  async withdraw(shards: readonly number[] = [...this.holders.keys()]): Promise<void> {
-    const claims = shards.flatMap((shard) => this.holders.get(shard) ?? []);
-    for (const shard of shards) this.answered(shard);
-    await Promise.all(claims.map((claim) => this.tell(claim, false)));
-  }
-
-  private async tell({ worker, nonce }: Claim, wanted: boolean): Promise<void> {
-    // A worker that hears nothing starts nothing.
-    await this.redis.publish(channelOf(worker), this.signer.sign(VERDICT, { nonce, wanted })).catch(() => {});
+  /** Forgets shards that are answered or withdrawn, by default all. Returns the entries and leases that they had. */
+  release(ids: Iterable<number> = new Set([...this.pending.keys(), ...this.granted.keys()])): {
+    entries: Pending[];
+    leases: LeaseRequest[];
+  } {
+    const entries: Pending[] = [];
+    const leases: LeaseRequest[] = [];
+    for (const id of ids) {
+      const [entry, lease] = [this.pending.get(id), this.granted.get(id)];
+      if (entry !== undefined) entries.push(entry);
+      if (lease !== undefined) leases.push(lease);
+      this.pending.delete(id);
+      this.granted.delete(id);
+    }
+    return { entries, leases };
   }
 }

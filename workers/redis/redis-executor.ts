@@ -1,26 +1,32 @@
+/** The coordinator's end of the protocol (see protocol.ts). */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { IncompleteError } from '../../support/errors.ts';
-import type { Timeouts } from '../../support/timeouts.ts';
-import { within } from '../../support/timeouts.ts';
-import type { Progress } from '../executor.ts';
-import { COLLECT_MS, type Collected, type Executor } from '../executor.ts';
+import { type Timeouts, within } from '../../support/timeouts.ts';
+import { COLLECT_MS, type Collected, type Executor, type Progress } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
 import type { RedisAddress } from './address.ts';
-import { Shelf } from './blob-store.ts';
+import { BlobStore } from './blob-store.ts';
 import { connect, connectToWrite, describeFailure, listen } from './connect.ts';
-import { JobBoard } from './job-queue.ts';
-import { Grants } from './leases.ts';
-import { newMember } from './member.ts';
-import { STUDIES, type StudyEntry, WORKERS } from './members.ts';
-import { Outage } from './outage.ts';
-import { CANCEL, keys, REPORT } from './protocol.ts';
+import { JobQueue, removeUnusedQueues } from './job-queue.ts';
+import { Leases, type Pending } from './leases.ts';
+import {
+  CANCEL,
+  channelOf,
+  JOB,
+  keys,
+  LEASE_REPLY,
+  LEASE_REQUEST,
+  LEAVING_MS,
+  type LeaseRequest,
+  RESULT,
+} from './protocol.ts';
+import { newMember, readRegistry, STUDIES, type StudyEntry } from './registry.ts';
 import type { Secret } from './secret.ts';
 import { Signer } from './signer.ts';
-import { Sweeper } from './sweep.ts';
-import { Crew, type CrewSetting } from './worker-registry.ts';
+import { StudyWorkers, type StudyWorkersSetting } from './study-workers.ts';
 
-export interface RedisExecutorSetting extends CrewSetting {
+export interface RedisExecutorSetting extends StudyWorkersSetting {
   readonly address: RedisAddress;
   readonly secret: Secret;
   readonly timeouts: Timeouts;
@@ -31,50 +37,53 @@ export interface RedisExecutorSetting extends CrewSetting {
   readonly description: string;
 }
 
-const GOODBYE_MS = 1000;
-const LONGEST_TEXT = 1000;
+/**
+ * Refused shards get new jobs at most this often, or an idle worker that must not run them would be asked without pause.
+ * BullMQ's own `delay` would need the machines' clocks to agree.
+ */
+const REQUEUE_MS = 100;
 
-/** Hands shards to `croupier worker` processes through a BullMQ queue, and reads their reports from a stream. */
+/** Cuts a text to the length that the registry takes. */
+const shortened = (text: string): string => text.slice(0, 1000);
+
+/** Hands shards to `croupier worker` processes through a BullMQ queue, and reads their results from a stream. */
 export class RedisExecutor implements Executor {
   readonly description: string;
+  private readonly setting: RedisExecutorSetting;
   private readonly redis: Redis;
-  /** Waits for reports, which would hold up any other command on its connection. */
+  /** Waits for results, which would hold up any other command on its connection. */
   private readonly reader: Redis;
-  private listener?: Redis;
+  private subscriber?: Redis;
   private readonly signer: Signer;
-  private readonly timeouts: Timeouts;
-  private readonly board: JobBoard;
-  private readonly grants: Grants;
-  private readonly shelf: Shelf;
-  private readonly crew: Crew;
-  private readonly outage: Outage;
-  private readonly opened = performance.now();
+  private readonly queue: JobQueue;
+  private readonly leases = new Leases();
+  private readonly blobs: BlobStore;
+  private readonly workers: StudyWorkers;
   private entry: StudyEntry;
-  private stocked = false;
+  private blobsStored = false;
   private cancelled = false;
-  private lastUpkeep = -Infinity;
-  /** How each kind of command fared when it was last tried. */
-  private readonly troubles: Partial<Record<'submit' | 'upkeep' | 'read', string>> = {};
-  /** Reports that the loop has been given. By the next call it has made them durable, and they can go. */
+  private readonly openedAt = performance.now();
+  private heartbeatAt = -Infinity;
+  private requeuedAt = -Infinity;
+  /** Why each kind of command failed, if it did when it was last tried. Each completes "Redis ...". */
+  private readonly failures: Partial<Record<'submit' | 'heartbeat' | 'read', string>> = {};
+  private outageSince?: number;
+  /** The stream entries that the last `collect` returned. By the next one they are in the log, and can be deleted. */
   private delivered: string[] = [];
 
   private constructor(setting: RedisExecutorSetting, redis: Redis, reader: Redis) {
+    const { secret, study } = setting;
     this.description = setting.description;
+    this.setting = setting;
     this.redis = redis;
     this.reader = reader;
-    this.timeouts = setting.timeouts;
-    this.signer = new Signer(setting.secret.text);
-    const self = newMember(this.signer, setting.secret);
-    const { study } = setting;
-    const [name, scenario, directory] = [study.name, study.scenario, study.directory].map((text) =>
-      text.slice(0, LONGEST_TEXT),
-    );
+    this.signer = new Signer(secret.text);
+    const self = newMember(this.signer, secret);
+    const [name, scenario, directory] = [study.name, study.scenario, study.directory].map(shortened);
     this.entry = { ...self, name, scenario, directory, done: 0, failed: 0, total: 0, slow: [] };
-    this.board = new JobBoard(redis, self, this.signer);
-    this.grants = new Grants(redis, self.id, this.signer);
-    this.shelf = new Shelf(redis, self.id, setting.contents);
-    this.crew = new Crew(self, setting);
-    this.outage = new Outage(setting.address.shown, setting.outageSeconds, setting.say);
+    this.queue = new JobQueue(redis, self);
+    this.blobs = new BlobStore(redis, self.id, setting.contents);
+    this.workers = new StudyWorkers(self, setting);
   }
 
   static async open(setting: RedisExecutorSetting): Promise<RedisExecutor> {
@@ -84,7 +93,7 @@ export class RedisExecutor implements Executor {
     try {
       reader = await connect(address, timeouts);
       const executor = new RedisExecutor(setting, redis, reader);
-      executor.listener = await listen(address, timeouts, executor.run, (text) => executor.hear(text));
+      executor.subscriber = await listen(address, timeouts, executor.run, (text) => executor.onMessage(text));
       return executor;
     } catch (error) {
       for (const connection of [redis, reader]) connection?.disconnect();
@@ -98,109 +107,166 @@ export class RedisExecutor implements Executor {
 
   /** Why no worker can run the model, if that is so of all that are connected. */
   get unfitReason(): string | undefined {
-    return this.crew.unfitReason;
+    return this.workers.unfitReason;
   }
 
   get threads(): number {
-    return this.stocked && !this.troubles.upkeep ? this.crew.threads : 0;
+    return this.blobsStored && !this.failures.heartbeat ? this.workers.threads : 0;
   }
 
-  async submit(shards: readonly Shard[]): Promise<void> {
-    for (const { id } of shards) this.grants.offer(id);
-    // Jobs that fail to get there are found missing at the next upkeep, like any that Redis loses later.
-    await this.attempt('submit', () =>
-      this.board.add(this.crew.size > 1 ? shards : shards.map(({ avoid, ...shard }) => shard)),
-    );
+  submit(shards: readonly Shard[]): Promise<void> {
+    return this.addJobs(shards.map((shard) => this.leases.add(shard)));
   }
 
   async collect(): Promise<Collected> {
     if (this.cancelled) throw new IncompleteError('The study was cancelled with "croupier cancel".');
     const idle = this.threads === 0;
-    const due = idle || performance.now() - this.lastUpkeep > this.timeouts.heartbeatMs / 2;
-    // A job reports before it vanishes, so looking in this order never takes a finished one for lost.
-    const { vanished = [], deserted = [] } = (due && (await this.attempt('upkeep', () => this.upkeep()))) || {};
-    // Reports are read even if the upkeep failed: where Redis is full, that is what makes room.
-    const results = await this.attempt('read', () => this.readReports(!idle));
+    if (!idle) await this.requeueRefused();
+    const due = idle || performance.now() - this.heartbeatAt > this.setting.timeouts.heartbeatMs / 2;
+    // A worker adds its result before its job ends, so reading results second never takes a finished shard for lost.
+    const { jobGone = [], workerGone = [] } = (due && (await this.attempt('heartbeat', () => this.heartbeat()))) || {};
+    // Results are read even if the heartbeat failed: where Redis is full, that is what makes room.
+    const results = await this.attempt('read', () => this.readResults(!idle));
     if (results === undefined) await sleep(COLLECT_MS);
-    // The first workers are often only a moment away, and get their shards as soon as they are seen.
+    // The first workers are often only a moment away, so a young run looks for them more often.
     else if (results.length === 0 && idle && this.threads === 0)
-      await sleep(Math.min(COLLECT_MS, (performance.now() - this.opened) / 20));
-    const { submit, upkeep, read } = this.troubles;
-    // Results go to the log before any giving up.
-    if (!results?.length) this.outage.note(read ?? upkeep ?? (this.threads > 0 ? submit : undefined));
-    const lost = [...vanished, ...deserted].filter((shard) => this.grants.lose(shard));
-    return { results: results ?? [], lost, deserted, stragglers: this.crew.stragglers };
+      await sleep(Math.min(COLLECT_MS, (performance.now() - this.openedAt) / 20));
+    // Results must reach the log first, so the run never gives up on Redis in a call that has some.
+    if (!results?.length) this.trackOutage();
+    const lost = [...jobGone, ...workerGone].filter((id) => this.leases.lose(id));
+    return { results: results ?? [], lost, deserted: workerGone, stragglers: this.workers.stragglers };
   }
 
   withdraw(ids: readonly number[]): void {
-    // A job that stays behind is refused when it is claimed.
-    Promise.all([this.grants.withdraw(ids), this.board.remove(ids)]).catch(() => {});
+    // A job that stays behind is refused its lease.
+    this.revoke(ids).catch(() => {});
   }
 
   advertise({ slow, finished, ...counts }: Progress): void {
-    this.entry = { ...this.entry, ...counts, slow: slow.map((sentence) => sentence.slice(0, LONGEST_TEXT)) };
+    this.entry = { ...this.entry, ...counts, slow: slow.map(shortened) };
   }
 
   async close(): Promise<void> {
     const { redis, run } = this;
-    const tidy = async (): Promise<void> => {
-      const awaited = this.grants.snapshot().map(({ shard }) => shard);
-      this.listener?.disconnect();
-      await Promise.all([this.board.remove(awaited), this.grants.withdraw(), STUDIES.signOut(redis, run)]);
-      await redis.del([keys.reports(run), ...this.shelf.keys]);
-      await new Sweeper().step(redis);
-      await this.board.close();
+    this.subscriber?.disconnect();
+    const cleanUp = async (): Promise<void> => {
+      await Promise.all([this.revoke(), STUDIES.unregister(redis, run)]);
+      await redis.del([keys.results(run), ...this.blobs.keys]);
+      await this.queue.close();
+      await removeUnusedQueues(redis, this.setting.timeouts);
     };
-    // With Redis away, the keys expire and workers drop the jobs.
-    await within(GOODBYE_MS, tidy()).catch(() => {});
+    // With Redis away, our keys expire and the workers end the jobs.
+    await within(LEAVING_MS, cleanUp()).catch(() => {});
     for (const connection of [redis, this.reader]) connection.disconnect();
   }
 
-  private hear(text: string): void {
+  /** BullMQ refuses an id that is a number or has a colon, and ignores one that it still holds, so none is used twice. */
+  private jobId({ shard, earlierJobs }: Pending): string {
+    return `s-${this.run}-${shard.id}-${earlierJobs}`;
+  }
+
+  /** Jobs that fail to arrive are found missing at the next heartbeat, like any that Redis loses later. */
+  private async addJobs(entries: readonly Pending[]): Promise<void> {
+    const jobs = entries.map((entry) => ({
+      id: this.jobId(entry),
+      data: this.signer.sign(JOB, { run: this.run, shard: entry.shard }),
+    }));
+    await this.attempt('submit', () => this.queue.add(jobs));
+  }
+
+  /** The new jobs go to the back of the queue, so they hold up no other study. */
+  private async requeueRefused(): Promise<void> {
+    if (performance.now() - this.requeuedAt < REQUEUE_MS) return;
+    this.requeuedAt = performance.now();
+    const refused = this.leases.requeueRefused();
+    if (refused.length > 0) await this.addJobs(refused);
+  }
+
+  private onMessage(text: string): void {
     if (text === CANCEL) this.cancelled = true;
-    else this.grants.hear(text);
+    const request = this.signer.verify(LEASE_REQUEST, text);
+    if (request?.run !== this.run) return;
+    void this.reply(request, this.leases.decide(request, this.workers.hasOtherThan(request.worker)));
   }
 
-  private async attempt<Result>(
-    kind: keyof typeof this.troubles,
-    work: () => Promise<Result>,
-  ): Promise<Result | undefined> {
-    try {
-      const result = await work();
-      this.troubles[kind] = undefined;
-      return result;
-    } catch (error) {
-      this.troubles[kind] = describeFailure(kind === 'read' ? this.reader : this.redis, error);
-      return undefined;
+  /** A reply may get lost: a worker that gets none starts nothing and ends the job, which is then found missing. */
+  private async reply({ worker, nonce }: LeaseRequest, granted: boolean): Promise<void> {
+    await this.redis.publish(channelOf(worker), this.signer.sign(LEASE_REPLY, { nonce, granted })).catch(() => {});
+  }
+
+  /** Removes the jobs of these shards, by default of all, and stops the workers that run them. */
+  private async revoke(ids?: readonly number[]): Promise<void> {
+    const { entries, leases } = this.leases.release(ids);
+    const removal = this.queue.remove(entries.map((entry) => this.jobId(entry)));
+    await Promise.all([removal, ...leases.map((lease) => this.reply(lease, false))]);
+  }
+
+  /** Renews this run's keys and reads the registry. Returns the shards whose job is gone, and those whose worker is. */
+  private async heartbeat(): Promise<{ jobGone: number[]; workerGone: number[] }> {
+    const { redis } = this;
+    // A worker registers before it asks for a lease, so the registry must be read after the leases.
+    const pending = this.leases.snapshot();
+    const [jobIds] = await Promise.all([this.queue.jobIds(), this.queue.resumeIfPaused()]);
+    await STUDIES.register(redis, this.entry);
+    this.blobsStored = await this.blobs.sync();
+    this.workers.refresh(await readRegistry(redis, this.setting.timeouts));
+    this.heartbeatAt = performance.now();
+    const jobGone: number[] = [];
+    const workerGone: number[] = [];
+    for (const { entry, worker } of pending) {
+      if (entry.state === 'refused') continue;
+      if (!jobIds.has(this.jobId(entry))) jobGone.push(entry.shard.id);
+      else if (worker !== undefined && !this.workers.has(worker)) workerGone.push(entry.shard.id);
     }
+    return { jobGone, workerGone };
   }
 
-  /** Renews this run's keys and musters the workers. Returns the shards whose job or worker is gone. */
-  private async upkeep(): Promise<{ vanished: number[]; deserted: number[] }> {
-    const { redis, timeouts } = this;
-    const awaited = this.grants.snapshot();
-    const vanished = await this.board.renew(awaited.map(({ shard }) => shard));
-    await STUDIES.signIn(redis, this.entry);
-    this.stocked = await this.shelf.restock();
-    this.crew.muster(...(await Promise.all([WORKERS.present(redis, timeouts), STUDIES.present(redis, timeouts)])));
-    this.lastUpkeep = performance.now();
-    const deserted = awaited.filter(({ worker }) => worker !== undefined && !this.crew.has(worker));
-    return { vanished, deserted: deserted.map(({ shard }) => shard).filter((shard) => !vanished.includes(shard)) };
-  }
-
-  private async readReports(wait: boolean): Promise<ShardResult[]> {
-    const stream = keys.reports(this.run);
+  private async readResults(wait: boolean): Promise<ShardResult[]> {
+    const stream = keys.results(this.run);
     if (this.delivered.length > 0) await this.reader.xdel(stream, ...this.delivered);
     const reading = wait
       ? this.reader.xread('BLOCK', COLLECT_MS, 'STREAMS', stream, '0')
       : this.reader.xread('STREAMS', stream, '0');
     const entries = (await reading)?.[0][1] ?? [];
     this.delivered = entries.map(([id]) => id);
-    return entries.flatMap(([, [, text]]) => {
-      const report = this.signer.verify(REPORT, text);
-      if (report?.run !== this.run) return [];
-      this.grants.answered(report.result.id);
-      return report.result;
+    const results = entries.flatMap(([, [, text]]) => {
+      const message = this.signer.verify(RESULT, text);
+      return message?.run === this.run ? message.result : [];
     });
+    this.leases.release(results.map(({ id }) => id));
+    return results;
+  }
+
+  /** Undefined if the work fails, which is noted in `failures`. */
+  private async attempt<Result>(
+    kind: keyof typeof this.failures,
+    work: () => Promise<Result>,
+  ): Promise<Result | undefined> {
+    try {
+      const result = await work();
+      this.failures[kind] = undefined;
+      return result;
+    } catch (error) {
+      this.failures[kind] = describeFailure(kind === 'read' ? this.reader : this.redis, error);
+      return undefined;
+    }
+  }
+
+  /** Says when Redis begins and ceases to fail, and throws once it has failed for too long. */
+  private trackOutage(): void {
+    const { address, outageSeconds, say } = this.setting;
+    const { submit, heartbeat, read } = this.failures;
+    // Without threads nothing is submitted, so an old failure to submit could never clear.
+    const failure = read ?? heartbeat ?? (this.threads > 0 ? submit : undefined);
+    if (failure === undefined) {
+      if (this.outageSince !== undefined) say('Redis is back.');
+      this.outageSince = undefined;
+      return;
+    }
+    const message = `Redis at ${address.shown} ${failure}.`;
+    if (this.outageSince === undefined) say(`${message} Trying again for ${outageSeconds} s.`);
+    this.outageSince ??= performance.now();
+    if (performance.now() - this.outageSince > 1000 * outageSeconds)
+      throw new IncompleteError(`${message} Gave up after ${outageSeconds} s.`);
   }
 }

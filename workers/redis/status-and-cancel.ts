@@ -5,8 +5,8 @@ import { IncompleteError, InputError } from '../../support/errors.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, describeFailure } from './connect.ts';
-import { STUDIES, type StudyEntry, WORKERS, type WorkerEntry } from './members.ts';
 import { CANCEL, channelOf } from './protocol.ts';
+import { type Members, readRegistry, STUDIES, type StudyEntry } from './registry.ts';
 
 const POLL_MS = 100;
 
@@ -26,20 +26,14 @@ async function withConnection<Result>(
   }
 }
 
-export function overview(
-  address: RedisAddress,
-  timeouts: Timeouts,
-): Promise<{ studies: StudyEntry[]; workers: WorkerEntry[] }> {
-  return withConnection(address, timeouts, async (redis) => ({
-    studies: await STUDIES.present(redis, timeouts),
-    workers: await WORKERS.present(redis, timeouts),
-  }));
+export function readStatus(address: RedisAddress, timeouts: Timeouts): Promise<Members> {
+  return withConnection(address, timeouts, (redis) => readRegistry(redis, timeouts));
 }
 
 /** Resolves once the run's coordinator has left. */
 export function cancelRun(address: RedisAddress, timeouts: Timeouts, run: string): Promise<StudyEntry> {
   return withConnection(address, timeouts, async (redis) => {
-    const studies = await STUDIES.present(redis, timeouts);
+    const studies = await STUDIES.readLive(redis, timeouts);
     const study = studies.find(({ id }) => id === run.trim().toLowerCase());
     if (study === undefined) {
       const running = studies.map(({ id, name, directory }) => `${id} (${name}, into ${directory})`).join(', ');
