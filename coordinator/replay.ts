@@ -7,6 +7,7 @@ import { HaltError } from '../workers/failure.ts';
 import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
 import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
+import { metricsAt } from '../workers/stored-columns.ts';
 import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
 import { loadStudy } from './points/load.ts';
 import { openRun, type Run } from './results/run.ts';
@@ -70,9 +71,6 @@ async function sourceOf(
   return { ...bundlesOf(loaded), point: now, textOf: (hash) => loaded.contents.get(hash) };
 }
 
-const rowOf = ({ from, values }: SliceResult, replication: number): Replay['metrics'] =>
-  Object.fromEntries(Object.entries(values).map(([name, column]) => [name, column[replication - from]]));
-
 /** Runs one replication of a run again, in this thread. Throws an IncompleteError if it fails. */
 export async function replay(directory: string, options: ReplayOptions): Promise<Replay> {
   const { replication, onMessage: say = (): void => {} } = options;
@@ -107,11 +105,11 @@ export async function replay(directory: string, options: ReplayOptions): Promise
   if (result.errors.length > 0)
     throw new IncompleteError(`The replication failed: ${result.errors[0][1].replaceAll('\n', '\n  ')}`);
 
-  const metrics = rowOf(result, replication);
+  const metrics = metricsAt(result, 0);
   const success = readSlices(run.index, record.key, span).find(({ errors }) =>
     errors.every(([failed]) => failed !== replication),
   );
-  const before = success && rowOf(success, replication);
+  const before = success && metricsAt(success, replication - success.from);
   const comparable =
     before !== undefined && options.study === undefined && run.manifest.scenario.deterministic !== false;
   return { metrics, stored: before, mismatch: comparable && JSON.stringify(before) !== JSON.stringify(metrics) };

@@ -1,5 +1,6 @@
 /** The messages between a coordinator and a thread. Both are plain JSON, whichever executor carries them. */
 import * as z from 'zod';
+import { hasRows, storedColumnsShape } from './stored-columns.ts';
 
 export const hashSchema = z.string().regex(/^[0-9a-f]{32}$/);
 const count = z.int().nonnegative();
@@ -38,9 +39,6 @@ export const shardSchema = z.object({
   slices: z.array(z.object({ point: pointInputsSchema, from: count, count })).min(1),
 });
 
-const isColumn = (column: unknown): boolean =>
-  Array.isArray(column) && column.every((value) => value === null || Number.isFinite(value));
-
 const sliceResultSchema = z
   .object({
     key: hashSchema,
@@ -48,15 +46,11 @@ const sliceResultSchema = z
     count,
     wallMs: z.number().nonnegative(),
     cpuMs: z.number().nonnegative(),
-    /** A column per metric: null where the replication failed or left out an optional metric. */
-    values: z.record(z.string(), z.custom<(number | null)[]>(isColumn)),
-    /** The kernel's tail weight of each replication. Absent if all are 0. */
-    tailWeights: z.custom<number[]>(isColumn).optional(),
+    ...storedColumnsShape,
     /** The number and text of each failed replication, in order. The text's first line is the message. */
     errors: z.array(z.tuple([count, z.string()])),
   })
-  .refine((slice) => Object.values(slice.values).every((column) => column.length === slice.count))
-  .refine(({ tailWeights, count }) => tailWeights === undefined || tailWeights.length === count)
+  .refine((slice) => hasRows(slice, slice.count))
   .refine((slice) => slice.errors.every(([failed]) => failed >= slice.from && failed < slice.from + slice.count));
 
 const machineSchema = z.object({

@@ -2,6 +2,7 @@
  * Whether a replication gives the same answer twice. A few stored ones run again in a fresh thread. Each first ran
  * after others and now runs before them, so state that outlives a replication shows, as does a use of the clock.
  */
+
 import { spread } from '../../support/collections.ts';
 import {
   type Machine,
@@ -11,6 +12,7 @@ import {
   type SliceResult,
   totalCount,
 } from '../../workers/shard.ts';
+import { differingMetric } from '../../workers/stored-columns.ts';
 import type { Computed } from '../store/log-writer.ts';
 import { SHARD_MS } from './backlog.ts';
 import type { ModelSettings } from './in-flight.ts';
@@ -121,10 +123,9 @@ export function firstDifference(
         const change = `succeeded, but fails in a fresh thread: ${error.split('\n', 1)[0]}`;
         return { key: slice.key, replication, change, advice: advice(undefined, againOn) };
       }
-      for (const [metric, column] of Object.entries(slice.values)) {
-        const [first, second] = [column[replication - slice.from], again.values[metric][replication - again.from]];
-        if (first === second) continue;
-        const change = `gave ${metric} = ${first}, and ${second} when it ran again`;
+      const differing = differingMetric(slice, replication - slice.from, again, replication - again.from);
+      if (differing !== undefined) {
+        const change = `gave ${differing.metric} = ${differing.first}, and ${differing.second} when it ran again`;
         return { key: slice.key, replication, change, advice: advice(machine, againOn) };
       }
     }

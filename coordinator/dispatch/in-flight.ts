@@ -1,5 +1,7 @@
 /** The shards that have been submitted and may still be answered. `dispatcher.ts` draws their states. */
+
 import type { Shard, ShardResult, Slice } from '../../workers/shard.ts';
+import { hasMetrics } from '../../workers/stored-columns.ts';
 
 /** What all the shards of a study have in common. */
 export interface ModelSettings extends Pick<Shard, 'code' | 'policies' | 'seed' | 'timeoutSeconds'> {
@@ -37,12 +39,11 @@ export function unfinishedPart(shard: Shard, result?: ShardResult): Slice[] {
 
 /** Whether a result holds leading parts of the shard's slices, with the scenario's metrics, and nothing else. */
 function matches(shard: Shard, { slices }: ShardResult, metrics: readonly string[]): boolean {
-  return slices.every(({ key, from, count, values }, at) => {
+  return slices.every((slice, at) => {
+    const { key, from, count } = slice;
     const asked: Slice | undefined = shard.slices[at];
     const fits = asked?.point.key === key && asked.from === from && count > 0 && count <= asked.count;
-    return (
-      fits && Object.keys(values).length === metrics.length && metrics.every((name) => Object.hasOwn(values, name))
-    );
+    return fits && hasMetrics(slice, metrics);
   });
 }
 

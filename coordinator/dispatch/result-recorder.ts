@@ -1,6 +1,8 @@
 /** Records each replication in the log once, however often it comes, and knows which are still to run. */
+
 import { IncompleteError } from '../../support/errors.ts';
 import { type Position, type ShardResult, type Slice, type SliceResult, totalCount } from '../../workers/shard.ts';
+import { copyRows } from '../../workers/stored-columns.ts';
 import { FIRST_CONFIRMING } from '../planners/planner.ts';
 import type { Computed, LogWriter } from '../store/log-writer.ts';
 import { RangeSet, type Span } from '../store/range-set.ts';
@@ -19,16 +21,13 @@ const EVERYTHING: Span = { from: 0, count: 2 ** 31 };
 
 function partOf(slice: SliceResult, { from, count }: Span): SliceResult {
   if (count === slice.count) return slice;
-  const start = from - slice.from;
-  const columns = Object.entries(slice.values).map(([name, column]) => [name, column.slice(start, start + count)]);
   return {
     key: slice.key,
     from,
     count,
     wallMs: (slice.wallMs * count) / slice.count,
     cpuMs: (slice.cpuMs * count) / slice.count,
-    values: Object.fromEntries(columns),
-    tailWeights: slice.tailWeights?.slice(start, start + count),
+    ...copyRows(slice, from - slice.from, count),
     errors: slice.errors.filter(([failed]) => failed >= from && failed < from + count),
   };
 }

@@ -1,8 +1,10 @@
 /** Reads from the log what its index only points to. */
+
 import { closeSync, openSync, readSync } from 'node:fs';
 import { BLOCK_SIZE, type Block, type Sample } from '../../analysis/results/study-description.ts';
 import { IncompleteError, reasonOf } from '../../support/errors.ts';
 import type { SliceResult } from '../../workers/shard.ts';
+import { ColumnDecoder, markOf } from '../../workers/stored-columns.ts';
 import type { IndexedPoint, LogIndex } from './log-index.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import { decodeLine, type PointRecord, type SliceRecord } from './records.ts';
@@ -57,13 +59,11 @@ export function readSlices(index: LogIndex, key: string, span: Span): SliceRecor
 /** A replication counts once, however many records hold it: its first success stands, or else its latest failure. */
 export function blockOf({ from, count }: Span, records: readonly SliceResult[], metrics: readonly string[]): Block {
   const stored = new Uint8Array(count);
-  // One buffer for all metrics, since a study of many small points spends its time on allocating them.
-  const cells = new Float64Array(count * metrics.length).fill(Number.NaN);
+  const decoder = new ColumnDecoder(metrics, count);
   const errors = new Map<number, string>();
-  let tailWeight = 0;
   for (const record of records) {
     const failures = new Map(record.errors);
-    const values = metrics.map((name) => record.values[name]);
+    const copy = decoder.copierFrom(record);
     const end = Math.min(from + count, record.from + record.count);
     for (let replication = Math.max(from, record.from); replication < end; replication++) {
       const at = replication - from;
@@ -71,19 +71,15 @@ export function blockOf({ from, count }: Span, records: readonly SliceResult[], 
       stored[at] = 1;
       const message = failures.get(replication);
       if (message !== undefined) errors.set(replication, message);
-      else if (record.tailWeights) tailWeight = Math.max(tailWeight, record.tailWeights[replication - record.from]);
-      for (let metric = 0; metric < values.length; metric++) {
-        cells[metric * count + at] = values[metric][replication - record.from] ?? Number.NaN;
-      }
+      copy(replication - record.from, at, message === undefined);
     }
   }
-  const columns = metrics.map((_, metric) => cells.subarray(metric * count, (metric + 1) * count));
-  return { from, stored, columns, errors, tailWeight };
+  return { from, stored, errors, ...decoder.finish() };
 }
 
 /** The greatest tail weight among the successes of a span. It is much quicker than reading their values. */
 export function readTailWeight(index: LogIndex, key: string, span: Span): number {
-  const records = readRecords(index.path, 'slice', key, index.slicesOf(key, span), '"tailWeights"');
+  const records = readRecords(index.path, 'slice', key, index.slicesOf(key, span), markOf('tailWeights'));
   return records.length === 0 ? 0 : (blockOf(span, records, []).tailWeight ?? 0);
 }
 

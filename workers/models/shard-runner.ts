@@ -45,7 +45,7 @@ async function runSlice(
       cursor.settle();
       await calls.settleLatest();
     }
-    recorder.noteTailWeight(model.takeTailWeight?.() ?? 0);
+    recorder.note('tailWeights', model.takeTailWeight?.() ?? 0);
     if (reads?.mustStop) {
       // A result's rows all come from the states in its `reads`. The next shard reports the new ones.
       recorder.dropLatest();

@@ -11,6 +11,7 @@ import { totalmem } from 'node:os';
 import { Semaphore } from 'async-mutex';
 import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
 import type { ShardResult, SliceResult } from '../shard.ts';
+import { appendRow } from '../stored-columns.ts';
 import type { HostProcess } from './host-process.ts';
 import { emptyResult, type Pool, type Task } from './pool.ts';
 
@@ -98,13 +99,11 @@ export class IsolatingPool implements Pool {
 }
 
 function extend(slice: SliceResult, next: SliceResult): void {
-  if (next.tailWeights !== undefined) slice.tailWeights ??= new Array(slice.count).fill(0);
-  slice.tailWeights?.push(next.tailWeights?.[0] ?? 0);
+  appendRow(slice, slice.count, next);
   slice.count += next.count;
   slice.wallMs += next.wallMs;
   slice.cpuMs += next.cpuMs;
   slice.errors.push(...next.errors);
-  for (const [name, column] of Object.entries(slice.values)) column.push(...next.values[name]);
 }
 
 const disagree = (earlier: ShardResult['reads'] = {}, later: ShardResult['reads'] = {}): boolean =>

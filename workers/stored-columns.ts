@@ -1,0 +1,175 @@
+/**
+ * What consecutive replications store, column by column, in a shard's result and in the log. This file alone knows what
+ * a cell is: how it is made from what a model returns, checked, cut, joined, compared and decoded for the analysis.
+ */
+import * as z from 'zod';
+import type { Metric, Metrics } from '../scenarios/kernel/index.ts';
+
+/** One metric of one replication. Null where the replication failed or left out an optional metric. */
+type StoredCell = number | null;
+
+/**
+ * The numbers that the kernel notes for each replication, beside its metrics. Such a column is left out while all its
+ * numbers are 0, so a new one changes no log of a model that does not use it.
+ */
+const SIDE_COLUMNS = ['tailWeights'] as const;
+export type SideColumn = (typeof SIDE_COLUMNS)[number];
+
+export interface StoredColumns extends Partial<Record<SideColumn, number[]>> {
+  /** By the metric's name. */
+  values: Record<string, StoredCell[]>;
+}
+
+const isColumn = (column: unknown): boolean =>
+  Array.isArray(column) && column.every((value) => value === null || Number.isFinite(value));
+const sideColumnSchema = z.custom<number[]>(isColumn).optional();
+
+/** The members of a schema for `StoredColumns`. */
+export const storedColumnsShape = {
+  values: z.record(z.string(), z.custom<StoredCell[]>(isColumn)),
+  ...(Object.fromEntries(SIDE_COLUMNS.map((name) => [name, sideColumnSchema])) as Record<
+    SideColumn,
+    typeof sideColumnSchema
+  >),
+};
+
+/** Whether every column has a cell for each of `count` replications. */
+export const hasRows = (columns: StoredColumns, count: number): boolean =>
+  Object.values(columns.values).every((column) => column.length === count) &&
+  SIDE_COLUMNS.every((name) => (columns[name]?.length ?? count) === count);
+
+/** Whether there is a column for each of these metrics, and for no other. */
+export const hasMetrics = ({ values }: StoredColumns, metrics: readonly string[]): boolean =>
+  Object.keys(values).length === metrics.length && metrics.every((name) => Object.hasOwn(values, name));
+
+function encodeCell(name: string, metric: Metric, measurements: Record<string, unknown>): StoredCell {
+  const given = measurements[name];
+  if (given === undefined || given === null) {
+    if (metric.optional) return null;
+    throw new Error(
+      `run gave no value for the metric ${name}, only for: ${Object.keys(measurements).join(', ') || 'nothing'}`,
+    );
+  }
+  const value = metric.kind === 'proportion' && typeof given === 'boolean' ? Number(given) : given;
+  if (typeof value !== 'number')
+    throw new Error(`the metric ${name} must be a number, but its type is ${typeof value}`);
+  if (!Number.isFinite(value)) throw new Error(`the metric ${name} is ${value}`);
+  if (metric.kind === 'proportion' && value !== 0 && value !== 1) {
+    throw new Error(`the metric ${name} is a proportion, so it must be 0 or 1, not ${value}`);
+  }
+  // JSON has no negative zero, and a result must not depend on whether it travelled as JSON.
+  return value + 0;
+}
+
+/** Gathers the columns of a slice as its replications run. Rows count from 0. */
+export class ColumnEncoder {
+  private readonly metrics: { name: string; metric: Metric; cells: StoredCell[] }[];
+  /** These have holes where a number is 0. */
+  private readonly sides: Partial<Record<SideColumn, number[]>> = {};
+
+  constructor(metrics: Metrics) {
+    this.metrics = Object.entries(metrics).map(([name, metric]) => ({ name, metric, cells: [] }));
+  }
+
+  /** Takes what a model's `run` returned. Throws if a metric is missing or is no finite number. */
+  setRow(row: number, measurements: unknown): void {
+    if (typeof measurements !== 'object' || measurements === null) {
+      throw new Error(`run must return an object of metrics, such as { ${this.metrics[0].name}: 1 }`);
+    }
+    for (const { name, metric, cells } of this.metrics) {
+      cells[row] = encodeCell(name, metric, measurements as Record<string, unknown>);
+    }
+  }
+
+  setFailed(row: number): void {
+    for (const { cells } of this.metrics) cells[row] = null;
+  }
+
+  setSide(name: SideColumn, row: number, value: number): void {
+    if (!value) return;
+    this.sides[name] ??= [];
+    this.sides[name][row] = value;
+  }
+
+  /** The first `count` rows. Any later ones are dropped. */
+  finish(count: number): StoredColumns {
+    for (const { cells } of this.metrics) cells.length = count;
+    const columns: StoredColumns = { values: Object.fromEntries(this.metrics.map(({ name, cells }) => [name, cells])) };
+    for (const name of SIDE_COLUMNS) {
+      const side = this.sides[name];
+      columns[name] = side && Array.from({ length: count }, (_, row) => side[row] ?? 0);
+    }
+    return columns;
+  }
+}
+
+/** A copy of `count` rows, from the row `start` on. */
+export function copyRows(columns: StoredColumns, start: number, count: number): StoredColumns {
+  const values = Object.entries(columns.values).map(([name, column]) => [name, column.slice(start, start + count)]);
+  const part: StoredColumns = { values: Object.fromEntries(values) };
+  for (const name of SIDE_COLUMNS) part[name] = columns[name]?.slice(start, start + count);
+  return part;
+}
+
+/** Puts the one row of `next` after the `count` rows of `columns`. */
+export function appendRow(columns: StoredColumns, count: number, next: StoredColumns): void {
+  for (const [name, column] of Object.entries(columns.values)) column.push(...next.values[name]);
+  for (const name of SIDE_COLUMNS) {
+    if (next[name] !== undefined) columns[name] ??= new Array(count).fill(0);
+    columns[name]?.push(next[name]?.[0] ?? 0);
+  }
+}
+
+/** The first metric in which two rows differ, with its two values as text. */
+export function differingMetric(
+  first: StoredColumns,
+  firstRow: number,
+  second: StoredColumns,
+  secondRow: number,
+): { metric: string; first: string; second: string } | undefined {
+  for (const [metric, column] of Object.entries(first.values)) {
+    const [one, other] = [column[firstRow], second.values[metric][secondRow]];
+    if (one !== other) return { metric, first: String(one), second: String(other) };
+  }
+  return undefined;
+}
+
+/** The metrics of one row, by name. */
+export const metricsAt = ({ values }: StoredColumns, row: number): Record<string, StoredCell> =>
+  Object.fromEntries(Object.entries(values).map(([name, column]) => [name, column[row]]));
+
+/** Gathers rows from any number of records into the columns of a block for the analysis, where NaN is no value. */
+export class ColumnDecoder {
+  private readonly metrics: readonly string[];
+  private readonly count: number;
+  /** One buffer for all metrics, since a study of many small points spends its time on allocating them. */
+  private readonly cells: Float64Array;
+  private tailWeight = 0;
+
+  constructor(metrics: readonly string[], count: number) {
+    this.metrics = metrics;
+    this.count = count;
+    this.cells = new Float64Array(count * metrics.length).fill(Number.NaN);
+  }
+
+  /** Returns what copies a row of `source` to the place `at` in the block. */
+  copierFrom(source: StoredColumns): (row: number, at: number, succeeded: boolean) => void {
+    const { cells, count } = this;
+    const { tailWeights } = source;
+    const columns = this.metrics.map((name) => source.values[name]);
+    return (row, at, succeeded) => {
+      if (succeeded && tailWeights) this.tailWeight = Math.max(this.tailWeight, tailWeights[row]);
+      for (let metric = 0; metric < columns.length; metric++)
+        cells[metric * count + at] = columns[metric][row] ?? Number.NaN;
+    };
+  }
+
+  /** `tailWeight` is the greatest among the rows that succeeded. */
+  finish(): { columns: Float64Array[]; tailWeight: number } {
+    const { metrics, cells, count, tailWeight } = this;
+    return { columns: metrics.map((_, metric) => cells.subarray(metric * count, (metric + 1) * count)), tailWeight };
+  }
+}
+
+/** Text that a log line holds if it has a side column. Looking for it is much quicker than parsing the line. */
+export const markOf = (name: SideColumn): string => `"${name}"`;
