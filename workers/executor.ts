@@ -1,4 +1,4 @@
-import type { Lingering, Shard, ShardResult } from './shard.ts';
+import type { Shard, ShardResult, Straggler } from './shard.ts';
 
 /**
  * How far a run has come. It counts the replications of this command alone, not those stored before it.
@@ -19,7 +19,7 @@ export interface Progress {
   readonly slow: readonly string[];
 }
 
-export interface Straggler extends Lingering {
+export interface LocatedStraggler extends Straggler {
   readonly host: string;
 }
 
@@ -28,10 +28,9 @@ export interface Collected {
   readonly results: readonly ShardResult[];
   /** The ids of shards that may never be answered. */
   readonly lost: readonly number[];
-  /** Those of the lost whose worker vanished while it ran them. */
-  readonly deserted: readonly number[];
-  /** All the replications that have been running for a second or more. */
-  readonly stragglers: readonly Straggler[];
+  /** Those of the lost shards whose worker died, froze or was cut off while it ran them. */
+  readonly workerGone: readonly number[];
+  readonly stragglers: readonly LocatedStraggler[];
 }
 
 /** Carries shards to threads and results back. It stores nothing, and may lose or repeat either. */

@@ -64,8 +64,8 @@ const machineSchema = z.object({
 
 const positionSchema = z.object({ key: hashSchema, replication: count });
 
-/** A replication that has been running for a while. */
-export const lingeringSchema = positionSchema.extend({
+/** A replication that has been running for a second or more. */
+export const stragglerSchema = positionSchema.extend({
   seconds: z.number().nonnegative(),
   lastOutput: shortText.optional(),
 });
@@ -93,7 +93,7 @@ export const shardResultSchema = z.object({
 });
 
 export type Position = z.infer<typeof positionSchema>;
-export type Lingering = z.infer<typeof lingeringSchema>;
+export type Straggler = z.infer<typeof stragglerSchema>;
 export type Halt = z.infer<typeof haltSchema>;
 export type PointInputs = z.infer<typeof pointInputsSchema>;
 export type Shard = z.infer<typeof shardSchema>;

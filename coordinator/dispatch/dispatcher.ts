@@ -198,10 +198,10 @@ class Dispatcher {
 
   // IN FLIGHT to ANSWERED, HALTED or LOST, and what is unfinished back to WAITING
 
-  private receive({ results, lost, deserted, stragglers }: Collected): Batch {
+  private receive({ results, lost, workerGone, stragglers }: Collected): Batch {
     const batch: Batch = { onTime: [], late: [], checks: [], poison: [] };
     for (const result of results) this.receiveResult(result, batch);
-    for (const id of lost) this.receiveLoss(id, deserted.includes(id), batch);
+    for (const id of lost) this.receiveLoss(id, workerGone.includes(id), batch);
     this.stragglers = stragglers;
     return batch;
   }
@@ -225,7 +225,7 @@ class Dispatcher {
     else this.recover(this.crashIsolation.afterHalt(shard, result, result.halt, unfinished), batch);
   }
 
-  private receiveLoss(id: number, workerDied: boolean, batch: Batch): void {
+  private receiveLoss(id: number, workerGone: boolean, batch: Batch): void {
     const shard = this.inFlight.lose(id);
     if (shard === undefined) return;
     if (isCheck(shard)) {
@@ -233,7 +233,7 @@ class Dispatcher {
       return;
     }
     const unfinished = this.recorder.missing(shard.slices);
-    if (workerDied) this.recover(this.crashIsolation.afterWorkerDeath(shard, unfinished), batch);
+    if (workerGone) this.recover(this.crashIsolation.afterWorkerDeath(shard, unfinished), batch);
     else this.backlog.add(unfinished);
   }
 

@@ -1,7 +1,7 @@
 /** What the harness knows of a scenario's parameters, read from their schema. */
 import * as z from 'zod';
 import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
-import { readerOf, slotOf } from '../../workers/models/parameter-marks.ts';
+import { readerOf, slotOf } from '../../workers/models/point-context.ts';
 
 export interface Parameter {
   readonly name: string;

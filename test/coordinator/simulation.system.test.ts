@@ -119,7 +119,7 @@ function faultyExecutor(loaded, chance, seen, time) {
       return {
         results: due.flatMap(({ result }) => result ?? []),
         lost: due.flatMap(({ lost }) => lost ?? []),
-        deserted: due.flatMap(({ lost, order }) => (order < 0.5 ? (lost ?? []) : [])),
+        workerGone: due.flatMap(({ lost, order }) => (order < 0.5 ? (lost ?? []) : [])),
         stragglers: [],
       };
     },

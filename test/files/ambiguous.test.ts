@@ -7,7 +7,7 @@ import { loadStudy } from '../../coordinator/points/load.ts';
 import { parametersOf } from '../../coordinator/scenario/parameters.ts';
 import { ValueReader } from '../../coordinator/study/value-reader.ts';
 import { traceFile } from '../../scenarios/mapreduce/workloads/trace-file.ts';
-import { readerOf } from '../../workers/models/parameter-marks.ts';
+import { readerOf } from '../../workers/models/point-context.ts';
 import { sandbox } from '../support/croupier.ts';
 import { readContents } from '../support/simulate.ts';
 

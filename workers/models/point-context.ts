@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type * as z from 'zod';
 import type {
   ChosenPolicy,
+  FileReader,
   PolicyDefinition,
   PolicySlot,
   PrepareContext,
@@ -9,11 +10,22 @@ import type {
 } from '../../scenarios/kernel/index.ts';
 import type { PointInputs } from '../shard.ts';
 import { withFixedRandom } from './calls/call-context.ts';
-import { slotOf } from './parameter-marks.ts';
 
 type Params = Record<string, unknown>;
 
 export type OwnPolicy = PolicyDefinition<{ params: Params }, unknown, z.ZodObject> & { readonly kind?: string };
+
+/** What the kernel leaves in a parameter's metadata for the harness. */
+function markOf(schema: z.ZodType, name: string): unknown {
+  const { innerType } = schema.def as { innerType?: z.ZodType };
+  return schema.meta()?.[name] ?? (innerType && markOf(innerType, name));
+}
+
+export const readerOf = (schema: z.ZodType): FileReader | undefined =>
+  (markOf(schema, 'reader') as (() => FileReader) | undefined)?.();
+
+export const slotOf = (schema: z.ZodType): PolicySlot | undefined =>
+  (markOf(schema, 'slot') as (() => PolicySlot) | undefined)?.();
 
 const INPUTS_KEPT = 16;
 const SHARED_RESULTS_KEPT = 128;

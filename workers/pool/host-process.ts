@@ -103,7 +103,7 @@ export class HostProcess implements Pool {
     const pending = this.pending.get(message.task);
     if (pending === undefined) return;
     if (message.type === 'result') pending.resolve(message.result);
-    else if (message.type === 'linger') pending.task.onLinger?.(message.lingering);
+    else if (message.type === 'straggler') pending.task.onStraggler?.(message.straggler);
     else {
       Promise.resolve(message.hash)
         .then((hash) => pending.task.fetchText(hash))

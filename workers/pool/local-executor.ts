@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { InputError } from '../../support/errors.ts';
 import { counted } from '../../support/wording.ts';
-import { COLLECT_MS, type Collected, type Executor, type Straggler } from '../executor.ts';
+import { COLLECT_MS, type Collected, type Executor, type LocatedStraggler } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
 import { IsolatingPool, type Resources } from './isolating-pool.ts';
 import type { Pool } from './pool.ts';
@@ -25,7 +25,7 @@ export class LocalExecutor implements Executor {
   private readonly pool: Pool;
   private readonly contents: ReadonlyMap<string, string>;
   private readonly results: ShardResult[] = [];
-  private readonly stragglers = new Map<number, Straggler>();
+  private readonly stragglers = new Map<number, LocatedStraggler>();
   private failure?: unknown;
   private wake = (): void => {};
 
@@ -51,7 +51,7 @@ export class LocalExecutor implements Executor {
       });
     }
     if (this.results.length === 0 && this.failure !== undefined) throw this.failure;
-    return { results: this.results.splice(0), lost: [], deserted: [], stragglers: [...this.stragglers.values()] };
+    return { results: this.results.splice(0), lost: [], workerGone: [], stragglers: [...this.stragglers.values()] };
   }
 
   /** No shard is lost here, so only work that was run ahead is withdrawn, and `close` ends that. */
@@ -69,8 +69,8 @@ export class LocalExecutor implements Executor {
       const result = await this.pool.run({
         shard,
         fetchText: (hash) => this.contents.get(hash) as string,
-        onLinger: (lingering) => {
-          if (lingering) this.stragglers.set(shard.id, { ...lingering, host: hostname() });
+        onStraggler: (straggler) => {
+          if (straggler) this.stragglers.set(shard.id, { ...straggler, host: hostname() });
           else this.stragglers.delete(shard.id);
         },
       });

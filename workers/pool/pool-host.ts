@@ -4,7 +4,7 @@
  */
 import { writeFile } from 'node:fs/promises';
 import { onWarningSignal } from '../../support/signals.ts';
-import type { Lingering, Shard, ShardResult } from '../shard.ts';
+import type { Shard, ShardResult, Straggler } from '../shard.ts';
 import { ThreadPool } from './thread-pool.ts';
 
 export type ToHost =
@@ -15,7 +15,7 @@ export type ToHost =
 export type FromHost =
   | { readonly type: 'heartbeat'; readonly residentBytes: number }
   | { readonly type: 'fetch'; readonly task: number; readonly hash: string }
-  | { readonly type: 'linger'; readonly task: number; readonly lingering?: Lingering }
+  | { readonly type: 'straggler'; readonly task: number; readonly straggler?: Straggler }
   | { readonly type: 'result'; readonly task: number; readonly result: ShardResult };
 
 const HEARTBEAT_MS = 100;
@@ -44,7 +44,7 @@ async function run(task: number, shard: Shard): Promise<void> {
   const result = await pool.run({
     shard,
     signal: state.ending.signal,
-    onLinger: (lingering) => send({ type: 'linger', task, lingering }),
+    onStraggler: (straggler) => send({ type: 'straggler', task, straggler }),
     fetchText: (hash) =>
       new Promise((resolve, reject) => {
         state.ending.signal.onabort = reject;

@@ -1,5 +1,5 @@
 import { thisMachine } from '../machine.ts';
-import type { Halt, Lingering, Shard, ShardResult } from '../shard.ts';
+import type { Halt, Shard, ShardResult, Straggler } from '../shard.ts';
 
 export interface Task {
   readonly shard: Shard;
@@ -8,7 +8,7 @@ export interface Task {
   /** Ends the shard at once, even in the middle of a replication. */
   readonly signal?: AbortSignal;
   /** Hears of a long replication once a second, and undefined once it has ended. */
-  onLinger?(lingering: Lingering | undefined): void;
+  onStraggler?(straggler: Straggler | undefined): void;
 }
 
 /** Threads that run shards. */

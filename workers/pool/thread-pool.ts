@@ -42,7 +42,7 @@ function timeoutReason(phase: number, seconds: number, { timeoutSeconds }: Shard
 }
 
 /** Times how long the cursor stands still, for stragglers and timeouts. Returns the function that stops watching. */
-function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => void): () => void {
+function watch({ shard, onStraggler }: Task, cursor: Cursor, end: (halt?: Halt) => void): () => void {
   let place = '';
   let seconds = 0;
   return ticker(WATCH_MS, (awakeMs) => {
@@ -52,7 +52,7 @@ function watch({ shard, onLinger }: Task, cursor: Cursor, end: (halt?: Halt) => 
     place = JSON.stringify(now);
     const at = cursor.positionIn(shard);
     if (Math.floor(seconds) !== Math.floor(before))
-      onLinger?.(at && seconds > 0 ? { ...at, seconds, lastOutput: cursor.lastOutput } : undefined);
+      onStraggler?.(at && seconds > 0 ? { ...at, seconds, lastOutput: cursor.lastOutput } : undefined);
     // The shard has not begun, so it ends without a halt, and is requeued.
     if (now.phase === Phase.waiting) return seconds > STUCK_SECONDS ? end() : undefined;
     const reason = timeoutReason(now.phase, seconds, shard, cursor);

@@ -6,7 +6,7 @@ import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { type Timeouts, within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
 import type { Pool } from '../pool/pool.ts';
-import type { Lingering, ShardResult } from '../shard.ts';
+import type { ShardResult, Straggler } from '../shard.ts';
 import { fetchContent } from './blob-store.ts';
 import { execute } from './connect.ts';
 import {
@@ -30,7 +30,7 @@ interface ActiveJob extends Job {
   readonly controller: AbortController;
   onLeaseReply(granted: boolean): void;
   /** Its present replication, if that has run for a second or more. */
-  lingering?: Lingering;
+  straggler?: Straggler;
   /** For how long its coordinator has been missing from the registry. */
   orphanedMs: number;
 }
@@ -120,11 +120,11 @@ export class JobHandler {
       shard,
       signal: job.controller.signal,
       fetchText: (hash) => this.builtIn.get(hash) ?? fetchContent(redis, run, hash),
-      onLinger: (lingering) => {
-        job.lingering = lingering;
+      onStraggler: (straggler) => {
+        job.straggler = straggler;
       },
     });
-    job.lingering = undefined;
+    job.straggler = undefined;
     const { halt } = result;
     if (halt?.cause === 'unfit' && !this.isUnfitFor(run)) {
       say(`Not computing for the study ${run}: ${halt.reason}`);

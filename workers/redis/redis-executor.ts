@@ -134,7 +134,7 @@ export class RedisExecutor implements Executor {
     // Results must reach the log first, so the run never gives up on Redis in a call that has some.
     if (!results?.length) this.trackOutage();
     const lost = [...jobGone, ...workerGone].filter((id) => this.leases.lose(id));
-    return { results: results ?? [], lost, deserted: workerGone, stragglers: this.workers.stragglers };
+    return { results: results ?? [], lost, workerGone, stragglers: this.workers.stragglers };
   }
 
   withdraw(ids: readonly number[]): void {

@@ -10,7 +10,7 @@ import { hashOf } from '../../support/content.ts';
 import { BUILT_IN_SCENARIOS, VERSION } from '../../support/installation.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { buildId, builtInBundle } from '../bundle.ts';
-import { lingeringSchema, shortText } from '../shard.ts';
+import { shortText, stragglerSchema } from '../shard.ts';
 import { execute } from './connect.ts';
 import { channelOf, idSchema, keys, LIFETIME_SECONDS, newId, queueName } from './protocol.ts';
 import type { Secret } from './secret.ts';
@@ -35,7 +35,7 @@ const workerSchema = memberSchema.extend({
   busy: count,
   /** Why it cannot run a study's model, by run. */
   unfit: z.record(idSchema, z.string().max(4000)),
-  lingering: z.array(lingeringSchema.extend({ run: idSchema })),
+  stragglers: z.array(stragglerSchema.extend({ run: idSchema })),
 });
 
 const studySchema = memberSchema.extend({

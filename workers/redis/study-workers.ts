@@ -1,6 +1,6 @@
 /** What a coordinator makes of the registry: which workers compute for its study, and its share of their threads. */
 import { counted } from '../../support/wording.ts';
-import type { Straggler } from '../executor.ts';
+import type { LocatedStraggler } from '../executor.ts';
 import { type Member, type Members, type WorkerEntry, whyNotComputing } from './registry.ts';
 
 const MAX_REASONS_SAID = 10;
@@ -39,7 +39,7 @@ export interface StudyWorkersSetting {
 export class StudyWorkers {
   /** This study's share. */
   threads = 0;
-  stragglers: Straggler[] = [];
+  stragglers: LocatedStraggler[] = [];
   /** Why a connected worker cannot run the model, if no other computes for the study. */
   unfitReason?: string;
   private readonly self: Member;
@@ -76,8 +76,8 @@ export class StudyWorkers {
     this.computing = new Map(able.map((worker) => [worker.id, worker]));
     this.threads = fairShare(threadsFor(self), self.id, demands);
     this.unfitReason = able.length === 0 ? workers[0]?.unfit[self.id] : undefined;
-    this.stragglers = able.flatMap(({ host, lingering }) =>
-      lingering.filter(({ run }) => run === self.id).map((each) => ({ ...each, host })),
+    this.stragglers = able.flatMap(({ host, stragglers }) =>
+      stragglers.filter(({ run }) => run === self.id).map((each) => ({ ...each, host })),
     );
   }
 

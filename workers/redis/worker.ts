@@ -126,7 +126,7 @@ class ConnectedWorker {
         ...self,
         unfit: handler.unfit,
         busy: Math.min(active.length, self.threads),
-        lingering: active.flatMap(({ run, lingering }) => (lingering ? { ...lingering, run } : [])),
+        stragglers: active.flatMap(({ run, straggler }) => (straggler ? { ...straggler, run } : [])),
       });
       if (this.outageSince !== undefined) say('Redis is back.');
       this.outageSince = undefined;
