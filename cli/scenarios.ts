@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { directionOf } from '../analysis/results/point-names.ts';
+import { directionOf } from '../analysis/point-names.ts';
 import type { MetricInfo } from '../analysis/results/study-description.ts';
 import type { LoadedScenario } from '../coordinator/scenario/loaded.ts';
 import type { Parameter } from '../coordinator/scenario/parameters.ts';

@@ -1,8 +1,8 @@
 /** A metric's means or changes: curves with bands along a numeric parameter, or a row per value of any other. */
 import type { TopLevelSpec } from 'vega-lite';
 import { listed, percent, printable } from '../../support/wording.ts';
+import { shownCell, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
-import { shownCell, withUnit } from '../results/point-names.ts';
 import { type MetricInfo, type StudyDescription, worseSigns } from '../results/study-description.ts';
 import { type Layout, layoutOf, levelsOf, type Mark, marksOf, selectPoints, withVariantsNamed } from './layout.ts';
 import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';

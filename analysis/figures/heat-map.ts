@@ -3,8 +3,8 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { printable } from '../../support/wording.ts';
+import { placeOf, withUnit } from '../point-names.ts';
 import type { PointResult } from '../results/analyse.ts';
-import { placeOf, withUnit } from '../results/point-names.ts';
 import type { Point, StudyDescription } from '../results/study-description.ts';
 import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
 import { LINEAR, metricScale } from './scales.ts';

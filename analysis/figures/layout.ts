@@ -4,7 +4,7 @@
  */
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable, wholeNumber } from '../../support/wording.ts';
-import { placeOf, shownCell, withSettings } from '../results/point-names.ts';
+import { placeOf, shownCell, withSettings } from '../point-names.ts';
 import type { Cell, Point, StudyDescription } from '../results/study-description.ts';
 import type { Status } from '../results/summary.ts';
 

@@ -1,9 +1,9 @@
 /** A metric against each sampled parameter. The other parameters change from point to point, so no line joins them. */
 import type { TopLevelSpec } from 'vega-lite';
 import { printable } from '../../support/wording.ts';
+import { cloudName, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { Cloud } from '../results/influence.ts';
-import { withUnit } from '../results/point-names.ts';
 import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
 import { LINEAR, metricScale, parameterScale } from './scales.ts';
 import { channel, type Spec, seriesChannel, symbolLayers, viewSize, wholeChart, withDirection } from './spec.ts';
@@ -20,7 +20,7 @@ export function scatterOf(
   const clouds = [...evenlySpaced(allClouds, MAX_SERIES)];
   // The start of a design covers its ranges, whereas every other point of Sobol's lies in one half.
   const shown = clouds.map(({ indexes }) => indexes.slice(0, Math.floor(MAX_MARKS / axes.length / clouds.length)));
-  const names = clouds.map(({ name }) => printable(name));
+  const names = clouds.map((cloud) => printable(cloudName(study, cloud)));
   const marks = shown.flatMap((indexes, cloud) =>
     indexes.flatMap((at) => {
       const estimate = results[at].estimates[index];

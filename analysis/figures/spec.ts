@@ -1,7 +1,7 @@
 /** The parts of Vega-Lite specifications that all kinds of figure share. */
 import type { TopLevelSpec } from 'vega-lite';
 import { capitalised, printable } from '../../support/wording.ts';
-import { directionOf } from '../results/point-names.ts';
+import { directionOf } from '../point-names.ts';
 import type { MetricInfo } from '../results/study-description.ts';
 import type { ScaleChoice } from './scales.ts';
 import { STYLE } from './style.ts';

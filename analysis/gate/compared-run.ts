@@ -1,7 +1,7 @@
 /** A run as the gate and the history see it, and how the points of two runs are matched. */
 import { groupBy } from '../../support/collections.ts';
+import { shownCell } from '../point-names.ts';
 import type { Columns } from '../results/columns.ts';
-import { shownCell } from '../results/point-names.ts';
 import type { Cell, StudyDescription } from '../results/study-description.ts';
 import { type EstimatedPoint, summarise } from '../results/summary.ts';
 

@@ -1,9 +1,9 @@
 /** A run's rounded tables, which the terminal and the page share. Each takes a `limit` on its rows. */
 import { counted, listed, percent, shownEstimate, wholeNumber } from '../../support/wording.ts';
+import { contenderName, shownCell } from '../point-names.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
 import { type RatioGap, ratioGap } from '../results/comparison.ts';
 import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../results/influence.ts';
-import { contenderName, shownCell } from '../results/point-names.ts';
 import { byDemerits, type Curve, rankedCurves } from '../results/robustness-curves.ts';
 import type { Contest } from '../results/standings.ts';
 import type { MetricInfo, StudyDescription } from '../results/study-description.ts';

@@ -1,7 +1,7 @@
 /** A gate's result for other programs: JSON and JUnit XML. */
 import { countBy, groupBy } from '../../support/collections.ts';
 import { type GateResult, type GateRow, VERDICTS } from '../gate/row.ts';
-import { sharedSettings } from '../results/point-names.ts';
+import { sharedSettings } from '../point-names.ts';
 import { changeOf, nameOf, remarkOf } from './gate-report.ts';
 import { type Html, html } from './html.ts';
 

@@ -8,8 +8,8 @@ import type { Origin } from '../gate/compared-run.ts';
 import { placeIn } from '../gate/compared-run.ts';
 import type { ChangePoint } from '../history/change-points.ts';
 import type { StudyHistory, Trend } from '../history/history.ts';
+import { directionOf, sharedSettings, withUnit } from '../point-names.ts';
 import { verdictOfMove } from '../results/comparison.ts';
-import { directionOf, sharedSettings, withUnit } from '../results/point-names.ts';
 import {
   blocks,
   type Content,

@@ -1,8 +1,8 @@
 /** The kinds of note that a run can have: the facts of each, how grave it is, and the sentence that says it. */
 import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
+import { placeOf } from '../point-names.ts';
 import type { Analysis, FailedReplications } from '../results/analyse.ts';
-import { placeOf } from '../results/point-names.ts';
 import type { Doubt } from '../results/summary.ts';
 import { doubtSentence } from './doubt-wording.ts';
 import type { Note } from './model.ts';

@@ -6,9 +6,9 @@ import { heatGridOf, heatMapOf } from '../figures/heat-map.ts';
 import { layoutOf, withVariantsNamed } from '../figures/layout.ts';
 import { scatterOf } from '../figures/scatter.ts';
 import type { MetricChart } from '../figures/spec.ts';
+import { cloudName, replicationRange, shownCell, withUnit } from '../point-names.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
 import { type Cloud, cloudsOf } from '../results/influence.ts';
-import { replicationRange, shownCell, withUnit } from '../results/point-names.ts';
 import { contestsOf } from '../results/standings.ts';
 import type { MetricInfo, StudyDescription } from '../results/study-description.ts';
 import {
@@ -104,8 +104,9 @@ function chartsOf(analysis: Analysis, clouds: readonly Cloud[]): Charts {
 function influenceTables({ analysis, clouds }: Shared, metric: number): Content {
   const tables = clouds.slice(0, MAX_CLOUDS).map((cloud): Content => {
     const ranking = influenceDisplay(analysis, cloud, metric);
-    const named = { ...paragraph(` ${ranking.account}`), lead: { style: 'strong', text: `${cloud.name}.` } } as const;
-    return [cloud.name ? named : paragraph(ranking.account), ranking.rows.length > 0 && table(ranking)];
+    const name = cloudName(analysis.study, cloud);
+    const named = { ...paragraph(` ${ranking.account}`), lead: { style: 'strong', text: `${name}.` } } as const;
+    return [name ? named : paragraph(ranking.account), ranking.rows.length > 0 && table(ranking)];
   });
   return [tables, clouds.length > MAX_CLOUDS && paragraph(unrankedSentence(clouds), 'quiet')];
 }

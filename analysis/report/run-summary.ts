@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { shellWord } from '../../support/paths.ts';
 import { counted } from '../../support/wording.ts';
+import { cloudName, directionOf, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { cloudsOf } from '../results/influence.ts';
-import { directionOf, withUnit } from '../results/point-names.ts';
 import {
   headlineDisplay,
   influenceDisplay,
@@ -43,7 +43,8 @@ function influenceRankings(analysis: Analysis, metric: number): Block[] {
   const clouds = cloudsOf(analysis.study);
   const rankings = clouds.slice(0, MAX_CLOUDS).flatMap((cloud) => {
     const ranking = influenceDisplay(analysis, cloud, metric);
-    const title = `Influence of the sampled parameters${cloud.name && ` at ${cloud.name}`}`;
+    const name = cloudName(analysis.study, cloud);
+    const title = `Influence of the sampled parameters${name && ` at ${name}`}`;
     return ranking.rows.length === 0 ? [] : section(title, [table(ranking), paragraph(ranking.account)]);
   });
   const unranked = rankings.length > 0 && clouds.length > MAX_CLOUDS;

@@ -8,15 +8,14 @@ import { momentsOf, ROUNDING } from '../statistics/moments.ts';
 import { squareIn, unitOf } from '../statistics/scaling.ts';
 import { seriesOf } from '../statistics/series.ts';
 import type { Analysis } from './analyse.ts';
-import { placeOf } from './point-names.ts';
 import type { StudyDescription } from './study-description.ts';
 
 export const FEWEST_POINTS = 16;
 
 /** The points of one copy of the sampled design, such as one policy's. */
 export interface Cloud {
-  /** 'policy = fifo', or empty if there is only one. */
-  readonly name: string;
+  /** The axes that are not sampled, on which its points agree. */
+  readonly fixedAxes: readonly number[];
   readonly indexes: readonly number[];
 }
 
@@ -41,7 +40,7 @@ export function cloudsOf(study: StudyDescription): Cloud[] {
   if (!sample?.axes.length) return [];
   const others = [...axes.keys()].filter((axis) => !sample.axes.includes(axis));
   const groups = groupBy(points.keys(), (index) => JSON.stringify(others.map((axis) => points[index].values[axis])));
-  return [...groups.values()].map((indexes) => ({ name: placeOf(study, points[indexes[0]], others), indexes }));
+  return [...groups.values()].map((indexes) => ({ fixedAxes: others, indexes }));
 }
 
 export function influenceOf({ study, results }: Analysis, { indexes }: Cloud, metric: number): Influence {

@@ -1,5 +1,5 @@
+import { shownCell } from '../../analysis/point-names.ts';
 import type { Provenance } from '../../analysis/report/run-page.ts';
-import { shownCell } from '../../analysis/results/point-names.ts';
 import { distinctKeys, groupBy } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
 import { canonicalJson } from '../../support/plain-data.ts';

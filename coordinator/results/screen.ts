@@ -2,7 +2,7 @@
 import { isAbsolute, join, resolve, sep } from 'node:path';
 import type { GateResult } from '../../analysis/gate/row.ts';
 import type { StudyHistory } from '../../analysis/history/history.ts';
-import { shownCell } from '../../analysis/results/point-names.ts';
+import { shownCell } from '../../analysis/point-names.ts';
 import { environmentValues } from '../../support/environment.ts';
 import { type Screen, screenFor } from '../../support/sharing.ts';
 import { requireRunsIn } from '../store/find-runs.ts';

@@ -11,7 +11,7 @@ import {
   wholeChart,
 } from '../../../analysis/figures/spec.ts';
 import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
-import { placeOf, shownCell, withUnit } from '../../../analysis/results/point-names.ts';
+import { placeOf, shownCell, withUnit } from '../../../analysis/point-names.ts';
 import type {
   Constraint,
   Optimization,

@@ -1,4 +1,6 @@
 /** How a search shows its answer. The best design's numbers are the chosen finalist's, from its confirmation alone. */
+
+import { placeOf, shownCell } from '../../../analysis/point-names.ts';
 import { estimateCells, estimateHeader } from '../../../analysis/report/display-tables.ts';
 import {
   type Content,
@@ -15,7 +17,6 @@ import {
 import type { PlannerView } from '../../../analysis/report/planner-view.ts';
 import { describeFigure } from '../../../analysis/report/run-page.ts';
 import type { Analysis } from '../../../analysis/results/analyse.ts';
-import { placeOf, shownCell } from '../../../analysis/results/point-names.ts';
 import type {
   Constraint,
   Goal,

@@ -1,8 +1,9 @@
 /** Points and their values as people read them. */
 import { createHash } from 'node:crypto';
-import { valueWithoutPlaces } from '../../support/sharing.ts';
-import { abridged, capitalised } from '../../support/wording.ts';
-import type { Axis, Cell, MetricInfo, Point, StudyDescription } from './study-description.ts';
+import { valueWithoutPlaces } from '../support/sharing.ts';
+import { abridged, capitalised } from '../support/wording.ts';
+import type { Cloud } from './results/influence.ts';
+import type { Axis, Cell, MetricInfo, Point, StudyDescription } from './results/study-description.ts';
 
 const MAX_CELL_LENGTH = 200;
 
@@ -34,6 +35,10 @@ export function placeOf(
 ): string {
   return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
 }
+
+/** 'policy = fifo', or empty if the study has only one cloud. */
+export const cloudName = (study: StudyDescription, { indexes, fixedAxes }: Cloud): string =>
+  placeOf(study, study.points[indexes[0]], fixedAxes);
 
 /** 'fixed (interval = 600)': a name, with what the study sets for this point among the given axes. */
 export function withSettings(name: string, study: StudyDescription, point: Point, axes: readonly number[]): string {
