@@ -17,7 +17,7 @@ export interface Timing {
   readonly count: number;
 }
 
-/** A run, as it is set against other runs. */
+/** What the gate and the history need of a run. */
 export interface ComparedRun {
   readonly directory: string;
   readonly study: StudyDescription;
@@ -51,7 +51,7 @@ export interface Matching {
   readonly added: readonly number[];
 }
 
-/** Of a search, only the design that it chose stands for a point of the study. */
+/** The indexes of the points that are compared. Of a search's finalists, only the chosen design is. */
 export const answersOf = ({ study }: ComparedRun): number[] =>
   study.optimization?.searches.map(({ chosen }) => chosen) ?? [...study.points.keys()];
 
@@ -60,9 +60,9 @@ function axesOf({ study }: ComparedRun): string[] {
   return study.axes.filter((_, axis) => !study.optimization?.over.includes(axis)).map(({ name }) => name);
 }
 
-export function settingsOf(compared: ComparedRun, point: number): Record<string, Cell> {
-  const { axes, points } = compared.study;
-  const names = axesOf(compared);
+export function settingsOf(run: ComparedRun, point: number): Record<string, Cell> {
+  const { axes, points } = run.study;
+  const names = axesOf(run);
   return Object.fromEntries(
     axes.flatMap(({ name }, axis) => (names.includes(name) ? [[name, points[point].values[axis]]] : [])),
   );
@@ -78,18 +78,15 @@ export const placeIn = (settings: Record<string, Cell>): string =>
  * runs have and either varies.
  */
 export function matchPoints(before: ComparedRun, after: ComparedRun): Matching {
-  const has = (compared: ComparedRun, name: string): boolean =>
-    Object.hasOwn(compared.fixed, name) || axesOf(compared).includes(name);
+  const has = (run: ComparedRun, name: string): boolean => Object.hasOwn(run.fixed, name) || axesOf(run).includes(name);
   const names = [...new Set([...axesOf(before), ...axesOf(after)])].filter(
     (name) => has(before, name) && has(after, name),
   );
-  const [olds, news] = [before, after].map((compared) => {
-    const { axes, points } = compared.study;
+  const [olds, news] = [before, after].map((run) => {
+    const { axes, points } = run.study;
     const places = names.map((name) => axes.findIndex((axis) => axis.name === name));
-    return groupBy(answersOf(compared), (point) =>
-      JSON.stringify(
-        names.map((name, at) => (places[at] < 0 ? compared.fixed[name] : points[point].values[places[at]])),
-      ),
+    return groupBy(answersOf(run), (point) =>
+      JSON.stringify(names.map((name, at) => (places[at] < 0 ? run.fixed[name] : points[point].values[places[at]]))),
     );
   });
   const pairs = [...olds].flatMap(([key, old]) => {
@@ -98,9 +95,9 @@ export function matchPoints(before: ComparedRun, after: ComparedRun): Matching {
     if (old.length > 1 && fresh.length > 1) return [];
     return old.flatMap((one) => fresh.map((other): [number, number] => [one, other]));
   });
-  const unmatched = (compared: ComparedRun, side: number): number[] => {
+  const unmatched = (run: ComparedRun, side: number): number[] => {
     const matched = new Set(pairs.map((pair) => pair[side]));
-    return answersOf(compared).filter((point) => !matched.has(point));
+    return answersOf(run).filter((point) => !matched.has(point));
   };
   return { pairs, vanished: unmatched(before, 0), added: unmatched(after, 1) };
 }

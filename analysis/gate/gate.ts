@@ -1,12 +1,19 @@
 /** The regression gate: every study, point and metric of a candidate against its baseline. */
 
 import { counted, listed } from '../../support/wording.ts';
-import type { ComparedRun } from './compared-run.ts';
-import { answersOf, changesBetween, type Matching, matchPoints, placeIn, settingsOf } from './compared-run.ts';
+import {
+  answersOf,
+  type ComparedRun,
+  changesBetween,
+  type Matching,
+  matchPoints,
+  placeIn,
+  settingsOf,
+} from './compared-run.ts';
 import { checkNewPoint, comparePoint, compareSearches } from './point.ts';
-import { CPU_TIME, type Finding, type GateResult, type GateRow, type Place, VERDICTS } from './row.ts';
-import { type Cost, costOf, LEAST_MS_OF_A_POINT, pooled, timingVerdict } from './timing.ts';
-import { type Evidence, type Threshold, verdictOf } from './verdict.ts';
+import { CPU_TIME, type Finding, type GateResult, type GateRow, type RowPlace, VERDICTS } from './row.ts';
+import { type MeasuredChange, type Threshold, testChange } from './threshold.ts';
+import { type Cost, costOf, MIN_MS_OF_A_POINT, pooled, testTiming } from './timing.ts';
 
 export interface GateSettings {
   thresholdOf(metric: string): Threshold;
@@ -23,18 +30,18 @@ export interface RunPair {
 }
 
 interface Entry {
-  readonly place: Place;
-  readonly outcome: Finding | Evidence;
+  readonly place: RowPlace;
+  readonly outcome: Finding | MeasuredChange;
 }
 
-const placeOf = (study: string, compared: ComparedRun, point: number, metric: string | null): Place => ({
+const placeOf = (study: string, run: ComparedRun, point: number, metric: string | null): RowPlace => ({
   study,
-  point: compared.study.points[point].id,
-  parameters: settingsOf(compared, point),
+  point: run.study.points[point].id,
+  parameters: settingsOf(run, point),
   metric,
 });
 
-const wholeStudy = (study: string, metric: string | null): Place => ({ study, point: null, parameters: {}, metric });
+const wholeStudy = (study: string, metric: string | null): RowPlace => ({ study, point: null, parameters: {}, metric });
 
 function timingEntries(
   study: string,
@@ -53,15 +60,15 @@ function timingEntries(
     .filter(({ costs }) => costs.every(({ count }) => count > 0));
   if (timed.length === 0) return [];
   const long =
-    timed.length === 1 ? [] : timed.filter(({ costs }) => costs.some(({ totalMs }) => totalMs >= LEAST_MS_OF_A_POINT));
+    timed.length === 1 ? [] : timed.filter(({ costs }) => costs.some(({ totalMs }) => totalMs >= MIN_MS_OF_A_POINT));
   return [
     {
       place: wholeStudy(study, CPU_TIME),
-      outcome: timingVerdict(pooled(timed.map(({ costs }) => costs)), relative, old === fresh),
+      outcome: testTiming(pooled(timed.map(({ costs }) => costs)), relative, old === fresh),
     },
     ...long.map(({ point, costs }) => ({
       place: placeOf(study, runs[1], point, CPU_TIME),
-      outcome: timingVerdict(costs, relative, old === fresh),
+      outcome: testTiming(costs, relative, old === fresh),
     })),
   ];
 }
@@ -132,7 +139,7 @@ export function runGate(
   const tests = entries.filter(({ outcome }) => !('verdict' in outcome)).length;
   const rows = entries
     .map(
-      ({ place, outcome }): GateRow => ({ ...place, ...('verdict' in outcome ? outcome : verdictOf(outcome, tests)) }),
+      ({ place, outcome }): GateRow => ({ ...place, ...('verdict' in outcome ? outcome : testChange(outcome, tests)) }),
     )
     .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const fails = rows.some(({ verdict }) => verdict === 'regressed' || verdict === 'missing');

@@ -1,4 +1,4 @@
-/** Sets one point of a candidate against its baseline: first by what became of each, then by the values. */
+/** Compares one point of a candidate with its baseline: first by their statuses, and then by their values. */
 
 import { type Column, pairsOf } from '../results/columns.ts';
 import type { MetricInfo } from '../results/study-description.ts';
@@ -6,10 +6,10 @@ import { type Doubt, type Estimate, type EstimatedPoint, isDoubtedAt } from '../
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
 import { type ComparedRun, withEstimates } from './compared-run.ts';
 import type { Finding } from './row.ts';
-import { CONFIDENCE, type Evidence, everyPair, evidenceOf, RECOVERED, type Threshold } from './verdict.ts';
+import { CONFIDENCE, everyPair, type MeasuredChange, measureChange, RECOVERED, type Threshold } from './threshold.ts';
 
 /** One metric at one point of one run. */
-interface Reading {
+interface MetricResult {
   readonly pseudoValues: Column;
   readonly estimate: Estimate;
   readonly unstable: boolean;
@@ -24,13 +24,13 @@ function sameRows(old: Column, fresh: Column): boolean {
   return true;
 }
 
-const isSame = (old: Reading, fresh: Reading, paired: boolean): boolean =>
+const isSame = (old: MetricResult, fresh: MetricResult, paired: boolean): boolean =>
   paired
     ? sameRows(old.pseudoValues, fresh.pseudoValues)
     : old.estimate.sd === 0 && fresh.estimate.sd === 0 && old.estimate.mean === fresh.estimate.mean;
 
 /** For two runs that both have failures. On other random numbers, their shares differ by chance too. */
-function failsMore(old: Reading, fresh: Reading, paired: boolean): boolean {
+function failsMore(old: MetricResult, fresh: MetricResult, paired: boolean): boolean {
   if (!paired) {
     const [before, after] = [old, fresh].map(({ estimate: { n, failed } }) =>
       wilsonInterval(failed / (n + failed), n + failed, CONFIDENCE),
@@ -47,7 +47,7 @@ function failsMore(old: Reading, fresh: Reading, paired: boolean): boolean {
 }
 
 /** Whether the replications that a failed baseline did finish could show the candidate to be worse. */
-function survivorsDiffer(old: Reading, fresh: Reading, paired: boolean): boolean {
+function survivorsDiffer(old: MetricResult, fresh: MetricResult, paired: boolean): boolean {
   if (!paired) return old.estimate.n > 1;
   return (
     pairsOf(old.pseudoValues, fresh.pseudoValues).n > 1 &&
@@ -56,7 +56,7 @@ function survivorsDiffer(old: Reading, fresh: Reading, paired: boolean): boolean
 }
 
 /** Undefined where only the values can tell. `steady` says whether the metric is one that instability takes away. */
-function byStatus(old: Reading, fresh: Reading, paired: boolean, steady: boolean): Finding | undefined {
+function byStatus(old: MetricResult, fresh: MetricResult, paired: boolean, steady: boolean): Finding | undefined {
   const [was, is] = [old, fresh].map(({ estimate }) => estimate.status);
   if (is === 'failed' && was !== 'failed' && was !== 'partial')
     return { verdict: 'regressed', reason: 'replications now fail' };
@@ -94,7 +94,7 @@ const LASTING_DOUBTS: readonly [Doubt, string][] = [
 ];
 
 /** `n` counts the pairs, which may be fewer than either run has. */
-function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidence['doubt'] {
+function doubtOf(estimates: readonly Estimate[], n: number | undefined): MeasuredChange['doubt'] {
   const lasting = LASTING_DOUBTS.find(([doubt]) => estimates.some((estimate) => estimate.doubt === doubt));
   if (lasting !== undefined) return { reason: lasting[1] };
   if (!estimates.some((estimate) => isDoubtedAt(estimate, n ?? estimate.n))) return undefined;
@@ -105,7 +105,7 @@ function doubtOf(estimates: readonly Estimate[], n: number | undefined): Evidenc
   };
 }
 
-function readingOf({ study }: ComparedRun, point: EstimatedPoint, name: string): Reading | undefined {
+function metricResultOf({ study }: ComparedRun, point: EstimatedPoint, name: string): MetricResult | undefined {
   const index = study.metrics.findIndex((metric) => metric.name === name);
   const estimate = point.estimates[index];
   return estimate && { pseudoValues: point.pseudoValues[index], estimate, unstable: point.stability === 'unstable' };
@@ -144,15 +144,19 @@ export function comparePoint(
   [baseline, candidate]: readonly [ComparedRun, ComparedRun],
   [oldPoint, freshPoint]: readonly [number, number],
   thresholdOf: (metric: string) => Threshold,
-): { metric: string; outcome: Finding | Evidence }[] {
+): { metric: string; outcome: Finding | MeasuredChange }[] {
   const paired = baseline.streams === candidate.streams;
   const { metrics } = candidate.study;
   // Some row must say that a point has failed or turned unstable, even where no metric with a direction would.
   const isSteady = (metric: MetricInfo): boolean =>
     Boolean(metric.steadyState) || (metric === metrics[0] && !metrics.some((each) => each.steadyState));
 
-  function outcomeOf(name: string, oldSide: EstimatedPoint, freshSide: EstimatedPoint): Finding | Evidence | undefined {
-    const [old, fresh] = [readingOf(baseline, oldSide, name), readingOf(candidate, freshSide, name)];
+  function outcomeOf(
+    name: string,
+    oldSide: EstimatedPoint,
+    freshSide: EstimatedPoint,
+  ): Finding | MeasuredChange | undefined {
+    const [old, fresh] = [metricResultOf(baseline, oldSide, name), metricResultOf(candidate, freshSide, name)];
     const metric = metrics.find((each) => each.name === name);
     if (old === undefined) return undefined;
     if (fresh === undefined || metric === undefined)
@@ -162,9 +166,9 @@ export function comparePoint(
       return finding?.verdict === 'regressed' || finding?.unfinished ? finding : undefined;
     if (finding !== undefined) return finding;
     const recovered = old.estimate.status === 'failed';
-    const evidence = evidenceOf(old.pseudoValues, fresh.pseudoValues, metric, paired, thresholdOf(name));
-    const doubt = doubtOf([old.estimate, fresh.estimate], paired ? evidence.difference.n : undefined);
-    return { ...evidence, recovered, doubt };
+    const change = measureChange(old.pseudoValues, fresh.pseudoValues, metric, paired, thresholdOf(name));
+    const doubt = doubtOf([old.estimate, fresh.estimate], paired ? change.difference.n : undefined);
+    return { ...change, recovered, doubt };
   }
 
   return withEstimates(baseline, oldPoint, (old) =>

@@ -7,7 +7,7 @@ export type GateVerdict = (typeof VERDICTS)[number];
 /** The CPU time of a replication stands in the place of a metric under this name. */
 export const CPU_TIME = 'CPU time';
 
-export interface Place {
+export interface RowPlace {
   readonly study: string;
   /** Null for a row about a whole study. */
   readonly point: string | null;
@@ -36,8 +36,21 @@ export interface Finding {
   readonly replicationsNeeded?: number;
 }
 
-export interface GateRow extends Place, Finding {}
+/**
+ * The gate's verdict on one metric at one point, or on a whole point or study.
+ *
+ * @example
+ * const regressions: GateRow[] = result.rows.filter((row) => row.verdict === 'regressed');
+ */
+export interface GateRow extends RowPlace, Finding {}
 
+/**
+ * What `compareRuns` found.
+ *
+ * @example
+ * const result: GateResult = await compareRuns('runs/before', 'runs/after');
+ * process.exitCode = result.status;
+ */
 export interface GateResult {
   /** 0 passes, 1 fails, and 3 cannot decide. */
   readonly status: 0 | 1 | 3;

@@ -4,12 +4,12 @@ import { sumSimple } from 'simple-statistics';
 import { normalCritical } from '../statistics/critical-values.ts';
 import type { Timing } from './compared-run.ts';
 import type { Finding } from './row.ts';
-import { CONFIDENCE } from './verdict.ts';
+import { CONFIDENCE } from './threshold.ts';
 
 /** A point is judged by itself only with this much CPU time. Less is mostly compiling and warming up. */
-export const LEAST_MS_OF_A_POINT = 2000;
+export const MIN_MS_OF_A_POINT = 2000;
 /** A loss of less than this in all is within what warming up varies by. */
-const LEAST_MS_LOST = 250;
+const MIN_MS_LOST = 250;
 
 export interface Cost {
   readonly count: number;
@@ -29,7 +29,7 @@ export function costOf(timings: readonly Timing[]): Cost {
   return { count, totalMs, ms, variance: shards > 1 ? (squares * shards) / (shards - 1) / (count * count) : 0 };
 }
 
-/** Weighs the points alike in both runs, so that a run with more replications of a dear point is not slower. */
+/** Weighs the points alike in both runs, so that a run with more replications of an expensive point is not slower. */
 export function pooled(pairs: readonly (readonly [Cost, Cost])[]): [Cost, Cost] {
   const weights = pairs.map(([old, fresh]) => Math.min(old.count, fresh.count));
   const count = sumSimple(weights);
@@ -41,11 +41,11 @@ export function pooled(pairs: readonly (readonly [Cost, Cost])[]): [Cost, Cost] 
   return [side(0), side(1)];
 }
 
-export function timingVerdict([old, fresh]: readonly [Cost, Cost], relative: number, sameHardware: boolean): Finding {
+export function testTiming([old, fresh]: readonly [Cost, Cost], relative: number, sameHardware: boolean): Finding {
   const n = Math.min(old.count, fresh.count);
   const difference = fresh.ms - old.ms;
   const reach = normalCritical(CONFIDENCE) * Math.sqrt(old.variance + fresh.variance);
-  const threshold = Math.max(relative * old.ms, LEAST_MS_LOST / n);
+  const threshold = Math.max(relative * old.ms, MIN_MS_LOST / n);
   const numbers = {
     test: 'shards' as const,
     n,

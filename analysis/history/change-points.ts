@@ -1,7 +1,7 @@
 /** Where a metric has moved, in a series of runs. Each finder holds its error rate over `tests` such series. */
 import { median, sumSimple } from 'simple-statistics';
 import { pairedDifference } from '../gate/difference.ts';
-import { amountOf, CONFIDENCE, type Threshold } from '../gate/verdict.ts';
+import { amountOf, CONFIDENCE, type Threshold } from '../gate/threshold.ts';
 import type { Column } from '../results/columns.ts';
 import type { Estimator } from '../results/estimator.ts';
 import { levelOfEach, studentCritical } from '../statistics/critical-values.ts';
@@ -28,16 +28,16 @@ export interface ChangePoint {
  * For runs that met the same random numbers. Each is paired with the first run since the last change, not with the one
  * before it, so that a drift shows once its steps add up to the threshold. Other random numbers start it afresh.
  */
-export class AnchoredWatch {
+export class PairedChangeDetector {
   readonly changes: ChangePoint[] = [];
   private readonly threshold: Threshold;
   private readonly confidence: number;
   private readonly estimator: Estimator;
   private anchor?: { run: number; column: Column; streams: string };
 
-  constructor(threshold: Threshold, looks: number, estimator: Estimator) {
+  constructor(threshold: Threshold, tests: number, estimator: Estimator) {
     this.threshold = threshold;
-    this.confidence = levelOfEach(CONFIDENCE, looks);
+    this.confidence = levelOfEach(CONFIDENCE, tests);
     this.estimator = estimator;
   }
 
@@ -76,7 +76,7 @@ function rootOfMedianSquare(errors: readonly number[]): number {
 export function segment(
   series: readonly Observation[],
   threshold: Threshold,
-  looks: number,
+  tests: number,
   noisy: boolean,
 ): ChangePoint[] {
   // A run that repeats the one before it is no new evidence.
@@ -104,7 +104,7 @@ export function segment(
       if (score > best.score) best = { at, score, degrees: Math.min(left.degrees, right.degrees) };
     }
     const degrees = Math.max(1, nightly > 0 ? Math.min(best.degrees, distinct.length - 1) : best.degrees);
-    if (best.at < 0 || best.score <= studentCritical(levelOfEach(CONFIDENCE, looks), degrees)) return [];
+    if (best.at < 0 || best.score <= studentCritical(levelOfEach(CONFIDENCE, tests), degrees)) return [];
     return [...splits(from, best.at), best.at, ...splits(best.at, to)];
   }
 

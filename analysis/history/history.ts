@@ -1,14 +1,13 @@
 /** Each metric of each point over many runs of a study. */
 
 import { groupBy } from '../../support/collections.ts';
-import type { ComparedRun } from '../gate/compared-run.ts';
-import { answersOf, matchPoints, settingsOf, withEstimates } from '../gate/compared-run.ts';
-import type { Threshold } from '../gate/verdict.ts';
+import { answersOf, type ComparedRun, matchPoints, settingsOf, withEstimates } from '../gate/compared-run.ts';
+import type { Threshold } from '../gate/threshold.ts';
 import { inMemory } from '../results/columns.ts';
 import { estimatorOf } from '../results/estimator.ts';
 import type { Cell, MetricInfo } from '../results/study-description.ts';
 import type { Status } from '../results/summary.ts';
-import { AnchoredWatch, type ChangePoint, type Observation, segment } from './change-points.ts';
+import { type ChangePoint, type Observation, PairedChangeDetector, segment } from './change-points.ts';
 
 export interface Reading {
   readonly run: number;
@@ -33,7 +32,7 @@ export interface StudyHistory {
 }
 
 /** Follows the points and metrics of the latest run back through the others. */
-function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) => Threshold, looks: number): Trend[] {
+function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) => Threshold, tests: number): Trend[] {
   const latest = runs[runs.length - 1];
   const partners = runs.map((run) => new Map(matchPoints(run, latest).pairs.map(([old, fresh]) => [fresh, old])));
   const noisy = runs.some(({ deterministic }) => !deterministic);
@@ -41,9 +40,9 @@ function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) =>
     const tracks = latest.study.metrics.map((metric) => ({
       metric,
       readings: [] as Reading[],
-      // Runs that repeat a seed share its luck, so they are one observation. A change within a seed begins a new series.
+      // Runs that repeat a seed share its random numbers, so they are one observation. A change within a seed begins a new series.
       series: [[]] as Observation[][],
-      watch: new AnchoredWatch(thresholdOf(metric.name), looks, estimatorOf(metric)),
+      detector: new PairedChangeDetector(thresholdOf(metric.name), tests, estimatorOf(metric)),
     }));
     for (const [run, compared] of runs.entries()) {
       const partner = partners[run].get(point);
@@ -53,25 +52,25 @@ function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) =>
         estimates: estimated.estimates,
         pseudoValues: estimated.pseudoValues.map(inMemory),
       }));
-      for (const { metric, readings, series, watch } of tracks) {
+      for (const { metric, readings, series, detector } of tracks) {
         const index = study.metrics.findIndex(({ name }) => name === metric.name);
         const estimate = estimates[index];
         if (estimate === undefined) continue;
         const { n, mean, sd, low, high, status } = estimate;
         readings.push({ run, mean, low, high, status });
         if (mean === null || status === 'partial') continue;
-        if (!noisy && !watch.add(run, pseudoValues[index], compared.streams)) continue;
-        if (watch.changes.at(-1)?.run === run) series.push([]);
+        if (!noisy && !detector.add(run, pseudoValues[index], compared.streams)) continue;
+        if (detector.changes.at(-1)?.run === run) series.push([]);
         if (sd !== null) series[series.length - 1].push({ run, n, mean, sd });
       }
     }
-    return tracks.map(({ metric, readings, series, watch }) => ({
+    return tracks.map(({ metric, readings, series, detector }) => ({
       metric,
       parameters: settingsOf(latest, point),
       readings,
       changes: [
-        ...watch.changes,
-        ...series.flatMap((each) => segment(each, thresholdOf(metric.name), looks, noisy)),
+        ...detector.changes,
+        ...series.flatMap((each) => segment(each, thresholdOf(metric.name), tests, noisy)),
       ].sort((a, b) => a.run - b.run),
     }));
   });
@@ -86,9 +85,9 @@ export function historyOf(
     study,
     runs: runs.toSorted((a, b) => Date.parse(a.origin.at) - Date.parse(b.origin.at)),
   }));
-  const looks = studies.reduce((sum, { runs }) => {
+  const tests = studies.reduce((sum, { runs }) => {
     const latest = runs[runs.length - 1];
     return sum + (runs.length - 1) * answersOf(latest).length * latest.study.metrics.length;
   }, 0);
-  return studies.map(({ study, runs }) => ({ study, runs, trends: trendsOf(runs, thresholdOf, looks) }));
+  return studies.map(({ study, runs }) => ({ study, runs, trends: trendsOf(runs, thresholdOf, tests) }));
 }

@@ -3,11 +3,10 @@ import { counted, listed, percent, shownEstimate, wholeNumber } from '../../supp
 import { contenderName, shownCell } from '../point-names.ts';
 import type { Analysis, PointResult } from '../results/analyse.ts';
 import { type RatioGap, ratioGap } from '../results/comparison.ts';
-import { type Cloud, FEWEST_POINTS, type Influence, influenceOf } from '../results/influence.ts';
-import { byDemerits, type Curve, rankedCurves } from '../results/robustness-curves.ts';
+import { type Cloud, type Influence, influenceOf, MIN_POINTS } from '../results/influence.ts';
+import { byRobustness, type Curve, rankedCurves } from '../results/robustness-curves.ts';
 import type { Contest } from '../results/standings.ts';
-import type { MetricInfo, StudyDescription } from '../results/study-description.ts';
-import { largestFamily } from '../results/study-description.ts';
+import { largestFamily, type MetricInfo, type StudyDescription } from '../results/study-description.ts';
 import type { Estimate } from '../results/summary.ts';
 import { levelOfEach } from '../statistics/critical-values.ts';
 import { type Column, type DisplayTable, numberColumn, textColumn } from './model.ts';
@@ -163,9 +162,9 @@ export function robustnessDisplay(analysis: Analysis, metric: number, limit: num
   const doubted = rankings.some((ranking) => ranking.some(({ elsewhere }) => elsewhere));
   const rows = rankings.flatMap((ranking) =>
     ranking.slice(0, limit).map((curve) => {
-      const { within, beyondAt, unstableAt, demerits, nominal, status, elsewhere } = curve;
+      const { within, beyondAt, unstableAt, rankKey, nominal, status, elsewhere } = curve;
       return [
-        demerits ? String(1 + ranking.findIndex((other) => byDemerits(other, curve) === 0)) : '',
+        rankKey ? String(1 + ranking.findIndex((other) => byRobustness(other, curve) === 0)) : '',
         ...others.map((axis) => shownCell(points[nominal].values[axis])),
         within === undefined ? 'nowhere' : within[0] === within[1] ? `only ${within[0]}` : within.join(' to '),
         listed(beyondAt.map(String)),
@@ -201,7 +200,7 @@ const rounded = (share: number): string => `${wholeNumber(100 * share)}%`;
 
 /** What a ranking rests on, or why there is none. */
 function account({ indexes }: Cloud, { used, ranking, noise }: Influence): string {
-  if (used < FEWEST_POINTS) return `No ranking: it takes ${FEWEST_POINTS} points with a mean, and there are ${used}.`;
+  if (used < MIN_POINTS) return `No ranking: it takes ${MIN_POINTS} points with a mean, and there are ${used}.`;
   if (ranking.length === 0) return 'No ranking: every point has the same mean.';
   const explained = ranking.reduce((sum, { share }) => sum + share, 0);
   return [

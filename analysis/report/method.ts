@@ -1,8 +1,7 @@
 /** How the numbers were made, for the parts that this study has. */
 
 import { listed, percent, wholeNumber } from '../../support/wording.ts';
-import type { Precision, StudyDescription } from '../results/study-description.ts';
-import { largestFamily } from '../results/study-description.ts';
+import { largestFamily, type Precision, type StudyDescription } from '../results/study-description.ts';
 import { levelOfEach } from '../statistics/critical-values.ts';
 
 function estimates({ confidence, intervalMethod }: StudyDescription): string {

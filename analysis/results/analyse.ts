@@ -4,8 +4,7 @@ import { type BlockStore, columnsOf, IN_MEMORY } from './columns.ts';
 import { compare, pairingGainOf } from './comparison.ts';
 import { pseudoValuesOf } from './estimator.ts';
 import { type ChangeStore, changeStore, type PointResult, resultPacker } from './result-store.ts';
-import type { SampleReader, StudyDescription } from './study-description.ts';
-import { referrers } from './study-description.ts';
+import { referrers, type SampleReader, type StudyDescription } from './study-description.ts';
 import { type EstimatedPoint, summarise } from './summary.ts';
 
 export type { FailedReplications } from './columns.ts';
@@ -22,7 +21,8 @@ export interface Analysis {
 }
 
 /**
- * Holds no more than a point and its baseline or nominal point at a time. `blockStoreFor` says where to hold so many values.
+ * Estimates and compares all of a study's points. It holds the replications of no more than a point and its baseline or
+ * nominal point at a time, in the store that `blockStoreFor` gives for that many values.
  */
 export function analyse(
   study: StudyDescription,

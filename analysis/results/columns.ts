@@ -10,7 +10,7 @@ export interface FailedReplications {
   readonly count: number;
 }
 
-/** Keeps blocks of values where they are much quicker to read again than in a sample. */
+/** Holds decoded blocks, in memory or in a scratch file, so that each pass over them need not parse the log again. */
 export interface BlockStore {
   /** Returns the way to get the values back, which works until the store is cleared. */
   put(values: Float64Array): () => Float64Array;
@@ -66,7 +66,7 @@ function valuesIn(column: Float64Array): number {
   return n;
 }
 
-/** Reads a sample once, and leaves its values on the store. */
+/** Reads a sample once, and leaves its values in `store`. */
 export function columnsOf(sample: Sample, metrics: number, store: BlockStore): Columns {
   const kept = Array.from({ length: metrics }, () => ({ n: 0, blocks: [] as (() => Float64Array)[] }));
   const hash = createHash('sha256');
@@ -100,7 +100,7 @@ export function columnsOf(sample: Sample, metrics: number, store: BlockStore): C
   };
 }
 
-/** A copy that outlasts the store. */
+/** A copy that can still be read once its block store is cleared. */
 export function inMemory(column: Column): Column {
   const blocks = Array.from({ length: column.blocks }, (_, index) => column.block(index));
   return { ...column, block: (index) => blocks[index] };

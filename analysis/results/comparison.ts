@@ -32,7 +32,7 @@ export function verdictOfMove(direction: 'higher' | 'lower', { better }: MetricI
   return direction === better ? 'better' : 'worse';
 }
 
-function verdictOf(interval: Interval | undefined, rounding: number, metric: MetricInfo): ComparisonVerdict {
+function verdictOfInterval(interval: Interval | undefined, rounding: number, metric: MetricInfo): ComparisonVerdict {
   if (interval === undefined || (interval.low <= rounding && interval.high >= -rounding)) return 'unclear';
   return verdictOfMove(interval.low > 0 ? 'higher' : 'lower', metric);
 }
@@ -103,7 +103,7 @@ function compareValues(
     ratio: Number.isFinite(ratio) ? ratio : null,
     ratioLow: ratioEnds?.low ?? null,
     ratioHigh: ratioEnds?.high ?? null,
-    verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOf(interval, roundingIn(sides), metric),
+    verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOfInterval(interval, roundingIn(sides), metric),
     status: statusOf(reliable),
   };
 }

@@ -10,7 +10,7 @@ import { seriesOf } from '../statistics/series.ts';
 import type { Analysis } from './analyse.ts';
 import type { StudyDescription } from './study-description.ts';
 
-export const FEWEST_POINTS = 16;
+export const MIN_POINTS = 16;
 
 /** The points of one copy of the sampled design, such as one policy's. */
 export interface Cloud {
@@ -49,7 +49,7 @@ export function influenceOf({ study, results }: Analysis, { indexes }: Cloud, me
     return estimate?.mean == null ? [] : [{ index, mean: estimate.mean, sd: estimate.sd, n: estimate.n }];
   });
   const used = known.length;
-  if (used < FEWEST_POINTS) return { used, ranking: [], noise: null };
+  if (used < MIN_POINTS) return { used, ranking: [], noise: null };
   const { mean, sd } = momentsOf(seriesOf(Float64Array.from(known, (point) => point.mean)));
   if (!(sd > ROUNDING * Math.abs(mean) && sd < Infinity)) return { used, ranking: [], noise: null };
   const deviations = known.map((point) => (point.mean - mean) / sd);

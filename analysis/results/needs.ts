@@ -8,7 +8,7 @@ import type { Declared, Disturbance, MetricInfo } from './study-description.ts';
 /** A study must expect this many of each disturbance. `npm run bench:coverage` measures the result. */
 export const ENOUGH_EVENTS = 30;
 /** A count that Croupier chooses rises to at most this many times what it would otherwise be. */
-export const MOST_RISE = 100;
+export const MAX_RISE = 100;
 /** The replications that a tail weight of one half needs. */
 const TAIL_SCALE = 10_000;
 /**

@@ -3,10 +3,8 @@
 import { groupBy } from '../../support/collections.ts';
 import type { Analysis } from './analyse.ts';
 import { type Change, worsening } from './change.ts';
-import type { MetricInfo } from './study-description.ts';
-import { referrers } from './study-description.ts';
-import type { Status } from './summary.ts';
-import { GRAVEST_FIRST } from './summary.ts';
+import { type MetricInfo, referrers } from './study-description.ts';
+import { GRAVEST_FIRST, type Status } from './summary.ts';
 
 interface Step {
   readonly at: number;
@@ -28,8 +26,11 @@ export interface Curve {
   readonly status: Status;
   /** The gravest status among its other points, with instability left aside, and the values that have it. */
   readonly elsewhere?: { readonly status: Status; readonly at: readonly number[] };
-  /** What it ranks by, the first place first. Undefined if it cannot be ranked. */
-  readonly demerits?: readonly [number, number];
+  /**
+   * The number of values that instability leaves without a change, and then the worst change. Curves rank by these in
+   * turn, the lower the better. Undefined if it cannot be ranked.
+   */
+  readonly rankKey?: readonly [number, number];
 }
 
 function gravestOf(steps: readonly Step[]): Curve['elsewhere'] {
@@ -63,11 +64,11 @@ function curveOf(steps: readonly Step[], centre: number, nominal: number, metric
     status: withheld > 0 ? 'unstable' : (worst?.row?.status ?? gravestOf(steps)?.status ?? 'ok'),
     elsewhere: gravestOf(steps.filter((step) => withheld > 0 || step !== worst)),
     // A change that is missing for any reason but instability may be the worst one.
-    demerits: withheld > 0 || (worst && missing === 0) ? [withheld > 0 ? missing : 0, worstHarm] : undefined,
+    rankKey: withheld > 0 || (worst && missing === 0) ? [withheld > 0 ? missing : 0, worstHarm] : undefined,
   };
 }
 
-export function byDemerits({ demerits: a }: Curve, { demerits: b }: Curve): number {
+export function byRobustness({ rankKey: a }: Curve, { rankKey: b }: Curve): number {
   return a && b ? a[0] - b[0] || a[1] - b[1] : Number(!a) - Number(!b);
 }
 
@@ -97,7 +98,7 @@ export function rankedCurves(
       }));
       return curveOf(steps, members.indexOf(nominal), nominal, study.metrics[metric]);
     });
-    rankings.push(curves.sort(byDemerits));
+    rankings.push(curves.sort(byRobustness));
   }
   return { rankings, curves: nominals.length };
 }

@@ -7,8 +7,7 @@ import { levelOfEach } from '../statistics/critical-values.ts';
 import type { Analysis } from './analyse.ts';
 import { compareMetric } from './comparison.ts';
 import { referrers, worseSigns } from './study-description.ts';
-import type { Status } from './summary.ts';
-import { GRAVEST_FIRST } from './summary.ts';
+import { GRAVEST_FIRST, type Status } from './summary.ts';
 
 /** Its numbers are indexes of points. */
 export interface Standing {
@@ -30,7 +29,11 @@ export interface Contest {
 const GRAVITY: readonly Status[] = ['unstable', 'ok', ...GRAVEST_FIRST.toReversed()];
 const graver = (a: Status, b: Status): Status => (GRAVITY.indexOf(a) >= GRAVITY.indexOf(b) ? a : b);
 
-function opening({ study, results }: Analysis, members: readonly number[], metric: number): Standing | undefined {
+function initialStanding(
+  { study, results }: Analysis,
+  members: readonly number[],
+  metric: number,
+): Standing | undefined {
   const info = study.metrics[metric];
   if (worseSigns(info).length > 1) return undefined;
   const entrants = members.flatMap((index) => {
@@ -49,7 +52,7 @@ function opening({ study, results }: Analysis, members: readonly number[], metri
 
 function contestOf(analysis: Analysis, members: readonly number[]): Contest {
   const { study, withReplications } = analysis;
-  const byMetric = study.metrics.map((_, metric) => opening(analysis, members, metric));
+  const byMetric = study.metrics.map((_, metric) => initialStanding(analysis, members, metric));
   const leaders = [...new Set(byMetric.flatMap((standing) => standing?.leader ?? []))];
   if (leaders.length === 0) return { members, byMetric };
   const level = levelOfEach(study.confidence, (members.length * (members.length - 1)) / 2);

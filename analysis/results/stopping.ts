@@ -62,7 +62,7 @@ export interface Judgement {
 
 const NO_MORE: Judgement = { needed: 0, least: 0 };
 
-/** Goes by the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
+/** Judges a point on the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
 export function judge(
   columns: Columns,
   { unstable, fixed, disturbances }: Declared,

@@ -3,6 +3,12 @@
 import type { Metric } from '../../scenarios/kernel/index.ts';
 import type { IntervalSettings } from '../statistics/mean-interval.ts';
 
+/**
+ * One value in a table. Null stands for no value.
+ *
+ * @example
+ * const load: Cell = run.rows('summary')[0].load;
+ */
 export type Cell = number | string | boolean | null;
 
 export interface MetricInfo extends Metric {

@@ -18,12 +18,12 @@ export interface Slices {
   readonly of: Int32Array;
 }
 
-const MOST_SLICES = 32;
+const MAX_SLICES = 32;
 
 /** About √n slices of equal size. Equal values of x stay together. */
 export function slicesOf(x: readonly number[]): Slices {
   const order = [...x.keys()].sort((a, b) => x[a] - x[b] || a - b);
-  const wanted = Math.min(MOST_SLICES, Math.round(Math.sqrt(x.length)));
+  const wanted = Math.min(MAX_SLICES, Math.round(Math.sqrt(x.length)));
   const of = new Int32Array(x.length);
   let [count, current] = [0, -1];
   for (const [rank, at] of order.entries()) {

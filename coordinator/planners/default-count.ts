@@ -1,4 +1,4 @@
-import { affordableNeed, MOST_RISE, type Need } from '../../analysis/results/needs.ts';
+import { affordableNeed, MAX_RISE, type Need } from '../../analysis/results/needs.ts';
 import type { Declared } from '../../analysis/results/study-description.ts';
 import type { EstimatorSettings } from '../../analysis/results/summary.ts';
 import type { Needs } from './partners.ts';
@@ -11,7 +11,7 @@ export function needAboveDefault(
   usual: number,
   tailWeight = 0,
 ): Need | undefined {
-  const need = affordableNeed(point, settings, MOST_RISE * usual, tailWeight);
+  const need = affordableNeed(point, settings, MAX_RISE * usual, tailWeight);
   return need && need.replications > usual ? need : undefined;
 }
 

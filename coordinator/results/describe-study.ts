@@ -4,7 +4,7 @@ import type { Cell, StudyDescription } from '../../analysis/results/study-descri
 import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { estimatorSettingsOf } from '../planners/choose.ts';
-import { MOST_FINALISTS } from '../planners/optimize/confirm.ts';
+import { MAX_FINALISTS } from '../planners/optimize/confirm.ts';
 import { type StoredStudy, searchedNames } from '../planners/sections.ts';
 import { pointWarnings } from '../points/warnings.ts';
 import type { IndexedPoint, LogIndex } from '../store/log-index.ts';
@@ -94,7 +94,7 @@ export function describeStudy(manifest: Manifest, selection: Selection, log: Log
       direction: study.optimize.direction,
       objective: study.optimize.objective,
       constraints: study.optimize.constraints,
-      mostFinalists: MOST_FINALISTS,
+      mostFinalists: MAX_FINALISTS,
       over,
       searches: searches.map((search) => ({
         ...search,

@@ -1,5 +1,5 @@
 import type { ComparedRun } from '../../analysis/gate/compared-run.ts';
-import type { Threshold } from '../../analysis/gate/verdict.ts';
+import type { Threshold } from '../../analysis/gate/threshold.ts';
 import { InputError } from '../../support/errors.ts';
 import { spelled, suggestion } from '../entries/spelling.ts';
 

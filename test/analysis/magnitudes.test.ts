@@ -1,6 +1,6 @@
 // A change of unit must change no conclusion. Scaling by a power of two is exact, so it must change no digit either.
 import { describe, expect, test } from 'vitest';
-import { evidenceOf, verdictOf } from '../../analysis/gate/verdict.ts';
+import { measureChange, testChange } from '../../analysis/gate/threshold.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { cloudsOf, influenceOf } from '../../analysis/results/influence.ts';
 import { judge } from '../../analysis/results/stopping.ts';
@@ -45,7 +45,7 @@ function conclusions(seed, scale) {
   const [gate, needed] = analysis.withReplications([0, 1], (sides) => {
     const [before, after] = sides.map(({ pseudoValues }) => pseudoValues[0]);
     return [
-      [true, false].map((paired) => verdictOf(evidenceOf(before, after, study.metrics[0], paired, THRESHOLD), 3)),
+      [true, false].map((paired) => testChange(measureChange(before, after, study.metrics[0], paired, THRESHOLD), 3)),
       judge(sides[0].columns, study.points[0], { ...study, precision }).needed,
     ];
   });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runGate } from '../../analysis/gate/gate.ts';
-import { costOf, pooled, timingVerdict } from '../../analysis/gate/timing.ts';
+import { costOf, pooled, testTiming } from '../../analysis/gate/timing.ts';
 import { segment } from '../../analysis/history/change-points.ts';
 import { historyOf } from '../../analysis/history/history.ts';
 import { gateOutcomes, historyOutcomes, runOf } from '../../bench/gate-trials.ts';
@@ -101,7 +101,7 @@ test('CPU time is weighed alike in both runs, and other hardware is no regressio
     [cost(1, 1000), cost(1, 1000)],
     [cost(100, 10), cost(100, 500)],
   ]);
-  expect(timingVerdict(moreOfTheDearPoint, 0.3, true)).toMatchObject({
+  expect(testTiming(moreOfTheDearPoint, 0.3, true)).toMatchObject({
     verdict: 'unchanged',
     difference: expect.closeTo(0, 9),
   });
@@ -110,7 +110,7 @@ test('CPU time is weighed alike in both runs, and other hardware is no regressio
     [1.5, true],
     [1.5, false],
     [0.5, true],
-  ].map(([ms, same]) => timingVerdict([cost(1, 1000), cost(ms, 1000)], 0.3, same).verdict);
+  ].map(([ms, same]) => testTiming([cost(1, 1000), cost(ms, 1000)], 0.3, same).verdict);
   expect(verdicts).toEqual(['unchanged', 'regressed', 'inconclusive', 'improved']);
 });
 

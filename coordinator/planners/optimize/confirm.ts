@@ -11,7 +11,7 @@ import { isSmooth, type Score, type Scorer, UNUSABLE, violationOf } from './scor
 
 /** In standard deviations. The last allows for a tail that ten replications did not show. */
 const MARGINS = [0.4, 0.9, 1.6, 3];
-export const MOST_FINALISTS = 1 + MARGINS.length;
+export const MAX_FINALISTS = 1 + MARGINS.length;
 
 /** A probability gets enough replications for this many misses at its bound, as 1,000 give at 95%. */
 const MISSES = 50;
@@ -65,7 +65,7 @@ function shortfall(
 /** Each finalist has a fifth of the error rate, so that it holds for whichever of them is reported. */
 export function confirmedScore(measurement: Measurement, scorer: Scorer, settings: EstimatorSettings): Score {
   if (!scorer.isUsable(measurement)) return UNUSABLE;
-  const errorRate = (1 - settings.confidence) / MOST_FINALISTS;
+  const errorRate = (1 - settings.confidence) / MAX_FINALISTS;
   const shortfalls = scorer.goal.constraints.map((constraint) =>
     shortfall(measurement, constraint, scorer.indexOf(constraint.metric), errorRate, settings),
   );

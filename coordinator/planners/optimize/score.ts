@@ -39,7 +39,7 @@ export const isSmooth = (goal: Goal, metrics: readonly MetricInfo[]): boolean =>
   metrics.every(({ name, kind }) => !involves(goal, name) || kind === 'averaged' || kind === 'constant');
 
 /** A sample shows a quantile once this many of its values are expected beyond it. */
-const FEWEST_BEYOND = 3;
+const MIN_BEYOND = 3;
 
 const sortedColumns = new WeakMap<Column, Float64Array>();
 
@@ -61,14 +61,14 @@ export class Scorer {
   /** -1 if the objective is to be maximised. */
   readonly sign: number;
   private readonly metrics: readonly MetricInfo[];
-  private readonly fewestBeyond: number;
+  private readonly minBeyond: number;
 
-  constructor(goal: Goal, metrics: readonly MetricInfo[], fewestBeyond = FEWEST_BEYOND) {
+  constructor(goal: Goal, metrics: readonly MetricInfo[], minBeyond = MIN_BEYOND) {
     this.goal = goal;
     this.metrics = metrics;
     this.objective = this.indexOf(goal.objective);
     this.sign = goal.direction === 'minimize' ? 1 : -1;
-    this.fewestBeyond = fewestBeyond;
+    this.minBeyond = minBeyond;
   }
 
   indexOf(metric: string): number {
@@ -88,7 +88,7 @@ export class Scorer {
   reach({ estimates, pseudoValues }: Measurement, { metric, probability }: Constraint, margin = 0): Interval {
     const index = this.indexOf(metric);
     const { n, mean, sd } = estimates[index] as Estimate & { mean: number; sd: number };
-    if (probability !== undefined && n > FIRST_LOOK.count && Math.round(n * (1 - probability)) >= this.fewestBeyond) {
+    if (probability !== undefined && n > FIRST_LOOK.count && Math.round(n * (1 - probability)) >= this.minBeyond) {
       const { low, high } = quantilesOf(pseudoValues[index], probability);
       return { low: low - margin * sd, high: high + margin * sd };
     }

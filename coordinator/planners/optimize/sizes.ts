@@ -1,11 +1,11 @@
 /** How many replications each stage of a search takes. */
 
-import { affordableNeed, MOST_RISE } from '../../../analysis/results/needs.ts';
+import { affordableNeed, MAX_RISE } from '../../../analysis/results/needs.ts';
 import type { Declared } from '../../../analysis/results/study-description.ts';
 import type { EstimatorSettings } from '../../../analysis/results/summary.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { Rise } from '../planner.ts';
-import { confirmationOf, MOST_FINALISTS } from './confirm.ts';
+import { confirmationOf, MAX_FINALISTS } from './confirm.ts';
 import { countOfDesigns } from './designs.ts';
 import { FIRST_LOOK, type Measurement } from './evaluator.ts';
 import { involves, isSmooth } from './score.ts';
@@ -66,7 +66,7 @@ export function confirmationSize<Point extends Declared>(
   settings: EstimatorSettings,
 ): { readonly span: Span; readonly rises: Rise<Point>[] } {
   const { from, count } = confirmationOf(optimize, settings.metrics);
-  const rises = risesOf(finalists, settings, count, MOST_RISE * count);
+  const rises = risesOf(finalists, settings, count, MAX_RISE * count);
   return { span: { from, count: countFor(rises, count) }, rises };
 }
 
@@ -79,7 +79,7 @@ export function replicationsOfSearch(
 ): number {
   const entrants = known.map((point) => ({ point }));
   const designs = Math.min(optimize.budget, countOfDesigns(optimize.over));
-  const finalists = Math.min(designs, optimize.constraints.length > 0 ? MOST_FINALISTS : 1);
+  const finalists = Math.min(designs, optimize.constraints.length > 0 ? MAX_FINALISTS : 1);
   const { first, last } = raceSizes(entrants, optimize, settings, mayRise);
   const racing = designs > 1 ? designs * first + RACERS * (last - first) : FIRST_LOOK.count;
   return racing + finalists * confirmationSize(entrants, optimize, settings).span.count;

@@ -1,4 +1,4 @@
-/** Judges one metric at one point, from its pseudo-values in the two runs. */
+/** Tests whether one metric at one point has changed by more than a threshold, from its pseudo-values in two runs. */
 
 import { type Column, pairsOf } from '../results/columns.ts';
 import { estimatorOf } from '../results/estimator.ts';
@@ -18,13 +18,14 @@ export interface Threshold {
   readonly absolute: number;
 }
 
-/** All that a verdict needs, but for the number of tests, which is known only when all are in. */
-export interface Evidence {
+/** All that a verdict needs, except the number of tests, which is known only once every point has been read. */
+export interface MeasuredChange {
   readonly difference: Difference;
   /** The directions that are worse: 1 for a rise, -1 for a fall. */
   readonly worse: readonly number[];
   /** In the metric's unit. */
   readonly threshold: number;
+  /** The differences are too skewed for an interval, but no single pair is worse by more than the threshold. */
   readonly everyPairWithin: boolean;
   /** The baseline had failures and the candidate has none, so this rests on the baseline's other replications. */
   readonly recovered?: boolean;
@@ -46,13 +47,13 @@ export function everyPair(before: Column, after: Column, test: (old: number, fre
 export const amountOf = ({ relative, absolute }: Threshold, baseline: number): number =>
   Math.max(absolute, Math.max(relative, ROUNDING) * Math.abs(baseline));
 
-export function evidenceOf(
+export function measureChange(
   before: Column,
   after: Column,
   metric: MetricInfo,
   paired: boolean,
   allowed: Threshold,
-): Evidence {
+): MeasuredChange {
   const difference = (paired ? pairedDifference : welchDifference)(before, after, estimatorOf(metric));
   const worse = worseSigns(metric);
   const threshold = amountOf(allowed, difference.before);
@@ -68,7 +69,7 @@ const along = (sign: number, { low, high }: Interval): { least: number; most: nu
 
 /** An interval shrinks as 1 / √n, until it clears the bound that would decide. Undefined if none ever would. */
 function decidingSize(
-  { difference, worse, threshold }: Evidence,
+  { difference, worse, threshold }: MeasuredChange,
   plain: Interval,
   strict: Interval,
 ): number | undefined {
@@ -86,8 +87,8 @@ function decidingSize(
  * One false alarm anywhere fails the gate, so a change must show in an interval that is widened for all `tests`, by
  * Bonferroni. One false pass is not enough to pass it, as every row must be shown harmless, so that takes no widening.
  */
-function verdictByValues(evidence: Evidence, tests: number): Finding {
-  const { difference, worse, threshold, everyPairWithin } = evidence;
+function testValues(change: MeasuredChange, tests: number): Finding {
+  const { difference, worse, threshold, everyPairWithin } = change;
   const { test, n, before, after, estimate } = difference;
   const plain = difference.interval(CONFIDENCE);
   const strict = difference.interval(levelOfEach(CONFIDENCE, tests));
@@ -96,7 +97,7 @@ function verdictByValues(evidence: Evidence, tests: number): Finding {
     return { verdict: 'inconclusive', reason: 'one replication gives no interval', ...numbers, replicationsNeeded: 30 };
   if (!Number.isFinite(plain.low + plain.high))
     return { verdict: 'inconclusive', reason: 'the interval passes the largest number' };
-  const replicationsNeeded = decidingSize(evidence, plain, strict);
+  const replicationsNeeded = decidingSize(change, plain, strict);
   const moved = (sign: number): boolean => along(sign, strict).least > 0 && sign * estimate > threshold;
   // A long tail on the worse side could only make a regression larger.
   const surelyWorse = worse.includes(difference.tail) && moved(difference.tail);
@@ -114,7 +115,7 @@ function verdictByValues(evidence: Evidence, tests: number): Finding {
 }
 
 /** Values in doubt cannot clear a change, unless they differ by rounding alone. A regression in them still fails. */
-function underDoubt(finding: Finding, { doubt, difference }: Evidence): Finding {
+function underDoubt(finding: Finding, { doubt, difference }: MeasuredChange): Finding {
   if (doubt === undefined) return finding;
   if (finding.verdict === 'regressed') return { ...finding, reason: doubt.reason };
   const { low = -Infinity, high = Infinity } = finding;
@@ -125,9 +126,9 @@ function underDoubt(finding: Finding, { doubt, difference }: Evidence): Finding 
 }
 
 /** An end to failures is an improvement, but it must not hide a regression of the values. */
-export function verdictOf(evidence: Evidence, tests: number): Finding {
-  const finding = underDoubt(verdictByValues(evidence, tests), evidence);
-  if (!evidence.recovered) return finding;
+export function testChange(change: MeasuredChange, tests: number): Finding {
+  const finding = underDoubt(testValues(change, tests), change);
+  if (!change.recovered) return finding;
   if (finding.verdict === 'unchanged' || finding.verdict === 'improved') return RECOVERED;
   const caveat = "the baseline's failed replications are left out";
   return { ...finding, reason: finding.reason === undefined ? caveat : `${finding.reason}; ${caveat}` };
