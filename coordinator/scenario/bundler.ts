@@ -81,19 +81,17 @@ export async function bundleForIdentity(path: string, folder: string): Promise<s
 /** Places in errors are counted from `folder`, the study's. */
 export async function bundleOwnCode(path: string, folder: string): Promise<OwnCode> {
   try {
-    const readable = await build({
-      ...optionsFor(path, folder),
-      banner: { js: REQUIRE },
-      plugins: [ourModules('included')],
-      sourcemap: 'external',
-      sourcesContent: false,
-    });
+    const options = { banner: { js: REQUIRE }, plugins: [ourModules('included')], sourcesContent: false };
+    const [readable, forIdentity] = await Promise.all([
+      build({ ...optionsFor(path, folder), ...options, sourcemap: 'external' }),
+      bundleForIdentity(path, folder),
+    ]);
     const [map, code] = ['.map', '.js'].map(
       (ending) => readable.outputFiles.find(({ path }) => path.endsWith(ending))?.text,
     );
     return {
       bundle: contentOf(code + MAP_MARK + map),
-      identity: codeIdentity(await bundleForIdentity(path, folder), builtIdentities().kernel),
+      identity: codeIdentity(forIdentity, builtIdentities().kernel),
     };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;

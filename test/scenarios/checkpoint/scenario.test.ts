@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
-import { policies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
+import { checkpointPolicies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
 import { endlessOptimum } from '../../../scenarios/engines/checkpointing/policies/optimal.ts';
 import { expectMean, setUp, simulate } from '../../support/simulate.ts';
 
@@ -76,13 +76,16 @@ describe('the checkpoint scenario', () => {
     expect(new Set(rows.map((row) => row.checkpoints))).toEqual(new Set([marks]));
   });
 
-  it.each(policies.map(({ name }) => name))('meets one failure per mtbf of processor time under %s', (policy) => {
-    const rows = simulate(checkpoint, { ...harsh, work: 10000, policy }, { replications: 5000 });
-    expectMean(
-      rows.map((row) => row.failures - row.processorTime / harsh.mtbf),
-      0,
-    );
-  });
+  it.each(checkpointPolicies.map(({ name }) => name))(
+    'meets one failure per mtbf of processor time under %s',
+    (policy) => {
+      const rows = simulate(checkpoint, { ...harsh, work: 10000, policy }, { replications: 5000 });
+      expectMean(
+        rows.map((row) => row.failures - row.processorTime / harsh.mtbf),
+        0,
+      );
+    },
+  );
 
   it('pays only for checkpoints when failures are off, and a pair for half of them', () => {
     expect(simulate(checkpoint, { failureDistribution: 'none' })[0]).toMatchObject({

@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import checkpoint from '../../../scenarios/checkpoint/index.ts';
 import { ExecutionTotals } from '../../../scenarios/engines/checkpointing/metrics.ts';
 import { OneCopy } from '../../../scenarios/engines/checkpointing/one-copy.ts';
-import { policies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
+import { checkpointPolicies } from '../../../scenarios/engines/checkpointing/policies/index.ts';
 import { ProcessorTrace } from '../../../scenarios/engines/checkpointing/processor-trace.ts';
 import { TracedPair } from '../../../scenarios/engines/checkpointing/traced-pair.ts';
 import { expectAgreement, record } from './recording.ts';
 import { scriptedGaps } from './scripted.ts';
 
-test.each(policies.map(({ name }) => name))('the trace of %s adds up to its metrics', (policy) => {
+test.each(checkpointPolicies.map(({ name }) => name))('the trace of %s adds up to its metrics', (policy) => {
   // In the second case a write outlasts the interval, so both copies of a pair write at once.
   for (const [checkpointCost, restartCost, interval] of [
     [60, 200, 500],

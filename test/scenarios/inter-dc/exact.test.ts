@@ -1,4 +1,5 @@
 // Cases whose answers were worked out apart from this code.
+
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -11,6 +12,7 @@ import { readProfile } from '../../../scenarios/inter-dc/profile-file.ts';
 import { meanOf, percentile95 } from '../../../scenarios/inter-dc/series.ts';
 import { coLocate, separationCost, spread } from '../../../scenarios/inter-dc/toolkit.ts';
 import { Totals } from '../../../scenarios/inter-dc/totals.ts';
+import { PolicyGuard } from '../../../scenarios/kernel/index.ts';
 import { readContents, readWith, setUp, simulate } from '../../support/simulate.ts';
 import { expectNear, FLAT, once, QUIET, TRANSFER_POLICIES } from './support.ts';
 
@@ -160,7 +162,12 @@ describe('valleys', () => {
     });
     const { params, prepared } = setUp(scenario, { transferPolicy, observeSite: 'B' }, { modelFile });
     const links = prepared.hops.map((hop) => new Link(hop));
-    const background = new Background(prepared, links, params.transferPolicy.create({ params }), transferPolicy);
+    const background = new Background(
+      prepared,
+      links,
+      params.transferPolicy.create({ params }),
+      new PolicyGuard('transferPolicy', transferPolicy),
+    );
     const totals = new Totals();
     background.release(0, 3, 0, totals);
     for (const [slot, [first, second]] of [
