@@ -4,7 +4,7 @@ import { checkpointPolicies } from '../../../scenarios/engines/checkpointing/pol
 import { endlessOptimum } from '../../../scenarios/engines/checkpointing/policies/optimal.ts';
 import { expectMean, setUp, simulate } from '../../support/simulate.ts';
 
-const marksOf = (name, params) => policies.find((policy) => policy.name === name).create({ params }).marks;
+const marksOf = (name, params) => checkpointPolicies.find((policy) => policy.name === name).create({ params }).marks;
 
 const harsh = { work: 86400, mtbf: 3600, checkpointCost: 300, restartCost: 600 };
 
