@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { valueWithoutPlaces } from '../support/sharing.ts';
 import { abridged, capitalised } from '../support/wording.ts';
 import type { Cloud } from './results/influence.ts';
-import type { Axis, Cell, MetricInfo, Point, StudyDescription } from './results/study-description.ts';
+import type { Axis, Cell, DescribedPoint, MetricInfo, StudyDescription } from './results/study-description.ts';
 
 const MAX_CELL_LENGTH = 200;
 
@@ -30,7 +30,7 @@ export const withUnit = ({ label, unit }: Pick<Axis, 'label' | 'unit'>): string 
 /** 'policy = fifo, load = 0.5', over the axes at the given indexes or over all. */
 export function placeOf(
   { axes }: StudyDescription,
-  point: Point,
+  point: DescribedPoint,
   indexes: readonly number[] = [...axes.keys()],
 ): string {
   return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
@@ -41,7 +41,12 @@ export const cloudName = (study: StudyDescription, { indexes, fixedAxes }: Cloud
   placeOf(study, study.points[indexes[0]], fixedAxes);
 
 /** 'fixed (interval = 600)': a name, with what the study sets for this point among the given axes. */
-export function withSettings(name: string, study: StudyDescription, point: Point, axes: readonly number[]): string {
+export function withSettings(
+  name: string,
+  study: StudyDescription,
+  point: DescribedPoint,
+  axes: readonly number[],
+): string {
   const settings = placeOf(
     study,
     point,
@@ -51,7 +56,12 @@ export function withSettings(name: string, study: StudyDescription, point: Point
 }
 
 /** A point among those that it is compared with along the axis `by`: 'fifo' for a policy, and otherwise 'servers = 100'. */
-export function contenderName(study: StudyDescription, point: Point, by: number, settings: readonly number[]): string {
+export function contenderName(
+  study: StudyDescription,
+  point: DescribedPoint,
+  by: number,
+  settings: readonly number[],
+): string {
   const name = study.axes[by].name === 'policy' ? shownCell(point.values[by]) : placeOf(study, point, [by]);
   return withSettings(name, study, point, settings);
 }

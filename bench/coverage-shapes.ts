@@ -2,7 +2,7 @@
 import type { Disturbance, MetricInfo } from '../analysis/results/study-description.ts';
 import { meanOf } from '../analysis/statistics/moments.ts';
 import { seriesOf } from '../analysis/statistics/series.ts';
-import { loadStudy } from '../coordinator/points/load.ts';
+import { loadStudy } from '../coordinator/run/load-study.ts';
 import { DEFAULT_MODEL } from '../scenarios/inter-dc/model.ts';
 import { starterFor } from '../scenarios/inter-dc/starter.ts';
 import { exp, gammaFunction, pow, type Scenario, type Stream, seededStreams } from '../scenarios/kernel/index.ts';
@@ -156,7 +156,7 @@ const builtIn = (name: string, given: Record<string, unknown>, pool: number): Sh
       scenario.run({ params: context.params, prepared, replication, stream: streams(replication) }) as never;
     const first = run(0);
     const metrics = loaded.scenario.metrics.filter((metric) => first[metric.name] !== undefined);
-    const { unstable, fixed, disturbances } = point;
+    const { unstable, fixed, disturbances } = point.declared;
     return {
       metrics,
       drift: scenario.instability?.drift,

@@ -1,13 +1,16 @@
 /** How often a study is `ok` with an interval that misses, through the real planners and the real statuses. */
+
 import { columnsOf, IN_MEMORY } from '../analysis/results/columns.ts';
+import type { EstimatorSettings } from '../analysis/results/estimator.ts';
 import type { Declared, Sample } from '../analysis/results/study-description.ts';
-import { type Estimate, type EstimatorSettings, summarise } from '../analysis/results/summary.ts';
+import { type Estimate, summarise } from '../analysis/results/summary.ts';
 import { Entry } from '../coordinator/entries/entry.ts';
-import { defaultCountPlanner } from '../coordinator/planners/default-count.ts';
-import type { Needs } from '../coordinator/planners/partners.ts';
-import { type Evidence, fixedPlanner, type Planner, type PlanPoint } from '../coordinator/planners/planner.ts';
-import { precisionPlanner } from '../coordinator/planners/precision.ts';
+import type { Planner } from '../coordinator/planners/planner.ts';
+import { replicationsPlanner } from '../coordinator/planners/replications.ts';
+import type { Point, PointTable } from '../coordinator/points/point-table.ts';
+import type { ResultReader } from '../coordinator/store/result-reader.ts';
 import { defaultReplications, readReplications } from '../coordinator/study/replications-section.ts';
+import type { Study } from '../coordinator/study/study.ts';
 import { type Stream, seededStreams } from '../scenarios/kernel/index.ts';
 
 /** One point of a model whose true means are known. */
@@ -35,7 +38,7 @@ export interface Coverage {
 }
 
 /** One study's replications, drawn as far as they are asked for. */
-function evidenceOf(subject: Subject, random: Stream): Evidence {
+function resultsOf(subject: Subject, random: Stream): ResultReader {
   const { metrics, tailWeight } = subject;
   let columns = metrics.map(() => new Float64Array(0));
   return {
@@ -64,18 +67,12 @@ function evidenceOf(subject: Subject, random: Stream): Evidence {
   };
 }
 
-const alone = (needs: Needs): Needs => needs;
-
-function plannerOf(
-  point: PlanPoint,
-  setting: Setting,
-  evidence: Evidence,
-  basis: EstimatorSettings,
-): Planner<PlanPoint> {
-  const { precision, metrics } = basis;
-  if (precision !== undefined) return precisionPlanner([point], evidence, { ...basis, precision }, alone);
-  if (typeof setting === 'number') return fixedPlanner([point], setting);
-  return defaultCountPlanner([point], defaultReplications(metrics), evidence, basis, alone);
+/** The real planner, for a study of this one point. */
+function plannerAt(point: Point, setting: Setting, settings: EstimatorSettings, results: ResultReader): Planner {
+  const replications = settings.precision ?? setting ?? defaultReplications(settings.metrics);
+  const study = { replications, countIsDefault: setting === undefined, compare: null } as Study;
+  const points = { all: () => [point] } as PointTable;
+  return replicationsPlanner.create({ study, section: undefined, defaults: {}, settings, points }, results);
 }
 
 /** An exact value may differ from the mean of its copies by rounding. */
@@ -88,22 +85,22 @@ export function coverageOf(subject: Subject, setting: Setting, studies: number):
   const { metrics, drift, declared, means } = subject;
   const precision =
     typeof setting === 'object' ? readReplications(new Entry(setting, [], () => 'coverage'), metrics) : undefined;
-  const basis: EstimatorSettings = {
+  const settings: EstimatorSettings = {
     confidence: 0.95,
     intervalMethod: 'auto',
     metrics,
     drift,
     precision: typeof precision === 'object' ? precision : undefined,
   };
-  const point = { ...declared, key: 'point' };
+  const point = { declared, key: 'point' } as Point;
   const missed = metrics.map(() => 0);
   let [ok, covered, size] = [0, 0, 0];
   const streams = seededStreams(1);
   for (let study = 0; study < studies; study++) {
-    const evidence = evidenceOf(subject, streams(study)('replications'));
-    const [demand] = plannerOf(point, setting, evidence, basis).plan(0).demands;
-    const columns = columnsOf(evidence.sample(point.key, demand), metrics.length, IN_MEMORY);
-    const { estimates } = summarise({ ...declared, replications: demand.count }, columns, basis);
+    const results = resultsOf(subject, streams(study)('replications'));
+    const [demand] = plannerAt(point, setting, settings, results).plan(0).demands;
+    const columns = columnsOf(results.sample(point.key, demand), metrics.length, IN_MEMORY);
+    const { estimates } = summarise({ ...declared, replications: demand.count }, columns, settings);
     for (const [metric, estimate] of estimates.entries())
       if (estimate?.status === 'ok' && !covers(estimate, means[metric])) missed[metric]++;
     const headline = estimates[0] as Estimate;

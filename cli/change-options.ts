@@ -54,8 +54,8 @@ export async function reservePage(
 ): Promise<(page: Report) => Promise<void>> {
   const [{ drawFigures, renderHtml }, { withRenderer }, { outputFile, writeOutput }] = await Promise.all([
     import('../analysis/report/html.ts'),
-    import('../coordinator/results/side-threads.ts'),
-    import('../coordinator/store/output-file.ts'),
+    import('../coordinator/run/side-threads.ts'),
+    import('../coordinator/run/output-file.ts'),
   ]);
   const file = outputFile(path, '--page', [kind]);
   return async (page) => {

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { forecastOf } from '../coordinator/check/forecast.ts';
 import type { StudyOverrides } from '../coordinator/study/read-study.ts';
 import { counted, wholeNumber } from '../support/wording.ts';
 import { usableCores } from '../workers/usable-cores.ts';
@@ -7,61 +6,48 @@ import { EXIT } from './exit-status.ts';
 import { example, withStudyOptions } from './options.ts';
 import { duration, print, say } from './output.ts';
 
-const MOST_EXPLAINED = 12;
+const MAX_EXPLAINED = 12;
 
 async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
-  const [{ loadStudy }, { warningsOf }, { PILOT_MS, runPilot }, { explanations }, { distinctPoints }, { countsOf }] =
+  const [{ loadStudy, warningsOf }, { PILOT_MS, costOf, distinctPoints, forecastOf, runPilot }, { explanations }] =
     await Promise.all([
-      import('../coordinator/points/load.ts'),
-      import('../coordinator/points/warnings.ts'),
+      import('../coordinator/run/load-study.ts'),
       import('../coordinator/check/pilot.ts'),
       import('../coordinator/check/explain.ts'),
-      import('../coordinator/check/distinct-points.ts'),
-      import('../coordinator/check/counts.ts'),
     ]);
   const loaded = await loadStudy(file, options);
   const { study, scenario, points } = loaded;
-  for (const warning of warningsOf(loaded)) say(warning);
+  for (const warning of warningsOf(loaded, points)) say(warning);
   print(`${study.name} is a valid study of ${scenario.definition.name}.`);
-  const { replications, optimize } = study;
-  const fixed = typeof replications === 'number' && optimize === undefined;
+  const cost = costOf(loaded);
   const distinct = distinctPoints(loaded);
   if (distinct < points.length)
     print(
       `Of its ${counted(points.length, 'point')}, ${wholeNumber(distinct)} must run. The rest differ only in a parameter that their policy lacks.`,
     );
-  if (fixed && countsOf(loaded).rises.length > 0)
-    print(`${counted(distinct, 'point')} × at least ${counted(replications, 'replication')}.`);
-  else if (fixed)
-    print(
-      `${counted(distinct, 'point')} × ${counted(replications, 'replication')} = ${wholeNumber(distinct * replications)} in all.`,
-    );
-  else
-    print(
-      `${counted(points.length, 'point')}, ${optimize ? `with a search of up to ${counted(optimize.budget, 'design')} at each` : 'each run to a precision'}.`,
-    );
+  print(cost.summary(distinct));
 
-  const unstable = points.filter((point) => point.unstable).length;
+  const unstable = points.filter((point) => point.declared.unstable).length;
   if (unstable > 0)
     say(`Warning: the parameters make ${counted(unstable, 'point')} unstable, with no steady state to estimate.`);
 
   if (options.explain) {
-    for (const { point, text } of explanations(loaded, MOST_EXPLAINED))
+    for (const { point, text } of explanations(loaded, MAX_EXPLAINED))
       print(`\nPoint ${point}\n${text.trimEnd().replace(/^(?=.)/gm, '  ')}`);
-    const more = points.length - MOST_EXPLAINED;
+    const more = points.length - MAX_EXPLAINED;
     print(more > 0 ? `\n... and ${counted(more, 'more point')}; pick them with --set.\n` : '');
   }
 
-  const pilot = await runPilot(loaded, distinct);
+  const pilot = await runPilot(loaded, cost);
   const { timedPoints, failure } = pilot;
   if (failure !== undefined) {
     say(`A trial replication failed: ${failure}`);
     process.exitCode = EXIT.incomplete;
     return;
   }
-  for (const remark of pilot.remarks) print(remark);
-  if (!fixed || pilot.rises) {
-    const bound = timedPoints === 0 && optimize === undefined ? 'at least' : 'about';
+  for (const remark of pilot.cost.remarks) print(remark);
+  if (pilot.cost.kind !== 'exact') {
+    const bound = timedPoints === 0 && cost.kind === 'minimum' ? 'at least' : 'about';
     print(`Estimated replications: ${bound} ${wholeNumber(Number(pilot.replications.toPrecision(2)))} in all.`);
   }
   if (timedPoints === 0) {

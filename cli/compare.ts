@@ -30,7 +30,7 @@ async function compare(baseline: string, candidate: string, options: Options): P
   const [{ compareRuns }, { gatePage }, { folderNamer, sharedGateResult }] = await Promise.all([
     import('../coordinator/compare-runs.ts'),
     import('../analysis/report/gate-report.ts'),
-    import('../coordinator/results/screen.ts'),
+    import('../coordinator/run/screen.ts'),
   ]);
   const savePage = options.page === undefined ? undefined : await reservePage(options.page, 'comparison');
   const result = await sharedGateResult(await compareRuns(baseline, candidate, options), [baseline, candidate]);

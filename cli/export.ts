@@ -2,18 +2,13 @@ import { existsSync, fstatSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Table } from '../analysis/results/table-definition.ts';
-import { TABLE_NAMES, TABLES, type TableName } from '../coordinator/store/tables.ts';
+import type { TableName } from '../coordinator/run/planners.ts';
 import { InputError } from '../support/errors.ts';
+import { quoted } from '../support/plain-data.ts';
 import { example } from './options.ts';
 import { say } from './output.ts';
 
 const FORMATS = ['csv', 'json', 'parquet'] as const;
-
-const WHY_EMPTY: Partial<Record<TableName, string>> = {
-  comparisons: 'this study compares nothing. Sweep policy, or add compare: { by: PARAMETER }.',
-  robustness: 'this study measures no robustness. Sweep a parameter, and add robustness: { along: PARAMETER }.',
-  best: 'this study searches for no design. Add an optimize block.',
-};
 
 type Format = (typeof FORMATS)[number];
 type Pieces = Iterable<string> | AsyncIterable<Uint8Array>;
@@ -25,7 +20,7 @@ interface ExportOptions {
 }
 
 async function encode(table: Table, format: Format): Promise<Pieces> {
-  if (format === 'parquet') return (await import('../coordinator/results/side-threads.ts')).parquetOf(table);
+  if (format === 'parquet') return (await import('../coordinator/run/side-threads.ts')).parquetOf(table);
   const { csvOf, jsonOf } = await import('../analysis/export/text.ts');
   return format === 'csv' ? csvOf(table) : jsonOf(table);
 }
@@ -49,18 +44,23 @@ async function exportTable(directory: string, { table, format, output }: ExportO
   if (chosen === 'parquet' && output === undefined && process.stdout.isTTY) {
     throw new InputError('Parquet is not text. Give --output FILE, or redirect standard output.');
   }
-  const [{ openRun }, { outputFile, writeOutput }] = await Promise.all([
-    import('../coordinator/results/run.ts'),
-    import('../coordinator/store/output-file.ts'),
+  const [{ allTables, tablesOf }, { openRun }, { outputFile, writeOutput }] = await Promise.all([
+    import('../coordinator/run/planners.ts'),
+    import('../coordinator/run/run.ts'),
+    import('../coordinator/run/output-file.ts'),
   ]);
+  const tables = allTables();
+  if (!tables.has(table))
+    throw new InputError(`--table is ${quoted(table)}, but it must be one of: ${[...tables.keys()].join(', ')}.`);
   const printed = output === undefined || isStandardOutput(output);
-  const file = printed ? undefined : outputFile(output, '--output', [...TABLE_NAMES, 'json', 'parquet']);
+  const file = printed ? undefined : outputFile(output, '--output', [...tables.keys(), 'json', 'parquet']);
   const run = await openRun(directory);
   // The replications need no analysis, and a warning is no reason to make one.
-  const complete = table === 'replications' ? run.allSucceeded && !run.study.mismatch : run.complete;
+  const allSucceeded = (): boolean => run.demands.every((demand) => run.index.covers(demand.point.key, demand));
+  const complete = table === 'replications' ? allSucceeded() && !run.study.mismatch : run.complete;
   if (!complete)
     say('Warning: replications of this run are missing or have failed. The summary gives the status of each point.');
-  if (!TABLES[table].applies(run.study)) say(`Warning: ${WHY_EMPTY[table]}`);
+  if (!tablesOf(run.manifest.study).includes(table)) say(`Warning: ${tables.get(table)?.needs?.advice}`);
   const pieces = await encode(run.table(table), chosen);
   await (file === undefined ? printPieces(pieces) : writeOutput(file, pieces));
 }
@@ -71,7 +71,11 @@ export function addExport(program: Command): void {
     .summary('write a table as CSV, JSON or Parquet')
     .description("Writes one of a run's tables, with every digit of every number.")
     .argument('<dir>', 'the run directory')
-    .addOption(new Option('--table <name>', 'the table').choices(TABLE_NAMES).default('summary'))
+    .option(
+      '--table <name>',
+      'summary, replications, comparisons, or another table that the run has as a CSV file',
+      'summary',
+    )
     .addOption(
       new Option('--format <name>', "the format (default: the --output file's ending, or csv)").choices(FORMATS),
     )

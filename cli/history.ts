@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ThresholdOptions } from '../coordinator/results/thresholds.ts';
+import type { ThresholdOptions } from '../coordinator/compare-runs.ts';
 import { pageName, reservePage, withThresholds } from './change-options.ts';
 import { example } from './options.ts';
 import { print } from './output.ts';
@@ -7,10 +7,10 @@ import { print } from './output.ts';
 async function history(folders: string[], options: ThresholdOptions & { format: string; page: string }): Promise<void> {
   const [{ readHistory }, { historyJson, historyPage, historySummary }, { renderText }, { sharedHistories }] =
     await Promise.all([
-      import('../coordinator/read-history.ts'),
+      import('../coordinator/compare-runs.ts'),
       import('../analysis/report/history-report.ts'),
       import('../analysis/report/text.ts'),
-      import('../coordinator/results/screen.ts'),
+      import('../coordinator/run/screen.ts'),
     ]);
   const savePage = await reservePage(options.page, 'history');
   const histories = sharedHistories(await readHistory(folders, options), folders);

@@ -3,8 +3,8 @@ import { example } from './options.ts';
 
 async function report(directory: string): Promise<void> {
   const [{ openRun }, { writeDerivedFiles }, { printResults }] = await Promise.all([
-    import('../coordinator/results/run.ts'),
-    import('../coordinator/results/derived-files.ts'),
+    import('../coordinator/run/run.ts'),
+    import('../coordinator/run/derived-files.ts'),
     import('./results.ts'),
   ]);
   const run = await openRun(directory);

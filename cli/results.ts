@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { runSummary } from '../analysis/report/run-summary.ts';
 import { renderText } from '../analysis/report/text.ts';
-import type { Run } from '../coordinator/results/run.ts';
-import { REPORT_FILE } from '../coordinator/store/run-files.ts';
+import type { Run } from '../coordinator/run/run.ts';
 import { shellWord } from '../support/paths.ts';
+import { REPORT_FILE } from '../support/run-directory.ts';
 import { print, say } from './output.ts';
 
 /** What `run` and `report` end with: the leading metrics' tables, the cautions about them and the report's path. */

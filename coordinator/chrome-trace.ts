@@ -1,7 +1,7 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { TraceDetails, Tracer } from '../scenarios/kernel/index.ts';
-import { type OutputFile, outputFile } from './store/output-file.ts';
-import { modeOf, unfinishedName, writeFailure } from './store/replace-file.ts';
+import { type OutputFile, outputFile } from './run/output-file.ts';
+import { modeOf, unfinishedName, writeFailure } from './store/files.ts';
 
 /** About 200 MB, which is what a browser can still open. */
 export const MOST_EVENTS = 2_000_000;

@@ -1,11 +1,100 @@
+/** The regression gate and the history, on stored runs. */
+
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ComparedRun } from '../analysis/gate/compared-run.ts';
 import { haveCommonGround, type RunPair, runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
+import type { Threshold } from '../analysis/gate/threshold.ts';
+import { historyOf, type StudyHistory } from '../analysis/history/history.ts';
+import { cellOf } from '../analysis/results/study-description.ts';
 import { InputError } from '../support/errors.ts';
-import { comparedRunOf } from './results/compared-run.ts';
-import { openRun, type Run } from './results/run.ts';
-import { type ThresholdOptions, thresholdsFor } from './results/thresholds.ts';
-import { requireRunsIn } from './store/find-runs.ts';
+import { requireRunsIn } from '../support/run-directory.ts';
+import { spelled, suggestion } from './entries/spelling.ts';
+import { openRun, type Run } from './run/run.ts';
+import { withColumns } from './store/scratch.ts';
+import type { StoredSlice } from './store/slice-table.ts';
+import { givenAt } from './study/grid.ts';
+
+const DEFAULT_THRESHOLD = 0.02;
+
+/** One number for every metric, or numbers by metric, with that for all others under ''. */
+export type PerMetric = number | Readonly<Record<string, number>>;
+
+export interface ThresholdOptions {
+  /** The change that counts, as a share of the earlier mean. */
+  readonly threshold?: PerMetric;
+  /** A change must also pass this amount, in the metric's unit. */
+  readonly absoluteThreshold?: PerMetric;
+}
+
+/** A misspelt metric would leave the default in force, so it is refused. */
+function thresholdsFor(
+  { threshold, absoluteThreshold }: ThresholdOptions,
+  comparedRuns: readonly ComparedRun[],
+): (metric: string) => Threshold {
+  const names = [...new Set(comparedRuns.flatMap(({ study }) => study.metrics.map(({ name }) => name)))];
+  const [relative, absolute] = [threshold, absoluteThreshold].map((given = {}) => {
+    const entries = Object.entries(typeof given === 'number' ? { '': given } : given).map(
+      ([typed, value]): [string, number] => {
+        const name = typed === '' ? '' : spelled(typed, names);
+        if (name === undefined)
+          throw new InputError(
+            `A threshold is given for "${typed}", but no run has that metric. ${suggestion(typed, names)}`,
+          );
+        if (!(value >= 0 && value < Infinity))
+          throw new InputError(`A threshold is ${value}, but it must be a number of 0 or more.`);
+        return [name, value];
+      },
+    );
+    return new Map(entries);
+  });
+  return (metric) => ({
+    relative: relative.get(metric) ?? relative.get('') ?? DEFAULT_THRESHOLD,
+    absolute: absolute.get(metric) ?? absolute.get('') ?? 0,
+  });
+}
+
+/** A stored run, as the gate and the history see it. */
+function comparedRunOf({ directory, manifest, index, results, study: description, demands }: Run): ComparedRun {
+  const { study, scenario } = manifest;
+  // A file parameter is in the study alone, by its label.
+  const values = { ...givenAt(study, 0), ...demands[0].point.params };
+  const fixed = scenario.parameters.filter(({ name }) => !description.axes.some((axis) => axis.name === name));
+  const files = Object.values(study.files).flatMap((hashes) =>
+    Object.entries(hashes).map(([label, hash]) => [`the contents of ${label}`, hash.slice(0, 8)]),
+  );
+  const slicesOf = (point: number): readonly StoredSlice[] => index.slicesOf(demands[point].point.key, demands[point]);
+  return {
+    directory,
+    study: description,
+    origin: manifest.origin ?? { at: index.starts.at(-1)?.at ?? new Date(0).toISOString() },
+    streams: `${study.seed} ${demands[0].from}`,
+    deterministic: scenario.deterministic !== false,
+    fixed: Object.fromEntries(fixed.map(({ name }) => [name, cellOf(values[name])])),
+    circumstances: {
+      'the scenario': scenario.name,
+      "the scenario's code": scenario.code.slice(0, 8),
+      'the seed': String(study.seed),
+      // Only the replications that both runs have are paired, so fewer of them can hide a rare event.
+      ...(typeof study.replications === 'number' &&
+        !description.choices && { 'the replications': String(study.replications) }),
+      ...Object.fromEntries(files),
+    },
+    withColumns(point, use) {
+      const demand = demands[point];
+      return withColumns(results.sample(demand.point.key, demand), demand.count, description.metrics.length, use);
+    },
+    timings: slicesOf,
+    hardware() {
+      const ids = new Set(demands.flatMap((_, point) => [...new Set(slicesOf(point).map(({ machine }) => machine))]));
+      const machines = [...ids].flatMap((id) => index.machines.get(id) ?? []);
+      return [
+        ...new Set(machines.map(({ cpu, platform, node }) => `${cpu} (${platform}, Node ${node.split('.')[0]})`)),
+      ];
+    },
+  };
+}
 
 /** Well above the noise: the same code took up to 8% more CPU time at a point once its machine was busy. */
 const DEFAULT_TIMING_THRESHOLD = 0.3;
@@ -28,7 +117,12 @@ async function openSuite(folder: string): Promise<Map<string, Run>> {
 const byStudyName = (suite: Map<string, Run>): Map<string, Run> =>
   new Map([...suite].map(([name, run]) => [name || run.study.name, run]));
 
-/** The regression gate. Each side is a run or a folder of runs. */
+/**
+ * The regression gate. Each side is a run or a folder of runs.
+ *
+ * @example
+ * const { rows } = await compareRuns('runs/baseline', 'runs/tonight', { threshold: 0.05 });
+ */
 export async function compareRuns(
   baseline: string,
   candidate: string,
@@ -61,4 +155,18 @@ export async function compareRuns(
       .map(({ directory }) => directory),
   );
   return runGate(runPairs, settings, unfinished);
+}
+
+/** A folder of nights, each a folder of studies. */
+const MAX_HISTORY_DEPTH = 2;
+
+export async function readHistory(folders: readonly string[], options: ThresholdOptions = {}): Promise<StudyHistory[]> {
+  const directories = folders.flatMap((folder) =>
+    requireRunsIn(folder, MAX_HISTORY_DEPTH).map((name) => join(folder, name)),
+  );
+  // A link such as "latest" leads to a run that is there already.
+  const distinct = new Map(directories.toReversed().map((directory) => [realpathSync(directory), directory]));
+  const comparedRuns: ComparedRun[] = [];
+  for (const directory of [...distinct.values()].reverse()) comparedRuns.push(comparedRunOf(await openRun(directory)));
+  return historyOf(comparedRuns, thresholdsFor(options, comparedRuns));
 }

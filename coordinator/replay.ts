@@ -9,12 +9,12 @@ import { runShard } from '../workers/models/shard-runner.ts';
 import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
 import { metricsAt } from '../workers/stored-columns.ts';
 import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
-import { loadStudy } from './points/load.ts';
-import { openRun, type Run } from './results/run.ts';
+import type { Point } from './points/point-table.ts';
+import { loadStudy } from './run/load-study.ts';
+import { openRun, type Run } from './run/run.ts';
 import { bundlesOf } from './scenario/policies.ts';
 import { readContent } from './store/contents.ts';
-import { readSlices } from './store/read-sample.ts';
-import type { PointRecord } from './store/records.ts';
+import { readSlices } from './store/result-reader.ts';
 import type { StudyOverrides } from './study/read-study.ts';
 
 export interface ReplayOptions extends Pick<StudyOverrides, 'set'> {
@@ -43,9 +43,10 @@ interface Source extends Pick<Shard, 'code' | 'policies'> {
   textOf(hash: string): string | undefined;
 }
 
-function pointOf(run: Run, id: string | undefined): PointRecord {
+function pointOf(run: Run, id: string | undefined): Point {
   const ids = run.study.points.map((point) => point.id);
-  const point = run.point(id?.trim().toLowerCase() ?? (ids.length === 1 ? ids[0] : ''));
+  const wanted = id?.trim().toLowerCase() ?? (ids.length === 1 ? ids[0] : '');
+  const point = run.points.find((each) => each.id === wanted);
   if (point !== undefined) return point;
   const problem = id === undefined ? `has ${counted(ids.length, 'point')}` : `has no point "${id}"`;
   throw new InputError(
@@ -53,11 +54,7 @@ function pointOf(run: Run, id: string | undefined): PointRecord {
   );
 }
 
-async function sourceOf(
-  { directory, manifest }: Run,
-  point: PointRecord,
-  { study, set }: ReplayOptions,
-): Promise<Source> {
+async function sourceOf({ directory, manifest }: Run, point: Point, { study, set }: ReplayOptions): Promise<Source> {
   if (study === undefined) {
     const { code = manifest.scenario.code, policies = {} } = manifest.scenario.bundles ?? {};
     return { code, policies, point, textOf: (hash) => readContent(directory, hash) };
@@ -71,7 +68,12 @@ async function sourceOf(
   return { ...bundlesOf(loaded), point: now, textOf: (hash) => loaded.contents.get(hash) };
 }
 
-/** Runs one replication of a run again, in this thread. Throws an IncompleteError if it fails. */
+/**
+ * Runs one replication of a run again, in this thread. Throws an IncompleteError if it fails.
+ *
+ * @example
+ * const { metrics } = await replay('runs/study', { point: 'p58o8t1g32hz', replication: 7, trace: 'trace.json' });
+ */
 export async function replay(directory: string, options: ReplayOptions): Promise<Replay> {
   const { replication, onMessage: say = (): void => {} } = options;
   const run = await openRun(directory);

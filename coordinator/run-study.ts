@@ -1,18 +1,39 @@
-import { dirname, join, resolve } from 'node:path';
+import { execFile } from 'node:child_process';
+import { dirname, join, relative, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import type { Origin } from '../analysis/gate/compared-run.ts';
+import { hashOf } from '../support/content.ts';
 import { InputError } from '../support/errors.ts';
 import { studyName } from '../support/paths.ts';
+import { isRun } from '../support/run-directory.ts';
+import type { TakeoverOptions } from './compute/changes.ts';
 import { compute, type Supervision } from './compute/compute.ts';
-import { originOf, sourceOf } from './compute/origin.ts';
-import type { TakeoverOptions } from './compute/takeover.ts';
 import { chooseExecutor, type ExecutorOptions } from './executors/choose.ts';
-import { loadStudy } from './points/load.ts';
-import { warningsOf } from './points/warnings.ts';
-import { refreshDerivedFiles, refreshTables } from './results/derived-files.ts';
-import { Run } from './results/run.ts';
-import { claimRun } from './store/claim.ts';
+import { claimRun } from './run/claim.ts';
+import { refreshDerivedFiles, refreshTables } from './run/derived-files.ts';
+import { loadStudy, warningsOf } from './run/load-study.ts';
+import { Run } from './run/run.ts';
 import { pruneContents } from './store/contents.ts';
-import { isRun } from './store/find-runs.ts';
 import type { StudyOverrides, StudySource } from './study/read-study.ts';
+
+const GIT_MS = 5000;
+
+/** Undefined outside a repository, and without git. */
+async function commitAt(folder: string): Promise<string | undefined> {
+  // With every tag excluded, this gives the commit's hash, marked if tracked files have been changed since.
+  const words = ['describe', '--always', '--dirty', '--abbrev=12', '--exclude=*'];
+  const described = await promisify(execFile)('git', words, { cwd: folder, timeout: GIT_MS }).catch(() => undefined);
+  return described?.stdout.trim();
+}
+
+/** When, and from which commit of the study's folder, a run is made. */
+async function originOf(folder: string, label: string | undefined): Promise<Origin> {
+  return { at: new Date().toISOString(), label, commit: await commitAt(folder) };
+}
+
+/** Tells apart studies of one name. It survives moving a study together with its runs, and gives away no path. */
+const sourceOf = (study: StudySource, scenario: string, directory: string): string =>
+  hashOf(typeof study === 'string' ? `file ${relative(directory, study)}` : `script ${scenario}`);
 
 export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision, TakeoverOptions {
   /** False leaves the figures and the report to `croupier report`. The tables are still written. */
@@ -30,8 +51,9 @@ async function prepareRun(study: StudySource, options: RunOptions, folder?: stri
     options.signal?.throwIfAborted();
     const claim = await claimRun(directory);
     try {
-      // A search's points are arbitrary designs. The warnings of those that it tries come with its results.
-      for (const warning of warningsOf(loaded.study.optimize ? { ...loaded, points: [] } : loaded)) say(warning);
+      // Values that a planner has filled in for the check are arbitrary. It reports the warnings of those that it tries.
+      const ownPoints = loaded.points.filter(({ chosen }) => chosen === undefined);
+      for (const warning of warningsOf(loaded, ownPoints)) say(warning);
       const source = sourceOf(study, loaded.scenario.definition.name, directory);
       const manifest = await compute(directory, claim, loaded, startExecutor, { ...options, origin, source });
       const run = new Run(directory, manifest, claim.index);
@@ -44,7 +66,12 @@ async function prepareRun(study: StudySource, options: RunOptions, folder?: stri
   };
 }
 
-/** Runs, resumes or extends a study, and writes its tables, figures and report. It computes only what is missing. */
+/**
+ * Runs, resumes or extends a study, and writes its tables, figures and report. It computes only what is missing.
+ *
+ * @example
+ * const run = await runStudy({ scenario: 'checkpoint', sweep: { policy: ['young', 'daly'] } }, { out: 'runs/policies' });
+ */
 export async function runStudy(study: StudySource, options: RunOptions = {}): Promise<Run> {
   return (await prepareRun(study, options))();
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { PLANNER_SECTIONS } from '../coordinator/planners/sections.ts';
+import { plannerSections } from '../coordinator/run/planners.ts';
 import { BUNDLE_OPTIONS, REQUIRE } from '../coordinator/scenario/bundler.ts';
 import { builtInScenarios } from '../coordinator/scenario/load.ts';
 import { studyJsonSchema } from '../coordinator/study/json-schema.ts';
@@ -52,7 +52,7 @@ const written = (await readdir('dist', { recursive: true })).filter((name) => na
 const code = await Promise.all(written.map((name) => readFile(join('dist', name), 'utf8')));
 await writeFile('dist/build-id', hashOf([version, ...code].join()).slice(0, 12));
 
-await writeFile('dist/study.schema.json', JSON.stringify(studyJsonSchema(await builtInScenarios(), PLANNER_SECTIONS)));
+await writeFile('dist/study.schema.json', JSON.stringify(studyJsonSchema(await builtInScenarios(), plannerSections())));
 
 await writeDeclarations(['index', ...Object.values(PUBLIC_MODULES)]);
 await chmod('dist/croupier.js', 0o755);

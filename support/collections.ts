@@ -37,3 +37,17 @@ export function spread<Item>(items: readonly Item[], count: number): Item[] {
   for (let step = 0; picks.size < count; step++) picks.add(Math.floor(((step * GOLDEN) % 1) * items.length));
   return [...picks].map((at) => items[at]);
 }
+
+/** Where more values than this differ, sharing would cost more memory than it saves. */
+const MAX_INTERNED = 10_000;
+
+/** Returns what gives one shared copy for plain values that are equal. A million points have few different ones. */
+export function interner<Value>(): (value: Value) => Value {
+  const known = new Map<string, Value>();
+  return (value) => {
+    const text = JSON.stringify(value);
+    if (known.size >= MAX_INTERNED) known.clear();
+    if (!known.has(text)) known.set(text, value);
+    return known.get(text) as Value;
+  };
+}

@@ -6,6 +6,8 @@ export const hashSchema = z.string().regex(/^[0-9a-f]{32}$/);
 const count = z.int().nonnegative();
 export const shortText = z.string().max(1000);
 
+/** Replications that must be fresh, such as those that confirm a search's choice, are numbered from here. */
+export const FIRST_CONFIRMING = 2 ** 30;
 /** Replication k from a scenario's second start is stored under this number plus k. */
 export const SECOND_START = 2 ** 30 + 2 ** 29;
 

@@ -4,8 +4,8 @@ import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { printable } from '../../support/wording.ts';
 import { placeOf, withUnit } from '../point-names.ts';
-import type { PointResult } from '../results/analyse.ts';
-import type { Point, StudyDescription } from '../results/study-description.ts';
+import type { PointResult } from '../results/result-store.ts';
+import type { DescribedPoint, StudyDescription } from '../results/study-description.ts';
 import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
 import { LINEAR, metricScale } from './scales.ts';
 import { type Spec, wholeChart, withDirection } from './spec.ts';
@@ -37,7 +37,7 @@ export function heatGridOf(
     .map(({ axis }) => axis);
   if (x === undefined || !numeric || y === undefined) return undefined;
   const rest = others.filter((axis) => axis !== y);
-  const panelOf = (point: Point): string => placeOf(study, point, rest);
+  const panelOf = (point: DescribedPoint): string => placeOf(study, point, rest);
   const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
   const kept = (axis: number, most: number): Set<unknown> =>
     evenlySpaced(

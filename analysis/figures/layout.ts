@@ -2,10 +2,11 @@
  * From a study's points to the marks of a figure: which parameter runs along it, which tells the lines apart and which
  * make panels, and which points fit. Users' text appears only as values, never as field names or expressions.
  */
+
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable, wholeNumber } from '../../support/wording.ts';
 import { placeOf, shownCell, withSettings } from '../point-names.ts';
-import type { Cell, Point, StudyDescription } from '../results/study-description.ts';
+import type { Cell, DescribedPoint, StudyDescription } from '../results/study-description.ts';
 import type { Status } from '../results/summary.ts';
 
 export const MAX_SERIES = 10;
@@ -29,7 +30,8 @@ export function withVariantsNamed(study: StudyDescription): StudyDescription {
   if (settings.length === 0) return study;
 
   const kept = [...axes.keys()].filter((axis) => !settings.includes(axis));
-  const nameOf = (point: Point): string => withSettings(shownCell(point.values[compare.axis]), study, point, settings);
+  const nameOf = (point: DescribedPoint): string =>
+    withSettings(shownCell(point.values[compare.axis]), study, point, settings);
   if (distinctKeys(points, nameOf).size > MAX_SERIES) return study;
   return {
     ...study,
@@ -134,7 +136,7 @@ export const omissionOf = (shown: number, points: number): string | undefined =>
 export function selectPoints(study: StudyDescription, { along, numeric, series, panels }: Layout): Selection {
   const { points } = study;
   if (along === undefined) return { indexes: [...points.keys()] };
-  const panelOf = (point: Point): string => placeOf(study, point, panels);
+  const panelOf = (point: DescribedPoint): string => placeOf(study, point, panels);
   const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
   const levels = levelsOf(study, along);
   const curves = keptPanels.size * (series === undefined ? 1 : levelsOf(study, series).length);

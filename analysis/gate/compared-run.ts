@@ -1,8 +1,9 @@
 /** A run as the gate and the history see it, and how the points of two runs are matched. */
+
 import { groupBy } from '../../support/collections.ts';
 import { shownCell } from '../point-names.ts';
 import type { Columns } from '../results/columns.ts';
-import type { Cell, StudyDescription } from '../results/study-description.ts';
+import { type Cell, givenAxes, type StudyDescription } from '../results/study-description.ts';
 import { type EstimatedPoint, summarise } from '../results/summary.ts';
 
 export interface Origin {
@@ -53,11 +54,11 @@ export interface Matching {
 
 /** The indexes of the points that are compared. Of a search's finalists, only the chosen design is. */
 export const answersOf = ({ study }: ComparedRun): number[] =>
-  study.optimization?.searches.map(({ chosen }) => chosen) ?? [...study.points.keys()];
+  study.choices?.points.map(({ chosen }) => chosen) ?? [...study.points.keys()];
 
 /** The names that a run's points are told apart by. What a search chose is part of its answer. */
 function axesOf({ study }: ComparedRun): string[] {
-  return study.axes.filter((_, axis) => !study.optimization?.over.includes(axis)).map(({ name }) => name);
+  return givenAxes(study).map((axis) => study.axes[axis].name);
 }
 
 export function settingsOf(run: ComparedRun, point: number): Record<string, Cell> {

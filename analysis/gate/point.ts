@@ -122,10 +122,10 @@ export function checkNewPoint(candidate: ComparedRun, point: number): Finding | 
   });
 }
 
-/** Under `optimize`, the nearest infeasible design may look better than the baseline's in every metric that is tested. */
+/** Where a planner chooses, the nearest infeasible design may look better than the baseline's in every metric that is tested. */
 export function compareSearches(runs: readonly ComparedRun[], pair: readonly number[]): Finding | undefined {
   const [was, is] = runs.map(
-    ({ study }, side) => study.optimization?.searches.find(({ chosen }) => chosen === pair[side])?.feasible,
+    ({ study }, side) => study.choices?.points.find(({ chosen }) => chosen === pair[side])?.feasible,
   );
   if (was === null || is === null)
     return {

@@ -1,9 +1,10 @@
 /** Why an estimate is `unreliable`, in sentences. */
 
 import { counted, listed, significant, wholeNumber } from '../../support/wording.ts';
-import type { Analysis, PointResult } from '../results/analyse.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { ENOUGH_EVENTS, greatest, type Need, needOf } from '../results/needs.ts';
-import type { MetricInfo, ShortRace } from '../results/study-description.ts';
+import type { PointResult } from '../results/result-store.ts';
+import type { MetricInfo } from '../results/study-description.ts';
 import type { Doubt } from '../results/summary.ts';
 
 /** `example` is the first point that has the doubt. */
@@ -47,15 +48,6 @@ function dependsOnStart({ study }: Analysis, { start, estimates }: PointResult):
   return `the result may depend on the start, since a replication from the second start (${study.secondStart}) gave no result: ${message}`;
 }
 
-function shortRace(_: Analysis, { point }: PointResult): string {
-  const { had, needs } = point.shortRace as ShortRace;
-  const remedy =
-    needs < Number.MAX_VALUE
-      ? `Ask for replications: { max: ${needs} } or more.`
-      : 'No count is enough. Bound the tail, or optimize a proportion.';
-  return `the designs were raced on at most ${counted(had, 'replication')}, too few to meet the rare events or heavy tails that may decide, so another design may be better. ${remedy}`;
-}
-
 const REASONS: Record<Doubt, string | Reason> = {
   single: 'one replication gives no interval. Ask for more replications.',
   skew: 'the values are too skewed for so few replications (n < 25 × skewness²). Ask for more replications.',
@@ -70,7 +62,7 @@ const REASONS: Record<Doubt, string | Reason> = {
   'skewed-tail': skewedTail,
   'cut-short': cutShort,
   start: dependsOnStart,
-  race: shortRace,
+  planner: (_, { point }) => point.plannerDoubt?.reason as string,
 };
 
 /** What a terminal says in place of the longer reasons. */

@@ -1,4 +1,5 @@
 /** The whole report of a run, which becomes report.html. */
+
 import { type Screen, withoutPlaces } from '../../support/sharing.ts';
 import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
 import { changeChart, meansChart } from '../figures/chart.ts';
@@ -144,7 +145,7 @@ function metricSection(shared: Shared, index: number): Content {
       figureOf('robustness'),
       folded('Ranking by worst change', curves, 'robustness.csv', 'curve'),
     ]),
-    section('Point by point', byPoint),
+    section('DescribedPoint by point', byPoint),
   ];
   return section(withUnit(metric), [overview, withRobustness || byPoint], `metric-${index}`);
 }

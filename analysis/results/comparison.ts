@@ -134,7 +134,7 @@ export function compareMetric(
     if (either('partial')) return 'partial';
     if (!reliable || stabilities.includes('doubtful') || study.mismatch) return 'unreliable';
     // Each point may have had enough replications, and the pairs still be too few for one of them.
-    if (sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'race')) return 'unreliable';
+    if (sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'planner')) return 'unreliable';
     return either('imprecise') ? 'imprecise' : 'ok';
   });
 }

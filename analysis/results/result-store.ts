@@ -6,11 +6,11 @@
 import type { Change } from './change.ts';
 import type { FailedReplications } from './columns.ts';
 import type { Comparison } from './comparison.ts';
-import type { Point, StudyDescription } from './study-description.ts';
+import type { DescribedPoint, StudyDescription } from './study-description.ts';
 import type { Estimate, PointSummary, Stability } from './summary.ts';
 
 export interface PointResult extends PointSummary {
-  readonly point: Point;
+  readonly point: DescribedPoint;
   /** One for each metric, if the point has a baseline. */
   readonly comparisons?: readonly (Comparison | undefined)[];
   /** The factor by which pairing with the baseline cut the replications that the headline metric needs. */
@@ -138,7 +138,7 @@ interface Tables {
 }
 
 class PackedResult implements PointResult {
-  readonly point: Point;
+  readonly point: DescribedPoint;
   readonly stability: Stability;
   readonly start: PointSummary['start'];
   readonly pairingGain?: number;

@@ -1,6 +1,7 @@
 /** What the analysis is given: a description of a study, and each point's replications as columns. */
 // biome-ignore lint/style/noRestrictedImports: only the type of a metric's description
 import type { Metric } from '../../scenarios/kernel/index.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
 import type { IntervalSettings } from '../statistics/mean-interval.ts';
 
 /**
@@ -10,6 +11,12 @@ import type { IntervalSettings } from '../statistics/mean-interval.ts';
  * const load: Cell = run.rows('summary')[0].load;
  */
 export type Cell = number | string | boolean | null;
+
+/** A list or a map appears in a table as JSON. @internal */
+export function cellOf(value: unknown): Cell {
+  if (value === undefined || value === null) return null;
+  return typeof value === 'object' ? canonicalJson(value) : (value as Cell);
+}
 
 export interface MetricInfo extends Metric {
   readonly name: string;
@@ -46,14 +53,7 @@ export interface Declared {
   readonly disturbances?: readonly Disturbance[];
 }
 
-/** A race that had too few replications for its choice to be trusted. */
-export interface ShortRace {
-  readonly had: number;
-  /** The largest double if no count is enough. */
-  readonly needs: number;
-}
-
-export interface Point extends Declared {
+export interface DescribedPoint extends Declared {
   readonly id: string;
   /** One for each axis. */
   readonly values: readonly Cell[];
@@ -65,8 +65,8 @@ export interface Point extends Declared {
   readonly baseline?: number;
   /** The index of the point that its robustness is measured from, which may be its own. */
   readonly nominal?: number;
-  /** For a finalist of a search whose race was too short: that race, and the name of the objective. */
-  readonly shortRace?: ShortRace & { readonly objective: string };
+  /** Why the planner that chose this point does not trust it as an answer for one metric. */
+  readonly plannerDoubt?: { readonly metric: string; readonly reason: string };
 }
 
 /** Each point runs until the interval of every one of `metrics` is narrow enough, from `min` to `max` replications. */
@@ -79,58 +79,15 @@ export interface Precision {
   readonly metrics: readonly string[];
 }
 
-/** Bounds a metric's mean or, with `probability`, its value in that share of the replications. */
-export interface Constraint {
-  readonly metric: string;
-  readonly atMost?: number;
-  readonly atLeast?: number;
-  readonly probability?: number;
-}
-
-export interface Goal {
-  readonly direction: 'minimize' | 'maximize';
-  readonly objective: string;
-  readonly constraints: readonly Constraint[];
-}
-
-/** A design as the search saw it, on few replications. That is good for a picture, and for no table. */
-export interface TriedDesign {
-  /** One for each axis that is searched over. */
-  readonly values: readonly Cell[];
-  /** The objective's mean; null if the design failed or is unstable. */
-  readonly objective: number | null;
-  /** What was set against the first constraint's bound: the mean, or mean ± z·sd where there is a probability. */
-  readonly constrained: number | null;
-  readonly looksFeasible: boolean;
-  /** What the scenario had to say about it. */
-  readonly warnings?: readonly string[];
-}
-
-/** The search for the best design at one point of the study. */
-export interface Search {
-  /** The indexes in the study's points of the finalists, and of the one that is reported. */
-  readonly finalists: readonly number[];
-  readonly chosen: number;
-  /** Whether that one passed every constraint on the confirmation's replications. Null until those have all run. */
-  readonly feasible: boolean | null;
-  readonly tried: readonly TriedDesign[];
-  /** How many designs the scenario refused, and why it refused the first. */
-  readonly refused?: { readonly count: number; readonly reason: string };
-  /** The indexes of the searched axes that changed no result, along which no choice is claimed. */
-  readonly idle: readonly number[];
-  /** Those that changed no result either, but not all of whose values were tried at the chosen design. */
-  readonly seeminglyIdle: readonly number[];
-  readonly shortRace?: ShortRace;
-  /** How many designs, when the race ended, might still have beaten its winner by over 1%. */
-  readonly rivals?: number;
-}
-
-export interface Optimization extends Goal {
-  /** Indexes into the study's axes. */
-  readonly over: readonly number[];
-  readonly searches: readonly Search[];
-  /** The confirmation divides its error rate among this many, however few a search has. */
-  readonly mostFinalists: number;
+/** What a planner chose, where it chooses parameter values itself. */
+export interface Choices {
+  /** The indexes of the axes along which it chose. They come after all others. */
+  readonly axes: readonly number[];
+  /**
+   * For each point that the study gives, the index of the point that was chosen there, and whether that meets what the
+   * study asks. `feasible` is null while the planner is not finished.
+   */
+  readonly points: readonly { readonly chosen: number; readonly feasible: boolean | null }[];
 }
 
 export interface StudyDescription extends IntervalSettings {
@@ -138,7 +95,7 @@ export interface StudyDescription extends IntervalSettings {
   /** The first is the headline. */
   readonly metrics: readonly MetricInfo[];
   readonly axes: readonly Axis[];
-  readonly points: readonly Point[];
+  readonly points: readonly DescribedPoint[];
   readonly drift?: { readonly metric: string; readonly threshold: number };
   /** Describes the scenario's other start, if it has one and has `steadyState` metrics. */
   readonly secondStart?: string;
@@ -149,13 +106,17 @@ export interface StudyDescription extends IntervalSettings {
   readonly robustness?: { readonly axis: number; readonly nominal: number; readonly tolerance: number };
   /** The axes that are drawn at random together, as indexes into `axes`. */
   readonly sample?: { readonly method: 'lhs' | 'sobol'; readonly axes: readonly number[] };
-  /** With this, the points are the finalists of the searches, and their samples hold the confirmation alone. */
-  readonly optimization?: Optimization;
+  /** With this, the points are the candidates of a planner, and no grid. */
+  readonly choices?: Choices;
   /** A replication that gave two answers, if one did. `point` is an index into `points`, if it is one of them. */
   readonly mismatch?: { readonly point?: number; readonly replication: number; readonly reason: string };
-  /** What the scenario and its file readers had to say. With a search, each design has its own warnings. */
+  /** What the scenario and its file readers had to say. A planner that chooses values reports those of its points itself. */
   readonly warnings: readonly string[];
 }
+
+/** The indexes of the axes that the study gives, and along which no planner chooses. */
+export const givenAxes = ({ axes, choices }: StudyDescription): number[] =>
+  [...axes.keys()].filter((axis) => !choices?.axes.includes(axis));
 
 /** The most points that are compared with one baseline. Their intervals hold together, so each is widened for all. */
 export function largestFamily({ points }: StudyDescription): number {

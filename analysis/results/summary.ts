@@ -12,7 +12,7 @@ import {
 } from './estimator.ts';
 import { neededForSkewedTail, needOf } from './needs.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
-import type { Declared, Point, Precision } from './study-description.ts';
+import type { Declared, DescribedPoint, Precision } from './study-description.ts';
 
 export type { EstimatorSettings };
 
@@ -36,7 +36,7 @@ export const DOUBTS = [
   'skewed-tail', // There are too few for the skewness that this tail has given the values.
   'cut-short', // The metric's `unreliableIf` was 1 in some replication.
   'start', // The scenario's second start gave another result, or none.
-  'race', // The search that chose this design had too few replications.
+  'planner', // The planner that chose this point gives a reason of its own.
 ] as const;
 export type Doubt = (typeof DOUBTS)[number];
 
@@ -64,7 +64,7 @@ export interface EstimatedPoint extends PointSummary {
 }
 
 /** What an estimate depends on, of a point. */
-type PointSettings = Declared & Pick<Point, 'replications' | 'shortRace'>;
+type PointSettings = Declared & Pick<DescribedPoint, 'replications' | 'plannerDoubt'>;
 
 /** Whether the replications may measure something other than what the metric names, so that more would not help. */
 export const isBiased = ({ doubt }: Pick<Estimate, 'doubt'>): boolean =>
@@ -106,7 +106,7 @@ function estimateIfStable(
   let doubt: Doubt | undefined = numbers.doubt;
   if (n < forSkew) doubt = 'skewed-tail';
   if (need !== undefined && n < need.replications) doubt = need.disturbance ? 'disturbance' : 'tail';
-  if (point.shortRace?.objective === metric.name) doubt = 'race';
+  if (point.plannerDoubt?.metric === metric.name) doubt = 'planner';
   if (settings.mismatch) doubt = 'mismatch';
   if (isCutShort(input)) doubt = 'cut-short';
   const { precision } = settings;

@@ -36,16 +36,15 @@ export interface TableSource {
   readonly study: StudyDescription;
   readonly analysis: Analysis;
   readonly read: SampleReader;
+  /** For a planner's table: what that planner found, if it is the study's. */
+  readonly answer?: unknown;
 }
-
-/** The sections of a study that bring a table with them. */
-export type TableSections = Partial<Record<'compare' | 'robustness' | 'optimization', object | null>>;
 
 export interface TableDefinition<Cells = unknown> {
   /** Matches the first line of the table's CSV, as this version and all earlier ones write it. */
   readonly header: RegExp;
-  /** Whether a study has what the table is about. A table that does not apply has no rows. */
-  applies(sections: TableSections): boolean;
+  /** The section that a study must have for the table to have rows, and what to say of a study without it. */
+  readonly needs?: { readonly section: string; readonly advice: string };
   table(source: TableSource): Table;
   /** Never present. It carries the type of the cells for `RowOf`. */
   readonly cells?: Cells;
@@ -88,39 +87,33 @@ export function namer(prefix: string, names: readonly string[]): (wanted: string
   };
 }
 
-/** Puts the point and its parameters in front of a table's own columns. `axes` picks and orders the parameters. */
-export function withPointColumns(
-  study: StudyDescription,
-  own: readonly Column[],
-  axes: readonly number[] = [...study.axes.keys()],
-): Column[] {
+/** Puts the point and its parameters in front of a table's own columns. */
+export function withPointColumns(study: StudyDescription, own: readonly Column[]): Column[] {
   const nameOf = namer('param', ['point', ...own.map(({ name }) => name)]);
   const parameters = study.axes.map(({ name }, axis) => ({ name: nameOf(name), type: axisType(study, axis) }));
-  return [{ name: 'point', type: 'text' }, ...axes.map((axis) => parameters[axis]), ...own];
+  return [{ name: 'point', type: 'text' }, ...parameters, ...own];
 }
 
 /** Declares a table whose rows hold a point, its parameters, and then `columns` in the order in which they are given. */
-export function defineTable<Item, Columns extends Record<string, ColumnDefinition<Item>>>(definition: {
-  readonly applies?: TableDefinition['applies'];
-  /** The axes that each point gives values for, if they are not all of them in the study's order. */
-  readonly axes?: (study: StudyDescription) => number[];
-  readonly points: (analysis: Analysis) => Iterable<PointItems<Item>>;
+export function defineTable<Item, Answer, Columns extends Record<string, ColumnDefinition<Item>>>(definition: {
+  readonly needs?: TableDefinition['needs'];
+  readonly points: (analysis: Analysis, answer?: Answer) => Iterable<PointItems<Item>>;
   readonly columns: Columns;
 }): TableDefinition<{ readonly [Name in keyof Columns]: ReturnType<Columns[Name]['cell']> }> {
-  const { applies = () => true, axes, points } = definition;
+  const { needs, points } = definition;
   const columns = Object.entries(definition.columns);
   const cells = columns.map(([, { cell }]) => cell);
   const ending = columns.map(([name, { addedLater }]) => (addedLater ? `(,${name})?` : `,${name}`)).join('');
   return {
     header: new RegExp(`${ending}\\n$`),
-    applies,
-    table({ analysis }) {
+    needs,
+    table({ analysis, answer }) {
       const { study } = analysis;
       const own = columns.map(([name, { type }]) => ({ name, type: typeof type === 'string' ? type : type(study) }));
       return {
-        columns: withPointColumns(study, own, axes?.(study)),
+        columns: withPointColumns(study, own),
         *rows() {
-          for (const { point, items } of points(analysis)) {
+          for (const { point, items } of points(analysis, answer as Answer)) {
             const start = [point.id, ...point.values];
             for (const item of items) {
               const row = start.slice();

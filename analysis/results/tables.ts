@@ -41,7 +41,10 @@ export const SUMMARY = defineTable({
 });
 
 export const COMPARISONS = defineTable({
-  applies: ({ compare }) => Boolean(compare),
+  needs: {
+    section: 'compare',
+    advice: 'this study compares nothing. Sweep policy, or add compare: { by: PARAMETER }.',
+  },
   points: (analysis: Analysis) => byPointAndMetric(analysis, (point) => analysis.results[point].comparisons),
   columns: {
     metric: { type: 'text', cell: ({ metric }) => metric.name },
@@ -62,7 +65,10 @@ export const COMPARISONS = defineTable({
 });
 
 export const ROBUSTNESS = defineTable({
-  applies: ({ robustness }) => Boolean(robustness),
+  needs: {
+    section: 'robustness',
+    advice: 'this study measures no robustness. Sweep a parameter, and add robustness: { along: PARAMETER }.',
+  },
   points: (analysis: Analysis) => byPointAndMetric(analysis, analysis.changesAt),
   columns: {
     metric: { type: 'text', cell: ({ metric }) => metric.name },
@@ -81,7 +87,6 @@ const FOLDERS = /(?<=^|[\s'"(]|file:\/\/)\/(?:[^\s'"/]+\/)+/g;
 /** This has a column for each metric, and goes straight from the stored blocks to its rows, of which it has millions. */
 export const REPLICATIONS: TableDefinition<{ readonly replication: number; readonly error: string | null }> = {
   header: /,replication,[\s\S]*,error\n$/,
-  applies: () => true,
   table({ study, read }) {
     const nameOf = namer('metric', ['point', 'replication', 'error', ...study.axes.map(({ name }) => name)]);
     const metrics = study.metrics.map(({ name }): Column => ({ name: nameOf(name), type: 'number' }));

@@ -1,6 +1,6 @@
 import { InputError } from '../../support/errors.ts';
 import { failureLine } from '../../workers/failure.ts';
-import type { LoadedStudy } from '../points/load.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
 import { contextsOf } from '../scenario/policies.ts';
 import { axisNames, settingsAt } from '../study/grid.ts';
 

@@ -1,29 +1,23 @@
 /** Runs a few replications, to tell how many a study will need and how long they will take. Nothing is stored. */
-import { columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
-import { judge, sizeFor } from '../../analysis/results/stopping.ts';
+
+import { type Columns, columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
-import { spread } from '../../support/collections.ts';
+import { distinctKeys, spread } from '../../support/collections.ts';
 import { messageOf } from '../../support/errors.ts';
 import { within } from '../../support/timeouts.ts';
 import { poolFor } from '../../workers/pool/local-executor.ts';
 import type { SliceResult } from '../../workers/shard.ts';
-import { estimatorSettingsOf } from '../planners/choose.ts';
-import { replicationsOfSearch } from '../planners/optimize/sizes.ts';
-import { pointKey } from '../points/identity.ts';
-import type { LoadedStudy } from '../points/load.ts';
+import type { Cost } from '../planners/planner.ts';
+import type { Point } from '../points/point-table.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
+import { manifestOf, plannerFor } from '../run/manifest.ts';
 import { bundlesOf } from '../scenario/policies.ts';
-import { manifestOf } from '../store/manifest.ts';
-import { blockOf } from '../store/read-sample.ts';
-import type { ResolvedPoint } from '../study/point-resolver.ts';
-import { countSentences, countsOf } from './counts.ts';
+import { blockOf } from '../store/result-reader.ts';
 
 /** The figures are for the model alone over the whole study. If `timedPoints` is 0, the times are unknown and given as 0. */
 export interface Pilot {
   readonly replications: number;
-  /** Whether disturbances or heavy tails give some point more than the usual count. */
-  readonly rises: boolean;
-  /** Why they do, and where the count is too low for them. */
-  readonly remarks: readonly string[];
+  readonly cost: Cost;
   readonly cpuSeconds: number;
   /** On one thread. It exceeds the CPU time on a busy machine, and for a model that waits. */
   readonly wallSeconds: number;
@@ -36,77 +30,58 @@ export interface Pilot {
 
 /** What one point's replications showed. The times are those of a single replication. */
 interface Trial {
-  readonly point: ResolvedPoint;
-  readonly count: number;
-  readonly tailWeight: number;
+  readonly point: Point;
+  readonly columns: Columns;
   readonly ms: number;
   readonly cpuMs: number;
 }
 
-const MOST_POINTS = 8;
+const MAX_POINTS = 8;
 /** Timing a point takes little; its spread takes longer to see. */
 const POINT_MS = { timing: 60, spread: 600 };
 export const PILOT_MS = 8000;
 /** A thread's CPU clock moves in ticks of a few milliseconds, so a shorter slice goes by the wall clock. */
-const SHORTEST_CPU_MS = 30;
+const MIN_CPU_MS = 30;
 
-/** The replications at a point before any rise, going by a pilot's if the study leaves that open. */
-function countAt(loaded: LoadedStudy, pilot?: { point: ResolvedPoint; result: SliceResult }): number {
-  const { study, scenario } = loaded;
-  const { optimize, replications: precision } = study;
-  if (optimize !== undefined) {
-    const known = pilot ? [pilot.point] : loaded.points;
-    return replicationsOfSearch(known, optimize, estimatorSettingsOf(manifestOf(loaded, 0)), study.countIsDefault);
-  }
-  if (typeof precision === 'number') return precision;
-  if (pilot === undefined) return precision.min;
-  const names = scenario.metrics.map(({ name }) => name);
-  const sample = { abandoned: new Map(), blocks: () => [blockOf(pilot.result, [pilot.result], names)] };
-  const settings = { ...estimatorSettingsOf(manifestOf(loaded, 0)), precision };
-  return sizeFor(judge(columnsOf(sample, names.length, IN_MEMORY), pilot.point, settings).needed, precision);
+/** What the study's planner expects to run, going by these trials. */
+export function costOf(loaded: LoadedStudy, trials: readonly Trial[] = []): Cost {
+  const { definition, context } = plannerFor(manifestOf(loaded), loaded.table);
+  return definition.cost(context, loaded.points, new Map(trials.map(({ point, columns }) => [point, columns])));
 }
+
+/** How many points a run computes. Those that differ only in the parameter of another policy share their results. */
+export const distinctPoints = ({ points }: LoadedStudy): number =>
+  points[0].chosen ? points.length : distinctKeys(points, ({ key }) => key).size;
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** The rises for disturbances are known at every point. What the trials add to them stands for the other points too. */
+/** `before` is the cost without the trials. What they add to it at their own points stands for the other points too. */
 function totalsOf(
   loaded: LoadedStudy,
+  before: Cost,
   trials: readonly Trial[],
-  distinctPoints: number,
-): Pick<Pilot, 'replications' | 'rises' | 'remarks' | 'cpuSeconds' | 'wallSeconds'> {
-  const { points } = loaded;
-  const tailWeights = new Map(trials.map(({ point, tailWeight }) => [point, tailWeight]));
-  const declared = countsOf(loaded);
-  const withTails = trials.some(({ tailWeight }) => tailWeight > 0) ? countsOf(loaded, tailWeights) : declared;
-  const tried = trials.map((trial) => {
-    const at = points.indexOf(trial.point);
-    const count = Math.max(trial.count, withTails.counts[at]);
-    return { ...trial, count, added: count - declared.counts[at] };
-  });
-  const atAPoint = sum(declared.counts) / points.length + sum(tried.map(({ added }) => added)) / tried.length;
-  const replications = distinctPoints * atAPoint;
+): Pick<Pilot, 'replications' | 'cost' | 'cpuSeconds' | 'wallSeconds'> {
+  const cost = costOf(loaded, trials);
+  const countsIn = ({ counts }: Cost): number[] => trials.map(({ point }) => counts[point.track]);
+  const counts = countsIn(cost);
+  const added = (sum(counts) - sum(countsIn(before))) / (trials.length || 1);
+  const replications = distinctPoints(loaded) * (sum(before.counts) / before.counts.length + added);
   const seconds = (part: 'ms' | 'cpuMs'): number =>
-    (replications * sum(tried.map((each) => each.count * each[part]))) / sum(tried.map(({ count }) => count)) / 1000;
-  return {
-    replications,
-    rises: withTails.rises.length > 0,
-    remarks: countSentences(loaded, withTails, tailWeights),
-    cpuSeconds: seconds('cpuMs'),
-    wallSeconds: seconds('ms'),
-  };
+    (replications * sum(trials.map((trial, at) => counts[at] * trial[part]))) / (sum(counts) || 1) / 1000;
+  return { replications, cost, cpuSeconds: seconds('cpuMs'), wallSeconds: seconds('ms') };
 }
 
-export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Promise<Pilot> {
+export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> {
   const { study, scenario, points, contents } = loaded;
-  const circumstances = { code: scenario.identity, seed: study.seed, attempt: 0 };
+  const metrics = scenario.metrics.map(({ name }) => name);
   const adaptive = typeof study.replications !== 'number';
   const estimates: Trial[] = [];
   let withPreparation = false;
   let failure: string | undefined;
   const pool = poolFor(loaded, { threads: 1 });
 
-  async function run({ params, inputs }: ResolvedPoint, count: number, budgetMs: number): Promise<SliceResult> {
-    const point = { key: pointKey(circumstances, { params, inputs }), params, inputs };
+  async function run({ key, params, inputs }: Point, count: number, budgetMs: number): Promise<SliceResult> {
+    const point = { key, params, inputs };
     const shard = {
       id: 0,
       ...bundlesOf(loaded),
@@ -123,20 +98,16 @@ export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Pro
     return result;
   }
 
-  function estimateOf(point: ResolvedPoint, result: SliceResult): Trial {
-    const cpuMs = result.wallMs < SHORTEST_CPU_MS ? result.wallMs : result.cpuMs;
-    return {
-      point,
-      count: countAt(loaded, { point, result }),
-      tailWeight: blockOf(result, [result], []).tailWeight ?? 0,
-      ms: result.wallMs / result.count,
-      cpuMs: cpuMs / result.count,
-    };
+  function estimateOf(point: Point, result: SliceResult): Trial {
+    const cpuMs = result.wallMs < MIN_CPU_MS ? result.wallMs : result.cpuMs;
+    const sample = { abandoned: new Map(), blocks: () => [blockOf(result, [result], metrics)] };
+    const columns = columnsOf(sample, metrics.length, IN_MEMORY);
+    return { point, columns, ms: result.wallMs / result.count, cpuMs: cpuMs / result.count };
   }
 
   async function runAll(): Promise<void> {
-    const count = adaptive ? BLOCK_SIZE : Math.min(BLOCK_SIZE, countAt(loaded));
-    for (const [at, point] of spread(points, MOST_POINTS).entries()) {
+    for (const [at, point] of spread(points, MAX_POINTS).entries()) {
+      const count = adaptive ? BLOCK_SIZE : Math.min(BLOCK_SIZE, cost.counts[point.track]);
       const first = await run(point, count, POINT_MS.timing);
       // A short first pass is mostly preparation and compiling, which a real run pays only once. A long one may be too.
       const isLong = !adaptive && first.wallMs >= 4 * POINT_MS.timing;
@@ -153,11 +124,26 @@ export async function runPilot(loaded: LoadedStudy, distinctPoints: number): Pro
   });
   // A slow model is judged by the points that were done when the time was up.
   await within(PILOT_MS, running).catch(() => {});
-  const timedPoints = estimates.length;
-  // With no point done, the time may all have gone on starting or preparing, which says nothing of a replication.
-  const known =
-    timedPoints > 0 ? estimates : [{ point: points[0], count: countAt(loaded), tailWeight: 0, ms: 0, cpuMs: 0 }];
-  const pilot = { ...totalsOf(loaded, known, distinctPoints), timedPoints, withPreparation, failure };
+  const pilot = { ...totalsOf(loaded, cost, estimates), timedPoints: estimates.length, withPreparation, failure };
   await pool.destroy();
   return pilot;
+}
+
+/**
+ * From studies/papers/checkpoint-cost.yaml on a Cortex-A78. With 100 replications a point it takes 1.6 s of CPU, to
+ * start and to draw the figures. In full it takes 16 s, of which 4 s are the model's, for 825,000 rows of 7 metrics.
+ */
+const FIXED_SECONDS = 1.5;
+/** To log one value, read it back for the stopping rule and the statistics, and write it as CSV. */
+const SECONDS_PER_VALUE = 1.8e-6;
+
+export interface Forecast {
+  readonly seconds: number;
+  readonly cpuSeconds: number;
+}
+
+/** The time of a whole run: the model's, which a pilot measures, and the harness's own. Only the model is taken to spread over the threads. */
+export function forecastOf(pilot: Pilot, metrics: number, threads: number): Forecast {
+  const harness = FIXED_SECONDS + SECONDS_PER_VALUE * pilot.replications * metrics;
+  return { seconds: pilot.wallSeconds / threads + harness, cpuSeconds: pilot.cpuSeconds + harness };
 }

@@ -1,25 +1,58 @@
-/** Chooses the attempt that a command's rows go into: an earlier one whose rows still hold, or else a new one. */
+/** The attempt that a command's rows go into: an earlier one whose rows still hold, or else a new one. */
 
 import type { Executor } from '../../workers/executor.ts';
 import type { Slice } from '../../workers/shard.ts';
 import type { ModelSettings } from '../dispatch/in-flight.ts';
-import type { Change, Recheck } from '../dispatch/recheck.ts';
-import { recheckSample } from '../dispatch/recheck.ts';
-import type { LoadedStudy } from '../points/load.ts';
+import { type Change, type Recheck, recheckSample } from '../dispatch/recheck.ts';
+import { allPlans, type Demand, type Planner } from '../planners/planner.ts';
+import type { Point, StudyPoints } from '../points/point-table.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
+import { type Manifest, manifestOf, plannerFor } from '../run/manifest.ts';
 import type { LogIndex } from '../store/log-index.ts';
-import { type Manifest, manifestOf } from '../store/manifest.ts';
-import { Campaign } from './campaign.ts';
+import type { LogRecord } from '../store/records.ts';
+import { resultReader } from '../store/result-reader.ts';
 
 /** Undoing a change finds its rows again, if they are among so many of the latest attempts. */
 const MAX_CANDIDATES = 5;
 
-export interface ChosenAttempt {
+/** A study's planner and points under the keys of one attempt. */
+export class PlannedAttempt {
   readonly manifest: Manifest;
-  readonly campaign: Campaign;
+  readonly planner: Planner;
   /** Why the rows of the latest attempt are not used, as a phrase. */
-  readonly change?: string;
+  change?: string;
   /** The replication that showed that change. It may also have shown that the model is not deterministic. */
-  readonly doubted?: Slice;
+  doubted?: Slice;
+  private readonly points: StudyPoints;
+  /** How many of the points that were found the log has been told of. */
+  private logged = 0;
+
+  constructor(
+    loaded: LoadedStudy,
+    private readonly index: LogIndex,
+    attempt: number,
+  ) {
+    this.manifest = manifestOf(loaded, attempt);
+    this.points = loaded.table.inAttempt(attempt);
+    const { definition, context } = plannerFor(this.manifest, this.points);
+    this.planner = definition.create(context, resultReader(index, loaded.scenario.metrics));
+  }
+
+  /** All that is wanted as the log stands. */
+  demands(): Demand[] {
+    return allPlans(this.planner).flatMap(({ demands, probes = [] }) => [...demands, ...probes]);
+  }
+
+  /** The lines for the points that the planner has come to since the last call. */
+  newRecords(): Iterable<LogRecord> {
+    const first = this.logged;
+    this.logged = this.points.found.length;
+    return this.points.newRecords(this.index, first);
+  }
+
+  pointWith(key: string): Point {
+    return this.points.found.find((point) => 'key' in point && point.key === key) as Point;
+  }
 }
 
 /** The attempts under this code that may go on, latest first. */
@@ -31,14 +64,9 @@ export function openAttempts({ scenario }: LoadedStudy, index: LogIndex): number
   return [...new Set([...started.reverse(), first])].slice(0, MAX_CANDIDATES);
 }
 
-export function attemptOf(loaded: LoadedStudy, index: LogIndex, attempt: number): ChosenAttempt {
-  const manifest = manifestOf(loaded, attempt);
-  return { manifest, campaign: new Campaign(loaded, manifest, index) };
-}
-
-function phraseOf(change: Change, campaign: Campaign): string {
+function phraseOf(change: Change, attempt: PlannedAttempt): string {
   if ('read' in change) return `the ${change.read}`;
-  return `something that the model takes from outside the study (replication ${change.replication} of ${campaign.describe(change.key)} ${change.change})`;
+  return `something that the model takes from outside the study (replication ${change.replication} of ${attempt.pointWith(change.key).name} ${change.change})`;
 }
 
 /** For a model with code of the user's, which may read what no key covers. */
@@ -48,10 +76,10 @@ export async function checkedAttempt(
   index: LogIndex,
   recheck: Recheck,
   executor: () => Promise<Executor>,
-): Promise<ChosenAttempt> {
+): Promise<PlannedAttempt> {
   const candidates = openAttempts(loaded, index).map((attempt) => {
-    const candidate = attemptOf(loaded, index, attempt);
-    const wanted = candidate.campaign.demands();
+    const candidate = new PlannedAttempt(loaded, index, attempt);
+    const wanted = candidate.demands();
     return { candidate, wanted, sample: recheckSample(wanted, Object.keys(model.policies), index) };
   });
   // An attempt that has none of the wanted rows holds in any case, so it comes last.
@@ -61,16 +89,19 @@ export async function checkedAttempt(
   for (const { candidate, wanted, sample } of candidates) {
     const reads = index.readsOf({ code: loaded.scenario.identity, attempt: candidate.manifest.attempt });
     const compares = model.repeatable && sample.length > 0;
-    if (!compares && reads.size === 0) return { ...candidate, change };
+    if (!compares && reads.size === 0) return Object.assign(candidate, { change });
     const toRun = compares ? sample : [{ ...wanted[0], count: 1, msEach: 0, command: 0 }];
     const found = await recheck.run(await executor(), toRun, reads);
-    if (found === undefined) return { ...candidate, change };
-    change ??= phraseOf(found, candidate.campaign);
+    if (found === undefined) return Object.assign(candidate, { change });
+    change ??= phraseOf(found, candidate);
     if ('key' in found)
       differing ??= { at: wanted.findIndex(({ point }) => point.key === found.key), replication: found.replication };
   }
   const unused = index.starts.reduce((next, { attempt = 0 }) => Math.max(next, attempt + 1), index.nextAttempt);
-  const fresh = attemptOf(loaded, index, unused);
-  const point = differing && fresh.campaign.demands()[differing.at]?.point;
-  return { ...fresh, change, doubted: differing && point && { point, from: differing.replication, count: 1 } };
+  const fresh = new PlannedAttempt(loaded, index, unused);
+  const point = differing && fresh.demands()[differing.at]?.point;
+  return Object.assign(fresh, {
+    change,
+    doubted: differing && point && { point, from: differing.replication, count: 1 },
+  });
 }

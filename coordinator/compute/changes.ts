@@ -1,10 +1,19 @@
-import { quoted } from '../../support/plain-data.ts';
-import { variedNames } from '../planners/sections.ts';
-import type { Manifest } from '../store/manifest.ts';
+/** How a study differs from the last one in its directory: whether it may take that one's place, and what will run. */
+
+import { InputError } from '../../support/errors.ts';
+import { canonicalJson, quoted } from '../../support/plain-data.ts';
+import { counted, listed, wholeNumber } from '../../support/wording.ts';
+import { totalCount } from '../../workers/shard.ts';
+import type { ResultLog } from '../dispatch/result-recorder.ts';
+import { type Demand, demandName } from '../planners/planner.ts';
+import type { Claim } from '../run/claim.ts';
+import type { Manifest } from '../run/manifest.ts';
+import { plannerOf, variedNames } from '../run/planners.ts';
 import { defaultsOf, sameValue } from '../study/grid.ts';
+import type { PlannedAttempt } from './attempt.ts';
 
 /** What changed since the last study in a directory, of the things that make stored results no longer apply. */
-export function changesBetween(before: Manifest, after: Manifest): string[] {
+function changesBetween(before: Manifest, after: Manifest): string[] {
   if (before.scenario.name !== after.scenario.name)
     return [`the scenario (${before.scenario.name} to ${after.scenario.name})`];
   const changes: string[] = [];
@@ -25,4 +34,111 @@ export function changesBetween(before: Manifest, after: Manifest): string[] {
       changes.push(`${name} (${quoted(old[name])} to ${quoted(fresh[name])})`);
   }
   return changes;
+}
+
+export interface TakeoverOptions {
+  /** Lets the run take over a directory that is labelled, or that belongs to another study. */
+  readonly replace?: boolean;
+  /** The run directory; `runs/<study name>` by default. */
+  readonly out?: string;
+  /** Names the run in `history`. */
+  readonly label?: string;
+}
+
+/** All that decides which rows the tables hold, but for their number. */
+function rowsAskedBy({ scenario, attempt, study }: Manifest): string {
+  const { seed, params, sweep, points, exclude, files } = study;
+  return canonicalJson([scenario.code, attempt, seed, params, sweep, points, exclude, files, plannerOf(study).section]);
+}
+
+/** Whether a study asks for all the rows that another does, as when it is resumed or extended. */
+export function continues(before: Manifest, after: Manifest): boolean {
+  const [old, fresh] = [before, after].map(({ study }) => study.replications);
+  const asMany =
+    typeof old === 'number' && typeof fresh === 'number' ? fresh >= old : canonicalJson(old) === canonicalJson(fresh);
+  return asMany && rowsAskedBy(before) === rowsAskedBy(after);
+}
+
+/**
+ * A run may not put its results in the place of a labelled run's, or of another study's, unless it is told to.
+ * `change` is one that the manifests do not show.
+ */
+export function refuseTakeover(
+  directory: string,
+  previous: Manifest | undefined,
+  manifest: Manifest,
+  { replace, out, label }: TakeoverOptions,
+  change?: string,
+): void {
+  if (previous === undefined || replace) return;
+  const remedy = 'Choose another --out, or add --replace to let this run take its place.';
+  const continued = continues(previous, manifest);
+  const held = previous.origin?.label;
+  if (held !== undefined && !(continued && (label ?? held) === held)) {
+    const changes = [...changesBetween(previous, manifest), ...(change ? [change] : [])];
+    const effect = continued ? `would label it ${quoted(label)}` : 'would replace its results';
+    const why = changes.length > 0 ? ` Changed since: ${listed(changes)}.` : '';
+    throw new InputError(
+      `${directory} holds the run labelled ${quoted(held)}, and this command ${effect}.${why} ${remedy}`,
+    );
+  }
+  if (out === undefined && !continued && previous.source !== manifest.source) {
+    const whose = previous.source === undefined ? 'may be another study of this name' : 'is another study of this name';
+    throw new InputError(`${directory} holds a run of ${previous.scenario.name} that ${whose}. ${remedy}`);
+  }
+}
+
+/** How many replications the demands ask for and the log lacks. Points with the same key share their results. */
+function countMissing(demands: readonly Demand[], log: Pick<ResultLog, 'lacking'>): number {
+  const asked = new Map<string, number>();
+  return demands.reduce((missing, { point: { key }, from, count }) => {
+    const name = demandName(key, from);
+    const before = asked.get(name) ?? 0;
+    if (count <= before) return missing;
+    asked.set(name, count);
+    return missing + totalCount(log.lacking(key, { from: from + before, count: count - before }));
+  }, 0);
+}
+
+/** Says what will run, and why. Returns how many replications are missing. */
+export function announce(
+  { previous, index }: Claim,
+  attempt: PlannedAttempt,
+  points: number,
+  say: (message: string) => void,
+): number {
+  const { manifest, change } = attempt;
+  const demands = attempt.demands();
+  const missing = countMissing(demands, index);
+  if (index.damagedLines > 0)
+    say(`The log has ${counted(index.damagedLines, 'damaged line')}. Whatever is missing for that runs again.`);
+  const changes = previous ? changesBetween(previous, manifest) : [];
+  if (change !== undefined) {
+    say(`Changed since the last run: ${change}. Its rows stay in the log, and are not used.`);
+  } else if (changes.length > 0) {
+    const effect =
+      missing === 0
+        ? 'The log already holds the results for that.'
+        : `${counted(missing, 'replication')} will run again; the old rows stay in the log.`;
+    say(`Changed since the last run: ${listed(changes)}. ${effect}`);
+  } else if (previous && previous.attempt !== manifest.attempt) {
+    const why =
+      manifest.scenario.deterministic === false
+        ? 'The scenario is not deterministic'
+        : 'The command declares no version';
+    say(`${why} and its last run finished, so all of it runs again.`);
+  }
+  // Points that have the same key, as those do that differ only in another policy's parameter, are computed once.
+  const wanted = countMissing(demands, { lacking: (_, span) => [span] });
+  const state =
+    missing === 0
+      ? 'all stored already'
+      : missing === wanted
+        ? 'all to run'
+        : `${wholeNumber(wanted - missing)} stored, ${wholeNumber(missing)} to run`;
+  const mayGrow = typeof manifest.study.replications !== 'number' || plannerOf(manifest.study).section !== undefined;
+  say(
+    `${manifest.study.name}: ${counted(points, 'point')}, ${counted(wanted, 'replication')}${mayGrow && missing > 0 ? ' to begin with' : ''}, ${state}.`,
+  );
+  return missing;
 }

@@ -5,20 +5,17 @@ import { dispatch } from '../dispatch/dispatcher.ts';
 import type { ModelSettings } from '../dispatch/in-flight.ts';
 import { Recheck } from '../dispatch/recheck.ts';
 import { admitReads } from '../dispatch/result-recorder.ts';
-import type { LoadedStudy } from '../points/load.ts';
-import { decide } from '../results/decide.ts';
-import { fingerprintOf, removeDerivedFiles } from '../results/derived-files.ts';
-import { StoredPoints } from '../results/stored-points.ts';
+import { allPlans, type Plan, type Rise, riseSentences } from '../planners/planner.ts';
+import type { Claim } from '../run/claim.ts';
+import { fingerprintOf, removeDerivedFiles } from '../run/derived-files.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
+import { findingFor, type Manifest, manifestOf, writeManifest } from '../run/manifest.ts';
 import { bundlesOf } from '../scenario/policies.ts';
-import type { Claim } from '../store/claim.ts';
 import { storeContents } from '../store/contents.ts';
 import { LogWriter } from '../store/log-writer.ts';
-import { type Manifest, manifestOf, writeManifest } from '../store/manifest.ts';
-import { findingFor } from '../store/non-determinism.ts';
 import type { MismatchRecord } from '../store/records.ts';
-import { announce } from './announcement.ts';
-import { attemptOf, type ChosenAttempt, checkedAttempt, openAttempts } from './attempt.ts';
-import { continues, refuseTakeover, type TakeoverOptions } from './takeover.ts';
+import { checkedAttempt, openAttempts, PlannedAttempt } from './attempt.ts';
+import { announce, continues, refuseTakeover, type TakeoverOptions } from './changes.ts';
 
 export interface Supervision {
   /** Aborting keeps all finished shards, ends what was started, and rejects with the signal's reason. */
@@ -43,13 +40,7 @@ function modelOf(loaded: LoadedStudy): ModelSettings {
 
 /** One `run` command on a claimed directory. */
 class Computation {
-  private readonly directory: string;
-  private readonly claim: Claim;
-  private readonly loaded: LoadedStudy;
   private readonly model: ModelSettings;
-  private readonly startExecutor: () => Promise<Executor>;
-  private readonly options: Options;
-  private readonly clock: () => number;
   private readonly say: (message: string) => void;
   /** What run.json holds just now. */
   private published?: Manifest;
@@ -57,20 +48,14 @@ class Computation {
   private log?: LogWriter;
 
   constructor(
-    directory: string,
-    claim: Claim,
-    loaded: LoadedStudy,
-    startExecutor: () => Promise<Executor>,
-    options: Options,
-    clock: () => number,
+    private readonly directory: string,
+    private readonly claim: Claim,
+    private readonly loaded: LoadedStudy,
+    private readonly startExecutor: () => Promise<Executor>,
+    private readonly options: Options,
+    private readonly clock: () => number,
   ) {
-    this.directory = directory;
-    this.claim = claim;
-    this.loaded = loaded;
     this.model = modelOf(loaded);
-    this.startExecutor = startExecutor;
-    this.options = options;
-    this.clock = clock;
     this.say = options.onMessage ?? ((): void => {});
     this.published = claim.previous;
   }
@@ -78,11 +63,10 @@ class Computation {
   async run(): Promise<Manifest> {
     const { directory, claim, loaded, model, options } = this;
     const { index, previous } = claim;
-    const mismatch = findingFor(manifestOf(loaded, 0), index, previous?.mismatch);
+    const mismatch = findingFor(manifestOf(loaded), index, previous?.mismatch);
     const chosen = await this.chooseAttempt(mismatch !== undefined);
-    const { campaign, change } = chosen;
     const manifest = Object.assign(chosen.manifest, { source: options.source, mismatch });
-    refuseTakeover(directory, previous, manifest, options, change);
+    refuseTakeover(directory, previous, manifest, options, chosen.change);
     const missing = announce(claim, chosen, loaded.points.length, this.say);
     const keepsPrevious = this.holdsUnrepeatable(manifest);
     if (keepsPrevious) this.say('The last finished results stay in place until these are finished.');
@@ -98,14 +82,14 @@ class Computation {
     if (previous === undefined) await this.publish(manifest);
     const log = await LogWriter.open(index);
     this.log = log;
-    await log.append(campaign.takeUnlogged());
+    await log.append(chosen.newRecords());
     if (mismatch !== undefined && !index.mismatches.has(mismatch.key)) await log.append([mismatch]);
     if (executor !== undefined) {
       // Tables from before must not be taken for this command's, should it be interrupted.
       if (previous !== undefined && !keepsPrevious) await this.publish(manifest, true);
       await this.drive(chosen, executor, log, keepsPrevious);
     }
-    const finished = { ...manifest, decided: decide(new StoredPoints(directory, manifest, index)) };
+    const finished = { ...manifest, decided: chosen.planner.decide() };
     await this.publish(finished);
     const { attempt } = manifest;
     // What cannot be reused is never topped up either, so an attempt is over even if some of it failed.
@@ -124,9 +108,10 @@ class Computation {
   }
 
   /** Built-in code depends on nothing outside its key, and code that is known not to repeat would fail any check. */
-  private chooseAttempt(knownToDiffer: boolean): ChosenAttempt | Promise<ChosenAttempt> {
+  private chooseAttempt(knownToDiffer: boolean): PlannedAttempt | Promise<PlannedAttempt> {
     const { loaded, model, claim } = this;
-    if (!model.ownCode || knownToDiffer) return attemptOf(loaded, claim.index, openAttempts(loaded, claim.index)[0]);
+    if (!model.ownCode || knownToDiffer)
+      return new PlannedAttempt(loaded, claim.index, openAttempts(loaded, claim.index)[0]);
     const recheck = new Recheck(model, claim.index, this.say, this.options.signal);
     return checkedAttempt(loaded, model, claim.index, recheck, () => this.obtainExecutor());
   }
@@ -156,44 +141,56 @@ class Computation {
     const { directory, published } = this;
     if (published !== undefined) {
       if (!evenIfSame && fingerprintOf(published) === fingerprintOf(manifest)) return;
-      await removeDerivedFiles(
-        directory,
-        published.scenario.metrics.map(({ name }) => name),
-      );
+      await removeDerivedFiles(directory, published);
     }
     await writeManifest(directory, manifest);
     this.published = { ...manifest };
   }
 
   private async drive(
-    { manifest, campaign, doubted }: ChosenAttempt,
+    chosen: PlannedAttempt,
     executor: Executor,
     log: LogWriter,
     keepsPrevious: boolean,
   ): Promise<void> {
+    const { manifest, planner, doubted } = chosen;
     const { model, say, clock } = this;
     const { signal, onProgress } = this.options;
     const attempt = { code: manifest.scenario.code, attempt: manifest.attempt };
     const reads = this.claim.index.readsOf(attempt);
     const onMismatch = async ({ key, replication, change, advice }: Difference): Promise<void> => {
-      const inputs = campaign.demands().find(({ point }) => point.key === key)?.point.inputs ?? {};
+      const { inputs, name } = chosen.pointWith(key);
       const policies = Object.values(inputs).filter((hash) => Object.hasOwn(model.policies, hash));
       const reason = `${change}. ${advice}`;
       const record: MismatchRecord = { type: 'mismatch', key, replication, reason, code: [attempt.code, ...policies] };
       await log.append([record]);
       manifest.mismatch = record;
       if (!keepsPrevious) await this.publish(manifest);
-      say(`The scenario is non-deterministic: replication ${replication} of ${campaign.describe(key)} ${reason}`);
+      say(`The scenario is non-deterministic: replication ${replication} of ${name} ${reason}`);
     };
+    // Each cause of a higher count is explained once: at the start, or when results first show it.
+    const explained = new Set<string | undefined>();
+    function explain(rises: readonly Rise[] = []): void {
+      const fresh = rises.filter(({ need }) => !explained.has(need.disturbance?.name));
+      for (const { need } of fresh) explained.add(need.disturbance?.name);
+      for (const sentence of riseSentences(fresh)) say(sentence);
+    }
+    async function plan(track: number): Promise<Plan> {
+      const wanted = planner.plan(track);
+      explain(wanted.rises);
+      await log.append(chosen.newRecords());
+      return wanted;
+    }
+    explain(allPlans(planner).flatMap(({ rises = [] }) => rises));
     const at = new Date().toISOString();
     await log.append([{ type: 'start', at, version: VERSION, executor: executor.description, ...attempt }]);
     await dispatch({
       model,
-      strategy: campaign.strategy(log),
+      strategy: { ...planner, plan },
       executor,
       log,
       clock,
-      describe: (key) => campaign.describe(key),
+      describe: (key) => chosen.pointWith(key).name,
       say,
       admit: (result) => admitReads(result, attempt, reads, log),
       onMismatch,

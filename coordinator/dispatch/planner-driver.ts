@@ -1,5 +1,6 @@
 /** Asks the planner about each track as soon as that track's results are in, while the other tracks run on. */
 import { type Slice, totalCount } from '../../workers/shard.ts';
+import { demandName } from '../planners/planner.ts';
 
 /** All that a track wants, given the results so far. Of a point, only `key`, `params` and `inputs` are read. */
 export interface TrackPlan {
@@ -33,8 +34,7 @@ interface OpenTrack {
   readonly forecast?: Slice;
 }
 
-/** Demands of one name differ only in how far they reach. */
-const nameOf = ({ point: { key }, from }: Slice): string => (from === 0 ? key : `${key} ${from}`);
+const nameOf = ({ point, from }: Slice): string => demandName(point.key, from);
 
 export class PlannerDriver {
   private readonly strategy: Strategy;

@@ -2,12 +2,14 @@
  * The determinism check across commands. A user's model may read what no key covers, so before a study is answered
  * from the log, a few stored replications run again, to see that the model as it is now still gives those rows.
  */
+
 import { spread } from '../../support/collections.ts';
 import { counted } from '../../support/wording.ts';
 import type { Executor } from '../../workers/executor.ts';
 import { type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
-import type { LogIndex, StoredSlice } from '../store/log-index.ts';
-import { readSlices } from '../store/read-sample.ts';
+import type { LogIndex } from '../store/log-index.ts';
+import { readSlices } from '../store/result-reader.ts';
+import type { StoredSlice } from '../store/slice-table.ts';
 import { type Difference, firstDifference, groupByCost } from './determinism-check.ts';
 import { InFlight, type ModelSettings } from './in-flight.ts';
 import { changedRead, type Reads } from './result-recorder.ts';

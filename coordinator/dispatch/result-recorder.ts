@@ -1,14 +1,20 @@
 /** Records each replication in the log once, however often it comes, and knows which are still to run. */
 
 import { IncompleteError } from '../../support/errors.ts';
-import { type Position, type ShardResult, type Slice, type SliceResult, totalCount } from '../../workers/shard.ts';
+import {
+  FIRST_CONFIRMING,
+  type Position,
+  type ShardResult,
+  type Slice,
+  type SliceResult,
+  totalCount,
+} from '../../workers/shard.ts';
 import { copyRows } from '../../workers/stored-columns.ts';
-import { FIRST_CONFIRMING } from '../planners/planner.ts';
 import type { Computed, LogWriter } from '../store/log-writer.ts';
 import { RangeSet, type Span } from '../store/range-set.ts';
 import type { Attempt } from '../store/records.ts';
 
-export type ResultLog = Pick<LogWriter, 'lacking' | 'mishaps' | 'stored' | 'append' | 'appendResults'>;
+export type ResultLog = Pick<LogWriter, 'lacking' | 'everFailed' | 'stored' | 'append' | 'appendResults'>;
 
 /** Counts the replications of this command alone. */
 export interface Tally {
@@ -56,7 +62,7 @@ export class ResultRecorder {
   toRun(slice: Slice): Slice[] {
     const { point, from, count } = slice;
     if (!this.retriesFailures)
-      for (const failed of this.log.mishaps(point.key, { from, count }))
+      for (const failed of this.log.everFailed(point.key, { from, count }))
         this.skip(point.key, { from: failed, count: 1 });
     return this.missing([slice]);
   }

@@ -4,7 +4,7 @@ import type { Executor } from '../../workers/executor.ts';
 import { parseRedisUrl } from '../../workers/redis/address.ts';
 import { givenSecret, randomSecret, type Secret, storedSecret } from '../../workers/redis/secret.ts';
 import { usableCores } from '../../workers/usable-cores.ts';
-import type { LoadedStudy } from '../points/load.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
 
 /** With none of these, shards run on a thread for each core that this process may use. */
 export interface ExecutorOptions {

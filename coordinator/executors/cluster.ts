@@ -8,7 +8,7 @@ import type { Executor } from '../../workers/executor.ts';
 import type { Resources } from '../../workers/pool/isolating-pool.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/redis/secret.ts';
-import type { LoadedStudy } from '../points/load.ts';
+import type { LoadedStudy } from '../run/load-study.ts';
 import { listeningOn, type PrivateRedis, startPrivateRedis } from './private-redis.ts';
 
 export interface ClusterSetting {

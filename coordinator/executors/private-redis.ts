@@ -13,8 +13,8 @@ import { IncompleteError, InputError, messageOf, temporaryFailure } from '../../
 import { RestartingProcess } from '../../support/supervised-process.ts';
 import { within } from '../../support/timeouts.ts';
 import { connectionText, readConnectionFile } from '../../workers/redis/connection-file.ts';
-import { outputFile } from '../store/output-file.ts';
-import { replaceFile } from '../store/replace-file.ts';
+import { outputFile } from '../run/output-file.ts';
+import { replaceFile } from '../store/files.ts';
 import { CONFIG_VARIABLE, type KeeperConfig, READY, removeFiles } from './redis-keeper-config.ts';
 
 const START_MS = 15_000;

@@ -11,8 +11,8 @@ import { suggestion } from '../entries/spelling.ts';
 import { callReader, openNamedFile } from '../input/input-file.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { parametersOf } from '../scenario/parameters.ts';
-import { writeFailure } from '../store/replace-file.ts';
-import type { Values } from '../study/study.ts';
+import { writeFailure } from '../store/files.ts';
+import type { Values } from '../study/grid.ts';
 import { ValueReader } from '../study/value-reader.ts';
 
 type Say = (message: string) => void;

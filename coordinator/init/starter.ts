@@ -12,7 +12,7 @@ import { shownPath } from '../../support/paths.ts';
 import { printable } from '../../support/wording.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import type { Parameter } from '../scenario/parameters.ts';
-import { writeFailure } from '../store/replace-file.ts';
+import { writeFailure } from '../store/files.ts';
 import { defaultReplications } from '../study/replications-section.ts';
 
 /** Text that needs escapes is written as JSON, which is YAML too and never takes a second line. */

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, InputError } from '../../support/errors.ts';
 import { CONTENTS_FOLDER } from '../../support/run-directory.ts';
-import { finishedName, makeFolder, replaceFile } from './replace-file.ts';
+import { finishedName, makeFolder, replaceFile } from './files.ts';
 
 /** A source may be private by its own mode, by its group or by a folder above it, and a copy keeps none of those. */
 const OWNER_ONLY = 0o600;

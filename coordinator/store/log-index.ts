@@ -1,9 +1,9 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Declared } from '../../analysis/results/study-description.ts';
+import { createReadStream, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { interner } from '../../support/collections.ts';
 import { InputError, reasonOf } from '../../support/errors.ts';
 import { LOG_FILE } from '../../support/run-directory.ts';
-import { WarningLists } from '../points/warning-lists.ts';
+import type { Declarations } from '../study/point-resolver.ts';
 import { RangeSet, type Span } from './range-set.ts';
 import {
   type Attempt,
@@ -17,16 +17,16 @@ import {
 } from './records.ts';
 import { type LinePlace, NO_SLICE, SliceTable, type StoredSlice } from './slice-table.ts';
 
-export type { StoredSlice };
-
 const NEWLINE = 0x0a;
 const EVERY_REPLICATION: Span = { from: 0, count: Infinity };
 
-/** A point without its parameters, which `readPoint` fetches from its line. */
-export interface IndexedPoint extends Pick<PointRecord, 'id' | 'key' | 'warnings'>, Declared, LinePlace {}
+/** Where a point's line lies, and all that it holds but the parameters. */
+export interface PointLine extends Pick<PointRecord, 'id' | 'key'>, LinePlace {
+  readonly declared: Declarations;
+}
 
 /** What is stored under one key. */
-interface Holding {
+interface KeyEntry {
   readonly key: string;
   readonly succeeded: RangeSet;
   lastSlice: number;
@@ -36,7 +36,7 @@ interface Holding {
 export class LogIndex {
   readonly path: string;
   /** By request. */
-  readonly points = new Map<string, IndexedPoint>();
+  readonly points = new Map<string, PointLine>();
   /** By request. */
   readonly refusals = new Map<string, { readonly refused: string }>();
   readonly machines = new Map<string, MachineRecord>();
@@ -52,10 +52,12 @@ export class LogIndex {
   /** The length of the whole lines. Anything beyond is a write that was cut short. */
   end = 0;
   damagedLines = 0;
-  private readonly byKey = new Map<string, Holding>();
+  private readonly byKey = new Map<string, KeyEntry>();
   private readonly readsByAttempt = new Map<string, Map<string, string>>();
   private readonly slices = new SliceTable();
-  private readonly warnings = new WarningLists();
+  private readonly shared = interner<Declarations>();
+  /** Tells the file that was read from a later one of the same name. */
+  private identity?: string;
 
   constructor(directory: string) {
     this.path = join(directory, LOG_FILE);
@@ -93,76 +95,101 @@ export class LogIndex {
     return reads;
   }
 
-  /** Takes in the next line, of `length` bytes with its line end. */
+  /** Takes in the next line, of `length` bytes with its line end. `record` is undefined if the line is damaged. */
   add(record: LogRecord | undefined, length: number): void {
     const place = { offset: this.end, length: length - 1 };
     this.end += length;
-    if (record?.type === 'start' || record?.type === 'finish') this.finished = record.type === 'finish';
-    if (record === undefined) this.damagedLines++;
-    else if (record.type === 'point') this.addPoint(record, place);
-    else if (record.type === 'refusal') this.refusals.set(record.request, { refused: record.reason });
-    else if (record.type === 'machine') this.machines.set(record.id, record);
-    else if (record.type === 'start') this.starts.push({ ...record, offset: place.offset });
-    else if (record.type === 'reads')
-      for (const [name, digest] of Object.entries(record.reads)) this.readsOf(record).set(name, digest);
-    else if (record.type === 'finish') this.nextAttempt = Math.max(this.nextAttempt, record.attempt + 1);
-    else if (record.type === 'mismatch') this.mismatches.set(record.key, record);
-    else if (record.type === 'abandoned') {
-      const reasons = this.abandoned.get(record.key) ?? new Map<number, string>();
-      this.abandoned.set(record.key, reasons.set(record.replication, record.reason));
-    } else this.addSlice(record, place);
+    switch (record?.type) {
+      case undefined:
+        this.damagedLines++;
+        break;
+      case 'slice':
+        this.addSlice(record, place);
+        break;
+      case 'point': {
+        const { type, request, key, id, params, inputs, ...declared } = record;
+        this.points.set(request, { id, key: this.entryOf(key).key, declared: this.shared(declared), ...place });
+        break;
+      }
+      case 'refusal':
+        this.refusals.set(record.request, { refused: record.reason });
+        break;
+      case 'abandoned':
+        this.abandoned.set(
+          record.key,
+          (this.abandoned.get(record.key) ?? new Map()).set(record.replication, record.reason),
+        );
+        break;
+      case 'mismatch':
+        this.mismatches.set(record.key, record);
+        break;
+      case 'machine':
+        this.machines.set(record.id, record);
+        break;
+      case 'reads':
+        for (const [name, digest] of Object.entries(record.reads)) this.readsOf(record).set(name, digest);
+        break;
+      case 'start':
+        this.finished = false;
+        this.starts.push({ ...record, offset: place.offset });
+        break;
+      case 'finish':
+        this.finished = true;
+        this.nextAttempt = Math.max(this.nextAttempt, record.attempt + 1);
+        break;
+      default:
+        // The compiler insists on a case for every type. A line of any other type is skipped.
+        record satisfies never;
+    }
   }
 
-  private holdingOf(key: string): Holding {
-    const holding = this.byKey.get(key) ?? { key, succeeded: new RangeSet(), lastSlice: NO_SLICE };
-    this.byKey.set(key, holding);
-    return holding;
+  /**
+   * Reads the whole lines that the log has gained since it was last read, and returns the index that is up to date. That
+   * is this one, unless another log has taken the place of the file.
+   */
+  async update(): Promise<LogIndex> {
+    let pieces: Buffer[] = [];
+    try {
+      const stats = statSync(this.path, { throwIfNoEntry: false });
+      const identity = stats && `${stats.ino} ${stats.birthtimeMs}`;
+      const replaced = (stats?.size ?? 0) < this.end || identity !== (this.identity ?? identity);
+      if (replaced) return await indexLog(dirname(this.path));
+      if (stats === undefined) return this;
+      this.identity = identity;
+      const chunks: AsyncIterable<Buffer> = createReadStream(this.path, { start: this.end, highWaterMark: 1 << 20 });
+      for await (const chunk of chunks) {
+        let start = 0;
+        for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, start)) {
+          const rest = chunk.subarray(start, stop);
+          const line = pieces.length === 0 ? rest : Buffer.concat([...pieces, rest]);
+          this.add(decodeLine(line), line.length + 1);
+          pieces = [];
+          start = stop + 1;
+        }
+        pieces.push(chunk.subarray(start));
+      }
+      return this;
+    } catch (error) {
+      throw new InputError(`Cannot read ${this.path}: ${reasonOf(error)}.`);
+    }
   }
 
-  private addPoint(record: PointRecord, { offset, length }: LinePlace): void {
-    const { request, id, key, unstable, fixed, disturbances, warnings } = record;
-    this.points.set(request, {
-      id,
-      key: this.holdingOf(key).key,
-      unstable,
-      fixed: fixed && this.warnings.shared(fixed),
-      disturbances,
-      warnings: this.warnings.shared(warnings),
-      offset,
-      length,
-    });
+  private entryOf(key: string): KeyEntry {
+    const entry = this.byKey.get(key) ?? { key, succeeded: new RangeSet(), lastSlice: NO_SLICE };
+    this.byKey.set(key, entry);
+    return entry;
   }
 
   private addSlice({ key, from, count, cpuMs, machine, errors }: SliceRecord, { offset, length }: LinePlace): void {
-    const holding = this.holdingOf(key);
-    holding.lastSlice = this.slices.add(holding.lastSlice, { from, count, offset, length, cpuMs, machine });
+    const entry = this.entryOf(key);
+    entry.lastSlice = this.slices.add(entry.lastSlice, { from, count, offset, length, cpuMs, machine });
     let start = from;
     for (const stop of [...errors.map(([failed]) => failed), from + count]) {
-      holding.succeeded.add({ from: start, count: stop - start });
+      entry.succeeded.add({ from: start, count: stop - start });
       start = stop + 1;
     }
   }
 }
 
-/** Streams a directory's log once. A directory without one has an empty index. */
-export async function indexLog(directory: string): Promise<LogIndex> {
-  const index = new LogIndex(directory);
-  if (!existsSync(index.path)) return index;
-  let pieces: Buffer[] = [];
-  try {
-    for await (const chunk of createReadStream(index.path, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
-      let start = 0;
-      for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, start)) {
-        const rest = chunk.subarray(start, stop);
-        const line = pieces.length === 0 ? rest : Buffer.concat([...pieces, rest]);
-        index.add(decodeLine(line), line.length + 1);
-        pieces = [];
-        start = stop + 1;
-      }
-      pieces.push(chunk.subarray(start));
-    }
-  } catch (error) {
-    throw new InputError(`Cannot read ${index.path}: ${reasonOf(error)}.`);
-  }
-  return index;
-}
+/** Reads a directory's log from its start. A directory without one has an empty index. */
+export const indexLog = (directory: string): Promise<LogIndex> => new LogIndex(directory).update();

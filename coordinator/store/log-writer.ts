@@ -4,12 +4,11 @@ import { batches } from '../../analysis/export/batches.ts';
 import { hashOf } from '../../support/content.ts';
 import { IncompleteError } from '../../support/errors.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
-import { refuseIfDisplaced } from './displaced.ts';
+import { refuseIfDisplaced, syncFolderOf, writeFailure } from './files.ts';
 import type { LogIndex } from './log-index.ts';
 import type { Span } from './range-set.ts';
-import { readSlices } from './read-sample.ts';
 import { encodeLine, type LogRecord } from './records.ts';
-import { syncFolderOf, writeFailure } from './replace-file.ts';
+import { readSlices } from './result-reader.ts';
 import { Withholder } from './withheld.ts';
 
 const LINES_AT_ONCE = 500;
@@ -50,7 +49,7 @@ export class LogWriter {
   }
 
   /** The replications in and around a span that have ever failed or been abandoned. */
-  mishaps(key: string, span: Span): number[] {
+  everFailed(key: string, span: Span): number[] {
     const failed = readSlices(this.index, key, span).flatMap(({ errors }) =>
       errors.map(([replication]) => replication),
     );
@@ -66,7 +65,7 @@ export class LogWriter {
   }
 
   /** The records count, and reach the index, only once they are on the disk. */
-  async append(records: readonly LogRecord[]): Promise<void> {
+  async append(records: Iterable<LogRecord>): Promise<void> {
     for (const batch of batches(records, LINES_AT_ONCE)) {
       await this.withholder.note(batch);
       if ((await this.file.stat()).size !== this.index.end) {

@@ -1,20 +1,19 @@
 /** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
 import { crc32 } from 'node:zlib';
-import type { Declared } from '../../analysis/results/study-description.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
-import type { Values } from '../study/study.ts';
+import type { Values } from '../study/grid.ts';
+import type { Declarations } from '../study/point-resolver.ts';
 
-export interface PointRecord extends Declared {
+export interface PointRecord extends Declarations {
   readonly type: 'point';
   readonly request: string;
   readonly id: string;
   readonly key: string;
   readonly params: Values;
   readonly inputs: Readonly<Record<string, string>>;
-  readonly warnings: readonly string[];
 }
 
-/** A design of `optimize` that the scenario refused. */
+/** Values that a planner chose, and that the scenario refused. */
 export interface RefusalRecord {
   readonly type: 'refusal';
   readonly request: string;

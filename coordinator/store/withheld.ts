@@ -4,15 +4,14 @@
  */
 
 import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type EnvironmentValue, environmentValues } from '../../support/environment.ts';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
-import { LOG_FILE } from '../../support/run-directory.ts';
-import { readManifest } from './manifest.ts';
+import { LOG_FILE, MANIFEST_FILE, WITHHELD_FILE } from '../../support/run-directory.ts';
+import { modeOf, replaceFile } from './files.ts';
 import type { LogRecord } from './records.ts';
-import { modeOf, replaceFile } from './replace-file.ts';
-import { WITHHELD_FILE } from './run-files.ts';
 
 const withheldSchema = z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() }));
 
@@ -54,7 +53,7 @@ export class Withholder {
     const texts = new Set(records.flatMap(shownTexts));
     // By the start of a computation, or else by its finish, run.json has the metrics and the warnings about files.
     if (records.some(({ type }) => type === 'start' || type === 'finish')) {
-      const manifest = await readManifest(this.directory);
+      const manifest = JSON.parse(await readFile(join(this.directory, MANIFEST_FILE), 'utf8').catch(() => 'null'));
       for (const text of textsIn([manifest?.warnings, manifest?.scenario.metrics])) texts.add(text);
     }
     const text = [...texts].join('\n');

@@ -82,9 +82,3 @@ export function defaultsOf(parameters: readonly { name: string; default?: unknow
 export function settingsAt(given: Values, axes: readonly string[]): string[] {
   return axes.filter((name) => name in given).map((name) => `${name} = ${quoted(given[name])}`);
 }
-
-/** A point's id, followed by its values of `names` in brackets. */
-export function pointName({ id, given }: { id: string; given: Values }, names: readonly string[]): string {
-  const settings = settingsAt(given, names);
-  return settings.length === 0 ? id : `${id} (${settings.join(', ')})`;
-}

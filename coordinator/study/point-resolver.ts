@@ -14,12 +14,15 @@ import { sameValue, settingsAt, type Values } from './grid.ts';
 import type { Inputs } from './input-files.ts';
 import type { ValueReader } from './value-reader.ts';
 
-/** A point that the scenario has accepted. */
-export interface ResolvedPoint extends Omit<PointInputs, 'key'>, Declared {
-  readonly id: string;
-  /** What the study gives, with labels for files. */
-  readonly given: Values;
+/** What the scenario says of a point from its parameters alone. */
+export interface Declarations extends Declared {
   readonly warnings: readonly string[];
+}
+
+/** A point that the scenario has just accepted. */
+export interface ResolvedPoint extends Omit<PointInputs, 'key'> {
+  readonly id: string;
+  readonly declared: Declarations;
 }
 
 export interface ResolverOptions {
@@ -110,7 +113,7 @@ export class PointResolver {
     if (this.seen.has(id))
       this.refuse(given, axes, 'two points come out the same once defaults are filled in. Keep one.');
     this.seen.add(id);
-    return { id, given, params, inputs, ...this.runCheck(given, { params, inputs }) };
+    return { id, params, inputs, declared: this.runCheck(given, { params, inputs }) };
   }
 
   /** The values as the study's reader took them, with a file's path in place of its label. */
@@ -155,7 +158,7 @@ export class PointResolver {
     return values;
   }
 
-  private runCheck(given: Values, point: Omit<PointInputs, 'key'>): Declared & Pick<ResolvedPoint, 'warnings'> {
+  private runCheck(given: Values, point: Omit<PointInputs, 'key'>): Declarations {
     const { scenario, contents } = this.options;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];

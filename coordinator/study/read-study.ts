@@ -21,7 +21,7 @@ import {
   type Section,
   type SectionContext,
 } from './section.ts';
-import { plannerAxes, SECTIONS, type Study, type StudyWith } from './study.ts';
+import { plannerAxes, SECTIONS, type Study } from './study.ts';
 import { ValueReader } from './value-reader.ts';
 
 /** What the command line may put in place of the file's own values. Numbers may come as text. */
@@ -44,8 +44,8 @@ export interface StudyOverrides {
 export type StudySource = string | Readonly<Record<string, unknown>>;
 
 /** A study whose file has been checked. The scenario has not yet been asked about its points. */
-export interface CheckedStudy<Stored extends Study = Study> {
-  readonly study: Stored;
+export interface CheckedStudy {
+  readonly study: Study;
   readonly scenario: LoadedScenario;
   /** Those of a user's that some point has. */
   readonly policies: readonly LoadedPolicy[];
@@ -146,11 +146,11 @@ function fileHashes(inputs: Inputs, policies: readonly LoadedPolicy[]): Study['f
 }
 
 /** `planners` are the sections that a study may have besides the standard ones. */
-export async function readStudy<Planners extends readonly PlannerSection[]>(
+export async function readStudy(
   file: StudySource,
   overrides: StudyOverrides,
-  planners: Planners,
-): Promise<CheckedStudy<StudyWith<Planners>>> {
+  planners: readonly PlannerSection[],
+): Promise<CheckedStudy> {
   const path = resolve(typeof file === 'string' ? file : 'study');
   const folder = dirname(path);
   const name = studyName(path);
@@ -221,7 +221,7 @@ export async function readStudy<Planners extends readonly PlannerSection[]>(
     ...withLabels(values, sections, inputs),
     countIsDefault: !entries.has('replications') || undefined,
     files: fileHashes(inputs, policies),
-  } as StudyWith<Planners>;
+  } as Study;
   const resolver = new PointResolver({
     scenario,
     policies: namedPolicies,

@@ -45,14 +45,9 @@ const studySchema = z.object({
 /** A study with its ranges written out, its defaults filled in and no paths left. */
 export type Study = z.infer<typeof studySchema>;
 
-/** A study together with the sections of these planners. */
-export type StudyWith<Planners extends readonly PlannerSection[]> = Study & z.infer<z.ZodObject<Shape<Planners>>>;
-
-export function studySchemaWith<Planners extends readonly PlannerSection[]>(
-  planners: Planners,
-): z.ZodType<StudyWith<Planners>> {
-  return studySchema.extend(shapeOf(planners)) as z.ZodType as z.ZodType<StudyWith<Planners>>;
-}
+/** The schema of a study that may have the sections of these planners. */
+export const studySchemaWith = (planners: readonly PlannerSection[]): z.ZodType<Study> =>
+  studySchema.extend(shapeOf(planners)) as z.ZodType as z.ZodType<Study>;
 
 /** The axes whose values the study's planner chooses among. */
 export function plannerAxes(study: Readonly<Record<string, unknown>>, planners: readonly PlannerSection[]): Axis[] {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { resultNotes } from '../../analysis/report/notes.ts';
 import { recordsOf } from '../../analysis/results/table-definition.ts';
-import { BEST } from '../../analysis/search/best.ts';
+import { BEST } from '../../coordinator/planners/optimize/answer.ts';
 import { frontierOf } from '../../coordinator/planners/optimize/figure.ts';
-import { bestDisplay, frontierDisplay, optimizeView } from '../../coordinator/planners/optimize/view.ts';
+import { bestDisplay, frontierDisplay, searchView } from '../../coordinator/planners/optimize/view.ts';
 import { drawnPage, pageOf, textsOf } from './report.ts';
 import { analysed } from './support.ts';
 
@@ -20,7 +20,8 @@ function searched(search, constraints = [{ metric: 'time', atMost: 5 }]) {
   const searches = [
     { finalists: [0, 1], chosen: 1, feasible: true, tried: TRIED, idle: [], seeminglyIdle: [], ...search },
   ];
-  return analysed(
+  const optimization = { direction: 'minimize', objective: 'cost', constraints, over: [0, 1], searches };
+  const { analysis } = analysed(
     [
       { time: [4, 5, 6], cost: [1, 2, 3] },
       { time: [1, 2, 3], cost: [5, 6, 7] },
@@ -30,18 +31,22 @@ function searched(search, constraints = [{ metric: 'time', atMost: 5 }]) {
       axes: ['type', 'n'].map((name) => ({ name, label: name })),
       compare: undefined,
       place: (at) => ({ values: [TYPE, 2 + 2 * at], baseline: undefined }),
-      optimization: { direction: 'minimize', objective: 'cost', constraints, over: [0, 1], searches, mostFinalists: 5 },
+      choices: { axes: [0, 1], points: searches },
     },
-  ).analysis;
+  );
+  return Object.assign(analysis, { optimization });
 }
 
+const optimizeView = (analysis) => searchView(analysis, analysis.optimization);
+const bestOf = (analysis) => bestDisplay(analysis, analysis.optimization, 9);
 const notesOf = (analysis) => textsOf(resultNotes(analysis, optimizeView(analysis)));
 const reportPage = (analysis) => pageOf(analysis, optimizeView(analysis));
 const drawn = (analysis) => drawnPage(analysis, optimizeView(analysis));
 
 test("the best table has the chosen finalist's own numbers, the objective first, and no choice along an idle axis", () => {
   const subject = { point: 'id1', type: null, 'param.n': 4, feasible: true, n: 3, designsTried: 5 };
-  expect([...recordsOf(BEST.table({ analysis: searched({ idle: [0] }) }))]).toMatchObject([
+  const analysis = searched({ idle: [0] });
+  expect([...recordsOf(BEST.table({ analysis, answer: analysis.optimization }))]).toMatchObject([
     { ...subject, metric: 'cost', mean: 6, status: 'ok' },
     { ...subject, metric: 'time', mean: 2 },
   ]);
@@ -67,7 +72,7 @@ test('the frontier has the designs that no other beats in both', () => {
 
 test('the report names the designs on the frontier, with rough numbers', () => {
   const analysis = searched({ idle: [0] });
-  expect(frontierDisplay(analysis.study, analysis.study.optimization, 2)).toMatchObject({
+  expect(frontierDisplay(analysis.study, analysis.optimization, 2)).toMatchObject({
     rows: [
       ['any', '4', '≈ 2', '≈ 4', 'feasible, chosen'],
       ['any', '2', '≈ 5', '≈ 2', 'feasible'],
@@ -99,14 +104,14 @@ test.each([
 
 test('a probability constraint shows the share that met it, and the bound that the confirmation tests', () => {
   const cells = (bound) =>
-    bestDisplay(searched({}, [{ metric: 'time', probability: 0.9, ...bound }]), 9).rows.map((row) => row.slice(-2));
+    bestOf(searched({}, [{ metric: 'time', probability: 0.9, ...bound }])).rows.map((row) => row.slice(-2));
   // For 3 of 3 at level 0.01, the bound is the cube root of 0.01.
   expect(cells({ atMost: 3 })).toEqual([
     ['', ''],
     ['100.0%', '21.5%'],
   ]);
   expect(cells({ atLeast: 2 })[1][0]).toBe('66.6%');
-  expect(bestDisplay(searched({}), 9).header.at(-1).text).toBe('status');
+  expect(bestOf(searched({})).header.at(-1).text).toBe('status');
 });
 
 test('designs of different kinds are told apart in a legend', async () => {

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { parquetReadObjects } from 'hyparquet';
 import { expect, test } from 'vitest';
 import { csvOf, jsonOf } from '../../analysis/export/text.ts';
-import { parquetOf } from '../../coordinator/results/side-threads.ts';
+import { parquetOf } from '../../coordinator/run/side-threads.ts';
 import { series } from './support.ts';
 
 const tableOf = (types, rows) => ({

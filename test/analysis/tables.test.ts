@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { csvOf, jsonOf } from '../../analysis/export/text.ts';
 import { defineTable, recordsOf } from '../../analysis/results/table-definition.ts';
 import { byPointAndMetric } from '../../analysis/results/tables.ts';
-import { parquetOf } from '../../coordinator/results/side-threads.ts';
-import { TABLE_NAMES, TABLES } from '../../coordinator/store/tables.ts';
+import { allTables } from '../../coordinator/run/planners.ts';
+import { parquetOf } from '../../coordinator/run/side-threads.ts';
 import { analysed } from './support.ts';
 
 const { analysis } = analysed([{ x: [1, 3] }, { x: [2, 8] }]);
@@ -46,5 +46,5 @@ test.each([
   ['best', 'point,nodes,feasible,metric,n,mean,low,high,designsTried'],
   [undefined, 'point,load,metric,n,mean'],
 ])('a stored header is that of the table %s: %s', (name, header) => {
-  expect(TABLE_NAMES.find((each) => TABLES[each].header.test(`${header}\n`))).toBe(name);
+  expect([...allTables()].find(([, table]) => table.header.test(`${header}\n`))?.[0]).toBe(name);
 });

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { derivedFilesAreCurrent, refreshDerivedFiles } from '../../coordinator/results/derived-files.ts';
-import { openRun } from '../../coordinator/results/run.ts';
+import { derivedFilesAreCurrent, refreshDerivedFiles } from '../../coordinator/run/derived-files.ts';
+import { openRun } from '../../coordinator/run/run.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const studyOf = (points: string): string => `scenario: checkpoint\nreplications: 5\npoints: [${points}]\n`;
@@ -29,11 +29,11 @@ test('a table that a report replaces while a run writes its files is written aga
   const summary = box.read('runs/s/summary.csv');
   box.write('runs/s/report.html', '');
   const run = await openRun(box.path('runs/s'));
-  const { provenance } = run;
+  const { points } = run;
   // This is read after the tables are written, and before the stamp is.
-  vi.spyOn(run, 'provenance', 'get').mockImplementationOnce(() => {
+  vi.spyOn(run, 'points', 'get').mockImplementationOnce(() => {
     box.write('runs/s/summary.csv', summary.replaceAll(',5,0,', ',4,0,'));
-    return provenance;
+    return points;
   });
   await refreshDerivedFiles(run);
   expect(box.read('runs/s/summary.csv')).toBe(summary);

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { openRun } from '../../coordinator/results/run.ts';
+import { openRun } from '../../coordinator/run/run.ts';
 import { sandbox } from '../support/croupier.ts';
 import { obtainSimpy } from '../support/obtain-simpy.ts';
 

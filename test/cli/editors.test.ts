@@ -5,7 +5,7 @@ import { Ajv } from 'ajv';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { loadStudy } from '../../coordinator/points/load.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
 import { pagesWithTables } from '../../scripts/parameter-tables.ts';
 import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
 import { sandbox } from '../support/croupier.ts';

@@ -1,8 +1,8 @@
 // One study gives one answer, however it was run, and nothing is computed twice.
 import { appendFileSync, existsSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { writeDerivedFiles } from '../../coordinator/results/derived-files.ts';
-import { openRun } from '../../coordinator/results/run.ts';
+import { writeDerivedFiles } from '../../coordinator/run/derived-files.ts';
+import { openRun } from '../../coordinator/run/run.ts';
 import { SLOW_STUDY, sandbox, until } from '../support/croupier.ts';
 
 const TABLES = ['replications', 'summary', 'comparisons'];

@@ -1,7 +1,7 @@
 // No command overwrites or deletes a file that it did not write, or another run's.
 import { chmodSync, cpSync, existsSync, linkSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { kindOfFile } from '../../coordinator/store/recognise.ts';
+import { kindOfFile } from '../../coordinator/run/own-files.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const STUDY = 'scenario: checkpoint\nreplications: 5\n';

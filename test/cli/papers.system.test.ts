@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadStudy } from '../../coordinator/points/load.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const names = readdirSync('studies/papers').filter((name) => name.endsWith('.yaml'));

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { csvOf } from '../../analysis/export/text.ts';
-import { openRun } from '../../coordinator/results/run.ts';
+import { openRun } from '../../coordinator/run/run.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const FOLDER = 'test/fixtures';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forecastOf } from '../../coordinator/check/forecast.ts';
+import { forecastOf } from '../../coordinator/check/pilot.ts';
 import { model, sandbox } from '../support/croupier.ts';
 
 const MODEL = model(`params: z.object({ u: z.number().default(1) }),

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { indexLog } from '../../coordinator/store/log-index.ts';
-import { readSample } from '../../coordinator/store/read-sample.ts';
 import { encodeLine } from '../../coordinator/store/records.ts';
+import { readSample } from '../../coordinator/store/result-reader.ts';
 import { sandbox } from '../support/croupier.ts';
 
 /** The value of each replication tells which line it came from, and every `period`th fails. */

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { csvOf } from '../../analysis/export/text.ts';
 import { compute } from '../../coordinator/compute/compute.ts';
-import { loadStudy } from '../../coordinator/points/load.ts';
-import { openRun } from '../../coordinator/results/run.ts';
-import { claimRun } from '../../coordinator/store/claim.ts';
-import { TABLE_NAMES } from '../../coordinator/store/tables.ts';
+import { claimRun } from '../../coordinator/run/claim.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
+import { allTables } from '../../coordinator/run/planners.ts';
+import { openRun } from '../../coordinator/run/run.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { Cursor } from '../../workers/cursor.ts';
 import { scenarioModel } from '../../workers/models/model.ts';
@@ -142,7 +142,7 @@ function harm(path, chance, seen) {
 
 async function tablesOf(directory) {
   const run = await openRun(directory);
-  return TABLE_NAMES.map((name) => [...csvOf(run.table(name))].join(''));
+  return [...allTables().keys()].map((name) => [...csvOf(run.table(name))].join(''));
 }
 
 test.each([

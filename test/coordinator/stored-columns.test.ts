@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { blockOf } from '../../coordinator/store/read-sample.ts';
+import { blockOf } from '../../coordinator/store/result-reader.ts';
 import { SliceRecorder } from '../../workers/models/slice-recorder.ts';
 import { appendRow, copyRows, differingMetric, hasRows } from '../../workers/stored-columns.ts';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Entry } from '../../coordinator/entries/entry.ts';
 import { readYamlFile } from '../../coordinator/entries/yaml-file.ts';
-import { loadStudy } from '../../coordinator/points/load.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
 import { rangeOf } from '../../coordinator/study/range.ts';
 import { sandbox } from '../support/croupier.ts';
 
@@ -132,7 +132,8 @@ test.each([
   ['workflow', 'weibullShape: 0.5', 'failureDistribution: weibull'],
   ['locality', 'paretoShape: 4', 'serviceDistribution: pareto'],
 ])('%s warns of "%s" unless it has "%s"', async (scenario, shape, distribution) => {
-  const warnings = async (params) => (await load(`scenario: ${scenario}\nparams: { ${params} }`)).points[0].warnings;
+  const warnings = async (params) =>
+    (await load(`scenario: ${scenario}\nparams: { ${params} }`)).points[0].declared.warnings;
   expect(await warnings(shape)).toEqual([expect.stringContaining('has no effect')]);
   expect(await warnings(`${shape}, ${distribution}`)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { Entry } from '../../coordinator/entries/entry.ts';
 import { readYamlFile } from '../../coordinator/entries/yaml-file.ts';
-import { loadStudy } from '../../coordinator/points/load.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
 import { parametersOf } from '../../coordinator/scenario/parameters.ts';
 import { ValueReader } from '../../coordinator/study/value-reader.ts';
 import { traceFile } from '../../scenarios/mapreduce/workloads/trace-file.ts';

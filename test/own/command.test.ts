@@ -3,14 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, renameSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { FIRST_CONFIRMING } from '../../coordinator/planners/planner.ts';
-import { loadStudy } from '../../coordinator/points/load.ts';
+import { loadStudy } from '../../coordinator/run/load-study.ts';
 import { bundlesOf } from '../../coordinator/scenario/policies.ts';
 import { Cursor } from '../../workers/cursor.ts';
 import { commandSeeds, paramsJson, placeOf } from '../../workers/models/command/request.ts';
 import { COMMAND_MARK } from '../../workers/models/command/specification.ts';
 import { loadModel } from '../../workers/models/model.ts';
 import { runShard } from '../../workers/models/shard-runner.ts';
+import { FIRST_CONFIRMING } from '../../workers/shard.ts';
 import { sandbox } from '../support/croupier.ts';
 
 afterEach(() => vi.unstubAllEnvs());

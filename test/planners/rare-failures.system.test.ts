@@ -1,7 +1,7 @@
 // The planner of optimize on the checkpoint scenario with rare failures, where the exact means are known.
 import { expect, test } from 'vitest';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
-import { optimizePlanner } from '../../coordinator/planners/optimize/planner.ts';
+import { search } from '../../coordinator/planners/optimize/planner.ts';
 import checkpoint from '../../scenarios/checkpoint/index.ts';
 import { setUp } from '../support/simulate.ts';
 
@@ -12,12 +12,15 @@ const upTo = (count) => Array.from({ length: count }, (_, at) => at);
 /** Gives the design that a seed chooses. Without `declared`, the planner is not told how often failures come. */
 function chooser(designs, declared) {
   const setUps = designs.map((design) => setUp(checkpoint, { ...TASK, ...design }));
-  const book = (_, [at]) => ({ key: `${at}`, unstable: false, disturbances: declared ? setUps[at].disturbances : [] });
+  const pointAt = (_, { at }) => ({
+    key: `${at}`,
+    declared: { disturbances: declared ? setUps[at].disturbances : [] },
+  });
   const optimize = {
     direction: 'minimize',
     objective: 'makespan',
     constraints: [],
-    over: [{ name: 'design', values: designs }],
+    over: [{ name: 'at', values: upTo(designs.length) }],
     budget: 200,
     longestRace: 1000,
     starts: [[0]],
@@ -38,7 +41,12 @@ function chooser(designs, declared) {
       });
       return { abandoned: new Map(), blocks: () => blocks };
     }
-    const plan = optimizePlanner(optimize, book, { holds: () => true, sample }, settings, true).plan(0);
+    const points = { at: pointAt, require: pointAt };
+    const plan = search(
+      { study: { countIsDefault: true }, section: optimize, settings, points },
+      { holds: () => true, sample },
+      0,
+    );
     return designs[plan.finalists[0].choice[0]];
   };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shownCell } from '../../analysis/point-names.ts';
-import { folderNamer } from '../../coordinator/results/screen.ts';
+import { folderNamer } from '../../coordinator/run/screen.ts';
 import { screenFor, withoutLog, withoutPlaces } from '../../support/sharing.ts';
 import { shownEstimate } from '../../support/wording.ts';
 

@@ -1,13 +1,16 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
 import { valuesOf } from '../../../analysis/results/columns.ts';
-import { estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
-import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/study-description.ts';
-import { type Estimate, type EstimatorSettings, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
+import { type EstimatorSettings, estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
+import type { MetricInfo } from '../../../analysis/results/study-description.ts';
+import { type Estimate, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
+import { groupBy } from '../../../support/collections.ts';
+import { FIRST_CONFIRMING } from '../../../workers/shard.ts';
+import type { Point } from '../../points/point-table.ts';
 import type { Span } from '../../store/range-set.ts';
-import { FIRST_CONFIRMING } from '../planner.ts';
+import type { Choice, Constraint, Goal, Optimize } from './designs.ts';
 import type { Design, Measurement } from './evaluator.ts';
-import { isSmooth, type Score, type Scorer, UNUSABLE, violationOf } from './score.ts';
+import { byScore, isSmooth, type Score, type Scorer, UNUSABLE, violationOf } from './score.ts';
 
 /** In standard deviations. The last allows for a tail that ten replications did not show. */
 const MARGINS = [0.4, 0.9, 1.6, 3];
@@ -24,11 +27,7 @@ export function confirmationOf(goal: Goal, metrics: readonly MetricInfo[]): Span
 }
 
 /** The winner and, where there are constraints, the best designs at growing safety margins. */
-export function finalistsOf<Point>(
-  winner: Design<Point>,
-  designs: readonly Design<Point>[],
-  scorer: Scorer,
-): Design<Point>[] {
+export function finalistsOf(winner: Design, designs: readonly Design[], scorer: Scorer): Design[] {
   const finalists = [winner];
   for (const margin of scorer.goal.constraints.length === 0 ? [] : MARGINS) {
     // The estimates are rough, so where a margin leads to a finalist again, the next best is worth its place.
@@ -73,4 +72,81 @@ export function confirmedScore(measurement: Measurement, scorer: Scorer, setting
   // A share says little of how near a design is that never meets the bound, so the nearest is found as in the search.
   const { violation, cost } = scorer.score(measurement);
   return { violation: violation + Math.max(...shortfalls), cost };
+}
+
+/** A design, and what it gave on some replications. */
+interface Trial {
+  readonly choice: Choice;
+  readonly measured: Measurement;
+}
+
+/** Names the designs that differ from this one along the axis alone. */
+const lineOf = (choice: Choice, axis: number): string => choice.toSpliced(axis, 1).join();
+
+/**
+ * An axis changed nothing if all the designs that differ along it alone gave the very same replications, in the search
+ * and in the confirmation. The race treats such designs alike, so they have had the same replications.
+ */
+function idleAxes(searched: readonly Trial[], confirmed: readonly Trial[], { over }: Optimize): number[] {
+  return [...over.keys()].filter((axis) => {
+    const lines = [searched, confirmed]
+      .flatMap((trials) => [...groupBy(trials, ({ choice }) => lineOf(choice, axis)).values()])
+      .filter((line) => line.length > 1);
+    const alike = (line: readonly Trial[]): boolean =>
+      line.every(({ measured }) => measured.columns.fingerprint === line[0].measured.columns.fingerprint);
+    // Designs that all failed alike show nothing, but one that fails where another does not is a difference.
+    return lines.some(([{ measured }]) => measured.columns.failure === undefined) && lines.every(alike);
+  });
+}
+
+/** A random search may have compared an axis's values only where they do not matter, and not at the design it chose. */
+function triedAllAlong(
+  axis: number,
+  chosen: Choice,
+  tried: readonly { choice: Choice }[],
+  { over }: Optimize,
+): boolean {
+  const line = tried.filter(({ choice }) => lineOf(choice, axis) === lineOf(chosen, axis));
+  return line.length === over[axis].values.length;
+}
+
+export interface Conclusion {
+  /** The one to report comes first. Until the race is over, a design that the scenario accepts stands in for them. */
+  readonly finalists: readonly { readonly choice: Choice; readonly point: Point }[];
+  /** Null until the confirmation has run. */
+  readonly feasible: boolean | null;
+  /** The axes of `over` that changed no result, although every value was tried at the design to report. */
+  readonly idle: readonly number[];
+  /** The others that changed no result. */
+  readonly seeminglyIdle: readonly number[];
+}
+
+export const unconfirmed = (finalists: Conclusion['finalists']): Conclusion => ({
+  finalists,
+  feasible: null,
+  idle: [],
+  seeminglyIdle: [],
+});
+
+/** `measurements` are those of the finalists on the confirmation's replications. */
+export function conclude(
+  designs: readonly Design[],
+  finalists: Conclusion['finalists'],
+  measurements: readonly Measurement[],
+  { optimize, scorer, settings }: { optimize: Optimize; scorer: Scorer; settings: EstimatorSettings },
+): Conclusion {
+  const scores = measurements.map((measured) => confirmedScore(measured, scorer, settings));
+  const ranking = [...scores.keys()].sort((a, b) => byScore(scores[a], scores[b]));
+  const unchanging = idleAxes(
+    designs.map(({ choice, latest }) => ({ choice, measured: latest })),
+    finalists.map(({ choice }, at) => ({ choice, measured: measurements[at] })),
+    optimize,
+  );
+  const idle = unchanging.filter((axis) => triedAllAlong(axis, finalists[ranking[0]].choice, designs, optimize));
+  return {
+    finalists: ranking.map((at) => finalists[at]),
+    feasible: scores[ranking[0]].violation === 0,
+    idle,
+    seeminglyIdle: unchanging.filter((axis) => !idle.includes(axis)),
+  };
 }

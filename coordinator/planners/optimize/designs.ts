@@ -1,17 +1,41 @@
-/** The designs of an `optimize` block: one choice from each axis of `over`. */
-import type { Axis, Values } from '../../study/grid.ts';
+/** What a search is asked, and its designs: one choice from each axis of `over`. */
+import * as z from 'zod';
+import { axesSchema, type Values } from '../../study/grid.ts';
+import type { PlannerContext } from '../planner.ts';
 
-type Axes = readonly Axis[];
+export const optimizeSchema = z.object({
+  direction: z.enum(['minimize', 'maximize']),
+  objective: z.string(),
+  /** Each bounds a metric's mean or, with `probability`, its value in that share of the replications. */
+  constraints: z.array(
+    z.object({
+      metric: z.string(),
+      atMost: z.number().optional(),
+      atLeast: z.number().optional(),
+      probability: z.number().optional(),
+    }),
+  ),
+  over: axesSchema,
+  budget: z.int().positive(),
+  /** The most replications that a design is raced on. */
+  longestRace: z.int().positive(),
+  /**
+   * For each point of the study, a design that the scenario accepts, as an index into each axis of `over`. The reader
+   * leaves it empty, since the scenario has not yet been asked about any point.
+   */
+  starts: z.array(z.array(z.int()).readonly()),
+});
+
+export type Optimize = z.infer<typeof optimizeSchema>;
+
+export type Goal = Pick<Optimize, 'direction' | 'objective' | 'constraints'>;
+export type Constraint = Optimize['constraints'][number];
+export type SearchContext = PlannerContext<Optimize>;
+
+type Axes = Optimize['over'];
 
 /** An index into each axis's values. */
 export type Choice = readonly number[];
-
-export interface Refusal {
-  readonly refused: string;
-}
-
-/** What became of a design at one point of the study. Undefined if the scenario has not been asked yet. */
-export type DesignBook<Point> = (track: number, choice: Choice) => Point | Refusal | undefined;
 
 export const countOfDesigns = (over: Axes): number => over.reduce((count, { values }) => count * values.length, 1);
 

@@ -1,15 +1,18 @@
 import { columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
-import { type EstimatedPoint, type EstimatorSettings, summarise } from '../../../analysis/results/summary.ts';
+import type { EstimatorSettings } from '../../../analysis/results/estimator.ts';
+import { type EstimatedPoint, summarise } from '../../../analysis/results/summary.ts';
+import type { Point, Refusal } from '../../points/point-table.ts';
 import type { Span } from '../../store/range-set.ts';
-import { type Demand, type Evidence, type PlanPoint, probesOf, runName } from '../planner.ts';
-import type { Choice, Refusal } from './designs.ts';
+import type { ResultReader } from '../../store/result-reader.ts';
+import { type Demand, demandName, probesOf } from '../planner.ts';
+import { type Choice, type SearchContext, valuesAt } from './designs.ts';
 
 /** Every design is first scored on the same replications. */
 export const FIRST_LOOK: Span = { from: 0, count: 10 };
 
 export type Measurement = EstimatedPoint;
 
-export interface Design<Point> {
+export interface Design {
   readonly choice: Choice;
   readonly point: Point;
   /** On the first look's replications. */
@@ -25,45 +28,35 @@ export class Pending extends Error {}
  * Serves one pass of a search from the stored results, and notes all that it asks for. A search is replayed from its
  * start each time it is planned, so it depends on those results alone.
  */
-export class Evaluator<Point extends PlanPoint> {
+export class Evaluator {
   /** In the order in which they were tried. */
-  readonly designs: Design<Point>[] = [];
+  readonly designs: Design[] = [];
   readonly refusals: Refusal[] = [];
   /** What the finalists need from the second start. */
-  probes: readonly Demand<Point>[] = [];
-  private readonly wanted = new Map<string, Demand<Point>>();
-  private readonly known = new Map<string, Design<Point> | undefined>();
-  private readonly lookUp: (choice: Choice) => Point | Refusal | undefined;
-  private readonly evidence: Evidence;
-  private readonly settings: EstimatorSettings;
-  private readonly budget: number;
+  probes: readonly Demand[] = [];
+  private readonly wanted = new Map<string, Demand>();
+  private readonly known = new Map<string, Design | undefined>();
 
   constructor(
-    lookUp: (choice: Choice) => Point | Refusal | undefined,
-    evidence: Evidence,
-    settings: EstimatorSettings,
-    budget: number,
-  ) {
-    this.lookUp = lookUp;
-    this.evidence = evidence;
-    this.settings = settings;
-    this.budget = budget;
-  }
+    private readonly context: SearchContext,
+    private readonly results: ResultReader,
+    private readonly track: number,
+  ) {}
 
-  get demands(): Demand<Point>[] {
+  get demands(): Demand[] {
     return [...this.wanted.values()];
   }
 
   get spent(): boolean {
-    return this.designs.length >= this.budget;
+    return this.designs.length >= this.context.section.budget;
   }
 
   /** Gives a batch its first look. Undefined stands for a design that is refused, or that the budget does not reach. */
-  try(choices: readonly Choice[]): (Design<Point> | undefined)[] {
+  try(choices: readonly Choice[]): (Design | undefined)[] {
     const fresh: { choice: Choice; point: Point }[] = [];
     for (const choice of choices) {
-      if (this.known.has(choice.join()) || this.designs.length + fresh.length >= this.budget) continue;
-      const point = this.lookUp(choice);
+      if (this.known.has(choice.join()) || this.designs.length + fresh.length >= this.context.section.budget) continue;
+      const point = this.context.points.at(this.track, valuesAt(this.context.section.over, choice));
       if (point === undefined) throw new Pending();
       this.known.set(choice.join(), undefined);
       if ('refused' in point) this.refusals.push(point);
@@ -80,16 +73,16 @@ export class Evaluator<Point extends PlanPoint> {
 
   /** Asks for all of them before it finds any missing, so that they run side by side. */
   measure(designs: readonly { readonly point: Point }[], span: Span): Measurement[] {
-    return this.measureOn(designs, span, { ...this.settings, secondStart: undefined });
+    return this.measureOn(designs, span, { ...this.context.settings, secondStart: undefined });
   }
 
   /** Measures the finalists, and tests each for dependence on the start. */
   confirm(finalists: readonly { readonly point: Point }[], span: Span): Measurement[] {
     this.probes = probesOf(
       finalists.map(({ point }) => ({ point, ...span })),
-      this.settings,
+      this.context.settings,
     );
-    const measurements = this.measureOn(finalists, span, this.settings);
+    const measurements = this.measureOn(finalists, span, this.context.settings);
     if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
     return measurements;
   }
@@ -100,13 +93,13 @@ export class Evaluator<Point extends PlanPoint> {
     settings: EstimatorSettings,
   ): Measurement[] {
     for (const { point } of designs) {
-      const name = runName(point.key, from);
+      const name = demandName(point.key, from);
       if (count > (this.wanted.get(name)?.count ?? 0)) this.wanted.set(name, { point, from, count });
     }
-    if (!designs.every(({ point }) => this.evidence.holds(point.key, { from, count }))) throw new Pending();
-    return designs.map(({ point: { key, unstable, fixed, disturbances } }) => {
-      const columns = columnsOf(this.evidence.sample(key, { from, count }), settings.metrics.length, IN_MEMORY);
-      return summarise({ replications: count, unstable, fixed, disturbances }, columns, settings);
+    if (!designs.every(({ point }) => this.results.holds(point.key, { from, count }))) throw new Pending();
+    return designs.map(({ point: { key, declared } }) => {
+      const columns = columnsOf(this.results.sample(key, { from, count }), settings.metrics.length, IN_MEMORY);
+      return summarise({ ...declared, replications: count }, columns, settings);
     });
   }
 }

@@ -12,23 +12,16 @@ import {
 } from '../../../analysis/figures/spec.ts';
 import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
 import { placeOf, shownCell, withUnit } from '../../../analysis/point-names.ts';
-import type {
-  Constraint,
-  Optimization,
-  Search,
-  StudyDescription,
-  TriedDesign,
-} from '../../../analysis/results/study-description.ts';
-import { givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
+import { givenAxes, type StudyDescription } from '../../../analysis/results/study-description.ts';
 import { distinctKeys } from '../../../support/collections.ts';
 import { counted, percent, printable } from '../../../support/wording.ts';
+import { goalMetrics, type Optimization, type Search, type TriedDesign } from './answer.ts';
+import type { Constraint } from './designs.ts';
 
 /** There is none while the search has not yet tried the design that stands in for its choice. */
-export function chosenDesign(
-  { optimization, points }: StudyDescription,
-  { tried, chosen }: Search,
-): TriedDesign | undefined {
-  return tried.find(({ values }) => optimization?.over.every((axis, at) => values[at] === points[chosen].values[axis]));
+export function chosenDesign(study: StudyDescription, { tried, chosen }: Search): TriedDesign | undefined {
+  const { choices, points } = study;
+  return tried.find(({ values }) => choices?.axes.every((axis, at) => values[at] === points[chosen].values[axis]));
 }
 
 /** The designs that no other beats in both the objective and the first constraint, the safest first. */
@@ -116,7 +109,11 @@ export function designsChart(study: StudyDescription, optimization: Optimization
   const x = numeric
     ? channel('x', title, first ? scaleOf([...xs, ...bounds]) : parameterScale(xs, axis.integer))
     : { field: 'x', type: 'nominal', sort: null, axis: { title: printable(title), labelAngle: -30 } };
-  const y = channel('y', withUnit(study.metrics[goalMetrics(study)[0]]), scaleOf(marks.map((mark) => mark.y)));
+  const y = channel(
+    'y',
+    withUnit(study.metrics[goalMetrics(study, optimization)[0]]),
+    scaleOf(marks.map((mark) => mark.y)),
+  );
   const byLook = (range: string[]): Spec => ({
     field: 'look',
     type: 'nominal',

@@ -1,8 +1,6 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
 
 import { decisiveInterval } from '../../../analysis/results/comparison.ts';
-import type { ShortRace } from '../../../analysis/results/study-description.ts';
-import type { PlanPoint } from '../planner.ts';
 import type { Design, Evaluator } from './evaluator.ts';
 import type { Scorer } from './score.ts';
 import type { RaceSizes } from './sizes.ts';
@@ -12,6 +10,13 @@ const CONFIDENCE = 0.99;
 /** A design that cannot beat the leader by this share of the objective is not worth telling from it. */
 const INDIFFERENCE = 0.01;
 
+/** A race that had too few replications for its choice to be trusted. */
+interface ShortRace {
+  readonly had: number;
+  /** The largest double if no count is enough. */
+  readonly needs: number;
+}
+
 /** What a race left open. */
 export interface RaceDoubts {
   readonly shortRace?: ShortRace;
@@ -20,7 +25,7 @@ export interface RaceDoubts {
 }
 
 /** The most by which a design may be better than the leader; negative if it is shown to be worse. */
-function possibleGain<Point>(design: Design<Point>, leader: Design<Point>, { objective, sign }: Scorer): number {
+function possibleGain(design: Design, leader: Design, { objective, sign }: Scorer): number {
   if (design === leader) return 0;
   const interval = decisiveInterval(design.latest, leader.latest, objective, CONFIDENCE);
   if (interval === undefined) return Infinity;
@@ -31,23 +36,23 @@ function possibleGain<Point>(design: Design<Point>, leader: Design<Point>, { obj
  * The replications that it takes to prefer `leader` to the rest of a field. A failure or a long tail that has not been
  * met makes a mean look low. That flatters the leader of a minimisation, and may wrong any design in a maximisation.
  */
-function neededToChoose<Point>(leader: Design<Point>, field: readonly Design<Point>[], scorer: Scorer): number {
+function neededToChoose(leader: Design, field: readonly Design[], scorer: Scorer): number {
   const needs = (scorer.sign > 0 ? [leader] : field).map(({ latest }) => latest.estimates[scorer.objective]?.enough);
   return needs.reduce<number>((most, need = 0) => Math.max(most, need), 0);
 }
 
 /** The winner is the nearest design if none looks feasible. Sizes double from `first` up to `last`. */
-export function race<Point extends PlanPoint>(
-  evaluator: Evaluator<Point>,
+export function race(
+  evaluator: Evaluator,
   scorer: Scorer,
   { floor, first, last }: RaceSizes,
-): { winner: Design<Point>; doubts: RaceDoubts } {
+): { winner: Design; doubts: RaceDoubts } {
   const usable = evaluator.designs.filter(({ latest }) => scorer.isUsable(latest));
   if (usable.length < 2) return { winner: scorer.best(evaluator.designs), doubts: {} };
-  const beatenBy = new Map<Design<Point>, Design<Point>>();
-  const looksFeasible = ({ latest }: Design<Point>): boolean => scorer.score(latest).violation === 0;
+  const beatenBy = new Map<Design, Design>();
+  const looksFeasible = ({ latest }: Design): boolean => scorer.score(latest).violation === 0;
   // More replications may show a leader to be infeasible. The designs that it had beaten then return.
-  const isInRace = (design: Design<Point>): boolean => {
+  const isInRace = (design: Design): boolean => {
     const victor = beatenBy.get(design);
     return looksFeasible(design) && (victor === undefined || !looksFeasible(victor));
   };

@@ -1,9 +1,10 @@
 /** How good a design looks on the replications that a search has given it. */
 import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
-import type { Constraint, Goal, MetricInfo } from '../../../analysis/results/study-description.ts';
+import type { MetricInfo } from '../../../analysis/results/study-description.ts';
 import type { Estimate } from '../../../analysis/results/summary.ts';
 import { normalCritical } from '../../../analysis/statistics/critical-values.ts';
 import type { Interval } from '../../../analysis/statistics/mean-interval.ts';
+import type { Constraint, Goal } from './designs.ts';
 import { FIRST_LOOK, type Measurement } from './evaluator.ts';
 
 export interface Score {

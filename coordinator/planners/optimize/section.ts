@@ -1,14 +1,13 @@
-/** The section `optimize`: a goal, and the parameter values among which to search for the best design. */
-import * as z from 'zod';
 import { canonicalJson } from '../../../support/plain-data.ts';
 import { wholeNumber } from '../../../support/wording.ts';
 import type { Entry } from '../../entries/entry.ts';
 import { mapOf, number, orEmpty, ref, whole } from '../../entries/schema.ts';
-import { type Axis, axesSchema, axisNames } from '../../study/grid.ts';
+import { type Axis, axisNames } from '../../study/grid.ts';
 import { pendingAxis } from '../../study/range.ts';
 import { PRECISION, precisionFields } from '../../study/replications-section.ts';
 import { definePlannerSection, labelledAxes, type SectionContext } from '../../study/section.ts';
 import { confirmationOf } from './confirm.ts';
+import { type Optimize, optimizeSchema } from './designs.ts';
 import { FIRST_LOOK } from './evaluator.ts';
 
 const EXAMPLE = '{ minimize: makespan, over: { interval: { from: 300, to: 6000, step: 100 } } }';
@@ -38,30 +37,6 @@ const CONSTRAINT = {
 
 /** The rule for `replications: { max }`, which in a search bounds the race. */
 const LONGEST_RACE = { ...PRECISION.max, minimum: FIRST_LOOK.count };
-
-const optimizeSchema = z.object({
-  direction: z.enum(['minimize', 'maximize']),
-  objective: z.string(),
-  constraints: z.array(
-    z.object({
-      metric: z.string(),
-      atMost: z.number().optional(),
-      atLeast: z.number().optional(),
-      probability: z.number().optional(),
-    }),
-  ),
-  over: axesSchema,
-  budget: z.int().positive(),
-  /** The most replications that a design is raced on. */
-  longestRace: z.int().positive(),
-  /**
-   * For each point of the study, a design that the scenario accepts, as an index into each axis of `over`. The reader
-   * leaves it empty, since the scenario has not yet been asked about any point.
-   */
-  starts: z.array(z.array(z.int()).readonly()),
-});
-
-export type Optimize = z.infer<typeof optimizeSchema>;
 
 const optimizeFields = (section: Entry): Map<string, Entry> =>
   section.fields(Object.keys(KEYS), 'key of optimize', EXAMPLE);

@@ -17,18 +17,15 @@ import {
 import type { PlannerView } from '../../../analysis/report/planner-view.ts';
 import { describeFigure } from '../../../analysis/report/run-page.ts';
 import type { Analysis } from '../../../analysis/results/analyse.ts';
-import type {
-  Constraint,
-  Goal,
-  Optimization,
-  Search,
-  StudyDescription,
-} from '../../../analysis/results/study-description.ts';
-import { bestAxes, givenAxes, goalMetrics } from '../../../analysis/search/best.ts';
-import { constraintShare } from '../../../analysis/search/constraint-share.ts';
+import { valuesOf } from '../../../analysis/results/columns.ts';
+import { shareOf } from '../../../analysis/results/estimator.ts';
+import { givenAxes, type StudyDescription } from '../../../analysis/results/study-description.ts';
 import { countBy, groupBy } from '../../../support/collections.ts';
 import type { Screen } from '../../../support/sharing.ts';
 import { counted, listed, percent, wholeNumber } from '../../../support/wording.ts';
+import { goalMetrics, type Optimization, type Search } from './answer.ts';
+import { MAX_FINALISTS } from './confirm.ts';
+import type { Constraint, Goal } from './designs.ts';
 import { chosenDesign, constrainedQuantity, designsChart, frontierOf } from './figure.ts';
 
 const MAX_WARNINGS = 20;
@@ -48,9 +45,17 @@ function goalPhrase({ direction, objective, constraints }: Goal): string {
   return `The design with the ${direction === 'minimize' ? 'lowest' : 'highest'} mean ${objective}${limits}`;
 }
 
+/** How often a design met a constraint with a probability, and the one-sided bound that must reach that probability. */
 function shareCells(analysis: Analysis, point: number, constraint: Constraint | undefined): string[] {
-  const found = constraint && constraintShare(analysis, point, constraint);
-  if (found === undefined) return ['', ''];
+  const { study, results } = analysis;
+  const metric = study.metrics.findIndex(({ name }) => name === constraint?.metric);
+  // Where the point has no mean, its replications are no fair sample.
+  if (constraint === undefined || results[point].estimates[metric]?.mean == null) return ['', ''];
+  const { atLeast = -Infinity, atMost = Infinity } = constraint;
+  const isMet = (value: number): boolean => value >= atLeast && value <= atMost;
+  const found = analysis.withReplications([point], ([{ pseudoValues }]) =>
+    shareOf(valuesOf(pseudoValues[metric]), isMet, (1 - study.confidence) / MAX_FINALISTS),
+  );
   const digits = Math.max(1, String(found.n - 1).length - 2);
   // Rounded down, so that a share never seems to reach a probability that it misses.
   const shown = (share: number): string =>
@@ -59,11 +64,11 @@ function shareCells(analysis: Analysis, point: number, constraint: Constraint | 
 }
 
 /** `limit` and `more` count searches. */
-export function bestDisplay(analysis: Analysis, limit: number): DisplayTable {
+export function bestDisplay(analysis: Analysis, optimization: Optimization, limit: number): DisplayTable {
   const { study, results } = analysis;
-  const searches = study.optimization?.searches ?? [];
-  const axes = bestAxes(study);
-  const chances = study.optimization?.constraints.filter(({ probability }) => probability !== undefined) ?? [];
+  const { searches, constraints } = optimization;
+  const axes = [...study.axes.keys()];
+  const chances = constraints.filter(({ probability }) => probability !== undefined);
   const chanceOf = (metric: number): Constraint | undefined =>
     chances.find((constraint) => constraint.metric === study.metrics[metric].name);
   const rows = searches.slice(0, limit).flatMap((search) => {
@@ -73,7 +78,7 @@ export function bestDisplay(analysis: Analysis, limit: number): DisplayTable {
       feasible === null ? 'not yet known' : feasible ? 'yes' : 'no',
       wholeNumber(tried.length),
     ];
-    return goalMetrics(study).map((metric, at) => [
+    return goalMetrics(study, optimization).map((metric, at) => [
       ...subject.map((cell) => (at === 0 ? cell : '')),
       study.metrics[metric].name,
       ...estimateCells(results[chosen], metric),
@@ -225,7 +230,7 @@ const FRONTIER_CAUTION =
 
 /** The designs that were tried: their figure, their frontier, and the warnings about those that were not chosen. */
 function triedDesigns(study: StudyDescription, optimization: Optimization, limit: number, screen: Screen): Content {
-  const objective = study.metrics[goalMetrics(study)[0]];
+  const objective = study.metrics[goalMetrics(study, optimization)[0]];
   const frontier = frontierDisplay(study, optimization, limit);
   const { length } = frontier.rows;
   return [
@@ -241,23 +246,19 @@ function triedDesigns(study: StudyDescription, optimization: Optimization, limit
   ];
 }
 
-const method = ({ mostFinalists }: Optimization): string =>
-  `The search scores designs on a few shared replications, and gives more to those that are close. Its winner looks better than it is, so the finalists run again on replications that the search never used. Every table holds those alone, and a design is feasible only if they confirm each constraint. For a probability, “met in” is the share of them that kept the bound, and its one-sided lower bound (Clopper and Pearson, with 1/${mostFinalists} of the error rate for each finalist) must reach that probability.`;
+const METHOD = `The search scores designs on a few shared replications, and gives more to those that are close. Its winner looks better than it is, so the finalists run again on replications that the search never used. Every table holds those alone, and a design is feasible only if they confirm each constraint. For a probability, “met in” is the share of them that kept the bound, and its one-sided lower bound (Clopper and Pearson, with 1/${MAX_FINALISTS} of the error rate for each finalist) must reach that probability.`;
 
-/** Undefined for a study with no search. */
-export function optimizeView(analysis: Analysis): PlannerView | undefined {
+export function searchView(analysis: Analysis, optimization: Optimization): PlannerView {
   const { study } = analysis;
-  const { optimization } = study;
-  if (optimization === undefined) return undefined;
   return {
     title: 'Best design',
     goal: goalPhrase(optimization),
     pointNoun: 'finalist',
-    metrics: goalMetrics(study),
+    metrics: goalMetrics(study, optimization),
     file: 'best.csv',
-    answer: (limit) => bestDisplay(analysis, limit),
+    answer: (limit) => bestDisplay(analysis, optimization, limit),
     details: (limit, screen) => triedDesigns(study, optimization, limit, screen),
     notes: () => [...searchNotes(study, optimization), ...designWarnings(study, optimization).ofChosen],
-    method: [method(optimization)],
+    method: [METHOD],
   };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { sum } from '../../../scenarios/kernel/sum.ts';
 import { Stage } from '../../../scenarios/engines/cluster/job.ts';
+import { sum } from '../../../scenarios/kernel/sum.ts';
 import { widthOf } from '../../../scenarios/query/logical/expression.ts';
 import { asEquality, covers, joinOf, neededBelow, nodesOf, withInputs } from '../../../scenarios/query/logical/tree.ts';
 import { taskSeconds } from '../../../scenarios/query/physical/demands.ts';

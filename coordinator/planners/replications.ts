@@ -1,0 +1,219 @@
+/** The planner of a study that names no other. It runs every point to a count, or to a precision. */
+import * as z from 'zod';
+import { purposeOf } from '../../analysis/report/doubt-wording.ts';
+import type { Columns } from '../../analysis/results/columns.ts';
+import { affordableNeed, greatest, MAX_RISE, type Need } from '../../analysis/results/needs.ts';
+import { judge, needBeforeStopping, nextSize, sizeFor } from '../../analysis/results/stopping.ts';
+import type { Precision } from '../../analysis/results/study-description.ts';
+import { groupBy } from '../../support/collections.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { counted, wholeNumber } from '../../support/wording.ts';
+import type { Point } from '../points/point-table.ts';
+import type { Span } from '../store/range-set.ts';
+import type { ResultReader } from '../store/result-reader.ts';
+import { withColumns } from '../store/scratch.ts';
+import type { Values } from '../study/grid.ts';
+import type { Study } from '../study/study.ts';
+import { countsOfFormat1 } from './format-1.ts';
+import {
+  allPlans,
+  type Cost,
+  type Plan,
+  type Planner,
+  type PlannerContext,
+  type PlannerDefinition,
+  probesOf,
+  type Rise,
+  riseSentences,
+} from './planner.ts';
+
+type Needs = readonly (Need | undefined)[];
+
+/** The number of replications at each point of the study, or one number for all. */
+const decisionsSchema = z.object({ counts: z.union([z.int().positive(), z.array(z.int().positive())]) });
+
+type Decisions = z.infer<typeof decisionsSchema>;
+
+/** The count that a point starts with, unless it needs more. */
+const usualCount = ({ replications }: Study): number =>
+  typeof replications === 'number' ? replications : replications.min;
+
+/** What disturbances and heavy tails call for, if that is more than usual, can be afforded, and is left to the planner. */
+function needAt({ study, settings }: PlannerContext, { declared }: Point, tailWeight = 0): Need | undefined {
+  const { precision } = settings;
+  if (precision !== undefined) return needBeforeStopping(declared, { ...settings, precision }, tailWeight);
+  if (!study.countIsDefault) return undefined;
+  const need = affordableNeed(declared, settings, MAX_RISE * usualCount(study), tailWeight);
+  return need && need.replications > usualCount(study) ? need : undefined;
+}
+
+/** A comparison uses only the replications that both points have, so a point must also meet its partners' needs. */
+function withPartners({ study, defaults }: PlannerContext, points: readonly Point[], needs: Needs): Needs {
+  const { compare, robustness, sweep, sample } = study;
+  if ((compare === null && robustness === undefined) || needs.every((need) => need === undefined)) return needs;
+  const valuesAt = (at: number): Values => ({ ...defaults, ...points[at].given });
+  const groupsBy = (keep: (name: string) => boolean): Iterable<number[]> =>
+    groupBy(needs.keys(), (at) => canonicalJson(Object.entries(valuesAt(at)).filter(([name]) => keep(name)))).values();
+  const shared = [...needs];
+  const share = (from: readonly number[], to: readonly number[]): void => {
+    const need = greatest(from.map((at) => needs[at]));
+    for (const at of to) shared[at] = greatest([shared[at], need]);
+  };
+  if (compare !== null) {
+    const crossed = [...sweep.map(({ name }) => name), ...(sample?.names ?? [])];
+    // Where the rows of `points` name the contenders, each row may set parameters of its own.
+    const separates = (name: string): boolean =>
+      crossed.includes(compare.by) ? name !== compare.by : crossed.includes(name);
+    for (const group of groupsBy(separates)) share(group, group);
+  }
+  if (robustness !== undefined) {
+    for (const curve of groupsBy((name) => name !== robustness.along)) {
+      const nominal = curve.filter((at) => valuesAt(at)[robustness.along] === robustness.nominal);
+      share(curve, nominal);
+      share(nominal, curve);
+    }
+  }
+  return shared;
+}
+
+/** The count at each point, or under a precision the first size, that meets these needs. */
+function countsFor(context: PlannerContext, points: readonly Point[], needs: Needs): number[] {
+  const { precision } = context.settings;
+  return withPartners(context, points, needs).map((need, at) => {
+    if (need === undefined || points[at].declared.unstable) return usualCount(context.study);
+    return precision ? sizeFor(need.replications, precision) : need.replications;
+  });
+}
+
+const risesOf = ({ study }: PlannerContext, points: readonly Point[], needs: Needs): Rise[] =>
+  needs.flatMap((need, at) => (need ? { point: points[at], usual: usualCount(study), need } : []));
+
+/** A count that the study leaves open also rises for the heavy tails that its replications turn out to draw from. */
+function countPlanner(context: PlannerContext, results: ResultReader): Omit<Planner, 'decide'> {
+  const points = context.points.all();
+  const adaptive = context.study.countIsDefault === true;
+  const needs = points.map((point) => needAt(context, point));
+  // A need grows only on successes, and those never change, so no rows are read twice.
+  const settled = new Uint8Array(points.length);
+
+  function raiseForTails(at: number): void {
+    while (!settled[at]) {
+      const count = needs[at]?.replications ?? usualCount(context.study);
+      const tailWeight = results.tailWeight(points[at].key, { from: 0, count });
+      if (tailWeight === undefined) return;
+      const need = needAt(context, points[at], tailWeight);
+      if (need !== undefined && need.replications > count) needs[at] = need;
+      else settled[at] = 1;
+    }
+  }
+
+  function plan(): Plan {
+    if (adaptive) for (const at of points.keys()) raiseForTails(at);
+    const demands = countsFor(context, points, needs).map((count, at) => ({ point: points[at], from: 0, count }));
+    return { demands, probes: probesOf(demands, context.settings), rises: risesOf(context, points, needs) };
+  }
+
+  return { tracks: 1, adaptive, plan };
+}
+
+/** Gives each point, on a track of its own, the first of the fixed sizes at which it has had enough. */
+function precisionPlanner(
+  context: PlannerContext,
+  results: ResultReader,
+  precision: Precision,
+): Omit<Planner, 'decide'> {
+  const points = context.points.all();
+  const settings = { ...context.settings, precision };
+  const needs = points.map((point) => needAt(context, point));
+  // Only successes ever send a point on to a larger size, and those never change, so no size is judged twice.
+  const sizes = countsFor(context, points, needs);
+  const forecasts = sizes.map((size) => nextSize(size, precision));
+
+  function plan(track: number): Plan {
+    const point = points[track];
+    const span = (): Span => ({ from: 0, count: sizes[track] });
+    while (sizes[track] < precision.max && results.holds(point.key, span())) {
+      const sample = results.sample(point.key, span());
+      const { needed, least } = withColumns(sample, sizes[track], settings.metrics.length, (columns) => {
+        needs[track] = needAt(context, point, columns.tailWeight);
+        return judge(columns, point.declared, settings);
+      });
+      forecasts[track] = sizeFor(needed, precision);
+      if (forecasts[track] <= sizes[track]) break;
+      sizes[track] = Math.max(nextSize(sizes[track], precision), sizeFor(least, precision));
+    }
+    const demands = [{ point, ...span() }];
+    const forecast = point.declared.unstable ? undefined : { point, from: 0, count: forecasts[track] };
+    return { demands, probes: probesOf(demands, settings), rises: risesOf(context, [point], [needs[track]]), forecast };
+  }
+
+  return { tracks: points.length, adaptive: true, plan };
+}
+
+type Trials = ReadonlyMap<Point, Columns>;
+
+/** Of the points that will have too few replications for some metric, names the one that needs the most. */
+function shortfall(
+  { settings }: PlannerContext,
+  points: readonly Point[],
+  counts: readonly number[],
+  trials: Trials,
+): string[] {
+  const { precision } = settings;
+  const metrics = settings.metrics.filter(({ name }) => precision?.metrics.includes(name) ?? true);
+  const mostAt = (at: number): number => precision?.max ?? counts[at];
+  const unmet = points.map((point, at): Need | undefined => {
+    const need = affordableNeed(point.declared, { ...settings, metrics }, Infinity, trials.get(point)?.tailWeight);
+    return need && need.replications > mostAt(at) ? need : undefined;
+  });
+  const need = greatest(unmet);
+  if (need === undefined) return [];
+  const at = unmet.indexOf(need);
+  const remedy = need.replications < Infinity ? `Ask for ${wholeNumber(need.replications)}.` : 'No count is enough.';
+  return [
+    `Some estimates will be unreliable at ${counted(unmet.filter(Boolean).length, 'point')}. Point ${points[at].name} gets ${precision ? 'at most ' : ''}${counted(mostAt(at), 'replication')}, too few ${purposeOf(need)}. ${remedy}`,
+  ];
+}
+
+function cost(context: PlannerContext, points: readonly Point[], trials: Trials): Cost {
+  const { study, settings } = context;
+  const { precision } = settings;
+  const needs = points.map((point) => needAt(context, point, trials.get(point)?.tailWeight));
+  const rises = risesOf(context, points, needs);
+  const counts = countsFor(context, points, needs).map((count, at) => {
+    const trial = trials.get(points[at]);
+    if (precision === undefined || trial === undefined) return count;
+    return Math.max(count, sizeFor(judge(trial, points[at].declared, { ...settings, precision }).needed, precision));
+  });
+  const kind = precision || rises.length > 0 ? 'minimum' : 'exact';
+  const usual = counted(usualCount(study), 'replication');
+  return {
+    counts,
+    kind,
+    remarks: [...riseSentences(rises), ...shortfall(context, points, counts, trials)],
+    summary(distinct) {
+      if (precision) return `${counted(points.length, 'point')}, each run to a precision.`;
+      const all =
+        kind === 'exact' ? `${usual} = ${wholeNumber(distinct * usualCount(study))} in all` : `at least ${usual}`;
+      return `${counted(distinct, 'point')} × ${all}.`;
+    },
+  };
+}
+
+export const replicationsPlanner: PlannerDefinition<unknown, Decisions> = {
+  create(context, results) {
+    const { precision } = context.settings;
+    const planner = precision ? precisionPlanner(context, results, precision) : countPlanner(context, results);
+    function decide(): Decisions {
+      const counts = allPlans(planner).flatMap(({ demands }) => demands.map(({ count }) => count));
+      return { counts: counts.every((count) => count === counts[0]) ? counts[0] : counts };
+    }
+    return { ...planner, decide };
+  },
+  cost,
+  decisions: decisionsSchema,
+  decisionsOfFormat1: (context, results) => ({ counts: countsOfFormat1(context, results) }),
+  result: ({ points }, { counts }) => ({
+    rows: points.all().map((point, at) => ({ point, from: 0, count: Array.isArray(counts) ? counts[at] : counts })),
+  }),
+};

@@ -1,0 +1,198 @@
+/** The files of a run directory that follow from run.json and the log: tables, figures and the report. */
+
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { csvOf } from '../../analysis/export/text.ts';
+import { type Drawings, drawFigures, renderHtml } from '../../analysis/report/html.ts';
+import type { Report } from '../../analysis/report/model.ts';
+import { runPage } from '../../analysis/report/run-page.ts';
+import { hashOf } from '../../support/content.ts';
+import { codeOf, IncompleteError } from '../../support/errors.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { FIGURES_FOLDER, REPORT_FILE, STAMP_FILE } from '../../support/run-directory.ts';
+import { listed } from '../../support/wording.ts';
+import { buildId } from '../../workers/bundle.ts';
+import { replaceAndStat, writeFailure } from '../store/files.ts';
+import { isLocked } from '../store/lock.ts';
+import { type Manifest, readManifest } from './manifest.ts';
+import { type FileKind, isReplaceable, runThatOwns } from './own-files.ts';
+import { plannerOf, tablesOf } from './planners.ts';
+import { provenanceOf } from './provenance.ts';
+import type { Run } from './run.ts';
+import { readScreen } from './screen.ts';
+
+/** For more, drawing and writing at once would raise the peak of memory. */
+const MAX_POINTS_SIDE_BY_SIDE = 10_000;
+
+/** A file that a study has, unless it is a figure with nothing to show. */
+interface DerivedFile {
+  /** Within the run directory. */
+  readonly name: string;
+  readonly kind: FileKind;
+}
+
+/** Named after its metric if that is safe on every system, and otherwise by the safe part and a hash. Neither has a dot. */
+function figureFile(metric: string, kind: string, metrics: readonly string[]): DerivedFile {
+  const safe = metric.replace(/[^\w-]|^-|^$|^(con|prn|aux|nul|com\d|lpt\d)$/gi, '_').slice(0, 80);
+  const alone = metrics.filter((other) => other.toLowerCase() === metric.toLowerCase()).length === 1;
+  const stem = safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`;
+  return { name: join(FIGURES_FOLDER, `${stem}${kind === 'means' ? '' : `.${kind}`}.svg`), kind: 'figure' };
+}
+
+function derivedFiles({ study, scenario }: Manifest): DerivedFile[] {
+  const metrics = scenario.metrics.map(({ name }) => name);
+  const figureKinds = plannerOf(study).definition.figures ?? [
+    'means',
+    'heatmap',
+    ...(study.robustness ? ['robustness'] : []),
+  ];
+  return [
+    { name: REPORT_FILE, kind: 'report' },
+    ...tablesOf(study).map((table) => ({ name: `${table}.csv`, kind: table })),
+    ...metrics.flatMap((metric) => figureKinds.map((kind) => figureFile(metric, kind, metrics))),
+  ];
+}
+
+const metricNames = ({ study }: Run): string[] => study.metrics.map(({ name }) => name);
+
+/** False for a file that the user has put there, and where figures/ is a link into another run. */
+function isOwn(directory: string, { name, kind }: DerivedFile): boolean {
+  const path = join(directory, name);
+  try {
+    const owner = runThatOwns(join(realpathSync(dirname(path)), basename(path)));
+    return (owner === undefined || owner === realpathSync(directory)) && isReplaceable(path, [kind]);
+  } catch (error) {
+    // Where there is no folder yet, nothing is in the way.
+    return codeOf(error) === 'ENOENT';
+  }
+}
+
+async function remove(directory: string, files: readonly DerivedFile[]): Promise<void> {
+  for (const file of files) if (isOwn(directory, file)) await rm(join(directory, file.name), { force: true });
+}
+
+/** Removes what was derived from a study. The user's files stay. */
+export const removeDerivedFiles = (directory: string, manifest: Manifest): Promise<void> =>
+  remove(directory, derivedFiles(manifest));
+
+/** Equal for manifests that give the same files. Columns, axes and the report follow the order of a study's names. */
+export function fingerprintOf(manifest: Manifest): string {
+  const { params, points, exclude } = manifest.study;
+  return canonicalJson([manifest, [params, ...points, ...exclude].map((values) => Object.keys(values))]);
+}
+
+/** Changes with the derived files, and with all that they follow from. */
+function stampOf(run: Run, statsOf: (path: string) => Stats | undefined): string {
+  const { directory, manifest, index } = run;
+  const files = derivedFiles(run.manifest).map(({ name }) => {
+    const stats = statsOf(join(directory, name));
+    return [stats?.size, stats?.mtimeMs];
+  });
+  return hashOf(JSON.stringify([buildId(), fingerprintOf(manifest), index.end, index.damagedLines, files]));
+}
+
+export async function derivedFilesAreCurrent(run: Run): Promise<boolean> {
+  const stamp = await readFile(join(run.directory, STAMP_FILE), 'utf8').catch(() => undefined);
+  return stamp !== undefined && stamp === stampOf(run, (path) => (existsSync(path) ? statSync(path) : undefined));
+}
+
+/** Writes a run's files, and leaves any that someone else has put in the place of one. */
+class Writer {
+  /** The stamp vouches for what was written here, and not for what a `report` has put in its place since. */
+  readonly written = new Map<string, Stats>();
+  private readonly obstacles: string[] = [];
+  private readonly run: Run;
+
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  async put(file: DerivedFile, text: Iterable<string>): Promise<void> {
+    const path = join(this.run.directory, file.name);
+    if (isOwn(this.run.directory, file)) this.written.set(path, await replaceAndStat(path, text));
+    else this.obstacles.push(path);
+  }
+
+  async putTables(): Promise<void> {
+    for (const table of tablesOf(this.run.manifest.study))
+      await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
+  }
+
+  /** Also removes the files of figures that now have nothing to show. */
+  async putFigures(drawings: Drawings): Promise<void> {
+    const { run } = this;
+    const folder = join(run.directory, FIGURES_FOLDER);
+    // Not recursively, which would make a run directory anew that has just been moved or deleted.
+    await mkdir(folder).catch((error) => {
+      if (codeOf(error) !== 'EEXIST') throw writeFailure(folder, error);
+    });
+    const drawn = new Set<string>();
+    for (const [{ metric = '', kind }, svg] of drawings) {
+      const file = figureFile(metric, kind, metricNames(run));
+      drawn.add(file.name);
+      await this.put(file, [svg]);
+    }
+    const stale = derivedFiles(run.manifest).filter(({ name, kind }) => kind === 'figure' && !drawn.has(name));
+    await remove(run.directory, stale);
+  }
+
+  /** A script would take the user's file for the run's, so this is an error and no warning. */
+  refuseIfObstructed(): void {
+    if (this.obstacles.length === 0) return;
+    const [it, was] = this.obstacles.length === 1 ? ['it', 'was'] : ['them', 'were'];
+    throw new IncompleteError(
+      `${listed(this.obstacles)} ${was} not written by this run, and ${was} left alone. Move ${it} away, so that the run can write its own. Its other files are up to date.`,
+    );
+  }
+}
+
+/** The model of a run's page, with all that is private withheld. */
+export function readReport(run: Run): Report {
+  const { analysis, view } = run;
+  const hosts = [...run.index.machines.values()].map(({ host }) => host);
+  return runPage(analysis, { view, provenance: provenanceOf(run), screen: readScreen([run], hosts) });
+}
+
+async function writeOnce(run: Run): Promise<void> {
+  const { withRenderer } = await import('./side-threads.ts');
+  const writer = new Writer(run);
+  const tables = writer.putTables();
+  // Another thread draws while this one writes. Both end before a failure of either is passed on.
+  if (run.study.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
+  const drawing = withRenderer(async (render) => {
+    // The thread loads Vega meanwhile.
+    const report = readReport(run);
+    return { report, drawings: await drawFigures(report, render) };
+  });
+  await Promise.allSettled([drawing, tables]);
+  const [{ report, drawings }] = await Promise.all([drawing, tables]);
+  await writer.putFigures(drawings);
+  await writer.put({ name: REPORT_FILE, kind: 'report' }, [renderHtml(report, drawings)]);
+  writer.refuseIfObstructed();
+  await writer.put({ name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => writer.written.get(path))]);
+}
+
+/** `report` takes no lock, so a `run` may overtake it. Whichever finishes last leaves the files of the latest state. */
+export async function writeDerivedFiles(run: Run): Promise<void> {
+  await writeOnce(run);
+  const { directory, manifest } = run;
+  // A coordinator that is still at work on the same study writes the files itself when it ends.
+  if (isLocked(directory) && canonicalJson(await readManifest(directory)) === canonicalJson(manifest)) return;
+  if (!(await run.refresh())) return;
+  await removeDerivedFiles(directory, manifest);
+  await writeDerivedFiles(run);
+}
+
+/** For the holder of the lock. A `report` that ends while it is held leaves its older files, so there is a second look. */
+export async function refreshDerivedFiles(run: Run): Promise<void> {
+  for (let look = 0; look < 2 && !(await derivedFilesAreCurrent(run)); look++) await writeDerivedFiles(run);
+}
+
+/** The same for the tables alone. Figures and a report that are out of date were removed when the run began. */
+export async function refreshTables(run: Run): Promise<void> {
+  if (await derivedFilesAreCurrent(run)) return;
+  const writer = new Writer(run);
+  await writer.putTables();
+  writer.refuseIfObstructed();
+}

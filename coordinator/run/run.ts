@@ -1,0 +1,197 @@
+import { existsSync } from 'node:fs';
+import type { PlannerView } from '../../analysis/report/planner-view.ts';
+import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
+import type { Sample, StudyDescription } from '../../analysis/results/study-description.ts';
+import { recordsOf, type Table, type TableDefinition } from '../../analysis/results/table-definition.ts';
+import { InputError } from '../../support/errors.ts';
+import { canonicalJson } from '../../support/plain-data.ts';
+import { MANIFEST_FILE } from '../../support/run-directory.ts';
+import type { Demand, PlannerDefinition, PlannerResult } from '../planners/planner.ts';
+import { LoggedPoints, type Point } from '../points/point-table.ts';
+import { indexLog, type LogIndex } from '../store/log-index.ts';
+import { type ResultReader, resultReader } from '../store/result-reader.ts';
+import { blockStoreFor } from '../store/scratch.ts';
+import { defaultsOf, positionsOf } from '../study/grid.ts';
+import { describeStudy } from './describe-study.ts';
+import { type Manifest, plannerFor, readManifest } from './manifest.ts';
+import { allTables, type Rows, type TableName } from './planners.ts';
+
+/** What follows from one reading of run.json and the log. */
+interface Reading {
+  readonly manifest: Manifest;
+  readonly index: LogIndex;
+  /** How much of the log there was. */
+  readonly end: number;
+  readonly definition: PlannerDefinition;
+  readonly result: PlannerResult;
+  readonly results: ResultReader;
+  readonly study: StudyDescription;
+  analysis?: Analysis;
+}
+
+/** A finished run has its planner's decisions stored. One that is under way is shown as the planner sees it now. */
+function readingOf(manifest: Manifest, index: LogIndex): Reading {
+  const { study, scenario, attempt, formatVersion, decided } = manifest;
+  const positions = positionsOf(study, defaultsOf(scenario.parameters));
+  const points = new LoggedPoints({ study, code: scenario.code, attempt }, positions, index);
+  const { definition, context } = plannerFor(manifest, points);
+  const results = resultReader(index, scenario.metrics);
+  const decisions =
+    decided ??
+    (formatVersion === 1
+      ? definition.decisionsOfFormat1?.(context, results, index)
+      : definition.create(context, results).decide());
+  const result = definition.result(context, decisions);
+  const description = describeStudy(manifest, context.settings, result, index);
+  return { manifest, index, end: index.end, definition, result, results, study: description };
+}
+
+async function requireManifest(directory: string): Promise<Manifest> {
+  const manifest = await readManifest(directory);
+  if (manifest !== undefined) return manifest;
+  const why = existsSync(directory) ? `it has no ${MANIFEST_FILE}` : 'there is no such folder';
+  throw new InputError(
+    `${directory} is not a run: ${why}. Give the folder that "croupier run" wrote, such as runs/<study name>.`,
+  );
+}
+
+/**
+ * The results of the last study that ran in a directory. They come from `run.json` and the log alone.
+ *
+ * @example
+ * const run = await openRun('runs/study');
+ * if (run.complete) console.table(run.rows('summary'));
+ */
+export class Run {
+  private reading: Reading;
+  private refreshing: Promise<unknown> = Promise.resolve();
+
+  /** @internal */
+  constructor(
+    readonly directory: string,
+    manifest: Manifest,
+    index: LogIndex,
+  ) {
+    this.reading = readingOf(manifest, index);
+  }
+
+  /**
+   * Catches up with a study that is running, and resolves to whether there was anything new. It reads only the lines that
+   * the log has gained.
+   *
+   * @example
+   * if (await run.refresh()) console.table(run.rows('summary'));
+   */
+  refresh(): Promise<boolean> {
+    const next = async (): Promise<boolean> => {
+      // The log gets a study's points before run.json names them, so it is read second.
+      const manifest = await requireManifest(this.directory);
+      const index = await this.index.update();
+      const same =
+        index === this.index &&
+        index.end === this.reading.end &&
+        canonicalJson(manifest) === canonicalJson(this.manifest);
+      if (!same) this.reading = readingOf(manifest, index);
+      return !same;
+    };
+    // One at a time, since two would take in the same lines twice.
+    const refreshed = this.refreshing.then(next, next);
+    this.refreshing = refreshed;
+    return refreshed;
+  }
+
+  /** Whether no replication is missing, has failed or has given two answers. */
+  get complete(): boolean {
+    const { mismatch, choices } = this.study;
+    return isComplete(this.analysis) && !mismatch && !choices?.points.some(({ feasible }) => feasible === null);
+  }
+
+  /** A table as flat objects, as its JSON export has them. For a very large one, `table(name).rows()` holds less. */
+  rows<Name extends TableName>(name: Name): Rows[Name][] {
+    return [...recordsOf(this.table(name))] as Rows[Name][];
+  }
+
+  /** A table whose rows are made as they are read. */
+  table(name: TableName): Table {
+    const { reading } = this;
+    return (allTables().get(name) as TableDefinition).table({
+      study: reading.study,
+      read: (at) => sampleAt(reading, at),
+      answer: reading.definition.tables?.[name] && answerOf(reading),
+      get analysis() {
+        return analysisOf(reading);
+      },
+    });
+  }
+
+  /** @internal */
+  get manifest(): Manifest {
+    return this.reading.manifest;
+  }
+
+  /** @internal */
+  get index(): LogIndex {
+    return this.reading.index;
+  }
+
+  /** @internal */
+  get study(): StudyDescription {
+    return this.reading.study;
+  }
+
+  /** @internal */
+  get results(): ResultReader {
+    return this.reading.results;
+  }
+
+  /** The replications of each point of the tables. @internal */
+  get demands(): readonly Demand[] {
+    return this.reading.result.rows;
+  }
+
+  /** Those of the tables, and then any others that the answer rests on. @internal */
+  get points(): Point[] {
+    return [...this.demands.map(({ point }) => point), ...(this.reading.result.tried ?? [])];
+  }
+
+  /** @internal */
+  get analysis(): Analysis {
+    return analysisOf(this.reading);
+  }
+
+  /** How the study's planner shows its answer, if it has one of its own. @internal */
+  get view(): PlannerView | undefined {
+    return this.reading.definition.view?.(this.analysis, answerOf(this.reading));
+  }
+
+  /** Whether every replication has a row, with values or with an error. @internal */
+  get allTried(): boolean {
+    return this.demands.every((demand) => this.results.holds(demand.point.key, demand));
+  }
+
+  /** Whether these are kept results of a model that cannot repeat, and a later command has not finished the next. @internal */
+  get awaitsSuccessor(): boolean {
+    const { finished, starts, nextAttempt } = this.index;
+    return !finished && this.manifest.attempt < nextAttempt && (starts.at(-1)?.attempt ?? -1) > this.manifest.attempt;
+  }
+}
+
+const sampleAt = ({ results, result: { rows } }: Reading, at: number): Sample =>
+  results.sample(rows[at].point.key, rows[at]);
+
+const answerOf = ({ result, study }: Reading): unknown => result.answer?.(study.choices?.axes ?? []);
+
+function analysisOf(reading: Reading): Analysis {
+  reading.analysis ??= analyse(reading.study, (at) => sampleAt(reading, at), blockStoreFor);
+  return reading.analysis;
+}
+
+/**
+ * Opens a run directory for reading, also while a coordinator writes to it.
+ *
+ * @example
+ * const [first] = (await openRun('runs/study')).rows('summary');
+ */
+export async function openRun(directory: string): Promise<Run> {
+  return new Run(directory, await requireManifest(directory), await indexLog(directory));
+}

@@ -1,0 +1,84 @@
+/** Pages, and every format of `compare` and `history`, are made to be shared. This takes out what is private to a machine. */
+import { isAbsolute, join, resolve, sep } from 'node:path';
+import type { GateResult } from '../../analysis/gate/row.ts';
+import type { StudyHistory } from '../../analysis/history/history.ts';
+import { shownCell } from '../../analysis/point-names.ts';
+import { environmentValues } from '../../support/environment.ts';
+import { requireRunsIn } from '../../support/run-directory.ts';
+import { type Screen, screenFor } from '../../support/sharing.ts';
+import { readWithheld } from '../store/withheld.ts';
+import { type Manifest, readManifest } from './manifest.ts';
+
+/** Enough for a folder of nights, each a folder of studies. */
+const MAX_DEPTH = 3;
+
+export interface ScreenedRun {
+  readonly directory: string;
+  readonly manifest?: Manifest;
+}
+
+/** The names and values that a study states, as JSON. */
+function statedBy({ study, scenario, origin }: Manifest): string {
+  const names = [scenario, ...scenario.parameters, ...scenario.metrics].map(({ name }) => name);
+  return JSON.stringify([study, origin, names]);
+}
+
+/**
+ * Hides host names, this environment's values and those that the runs met. What a study states stays unless it is a
+ * secret, since a job is often named after its study, and sets a policy from a variable.
+ */
+export function readScreen(runs: readonly ScreenedRun[], hosts: readonly string[] = []): Screen {
+  const stated = runs.flatMap(({ manifest }) => (manifest ? statedBy(manifest) : [])).join();
+  const isStated = (value: string): boolean => stated.includes(JSON.stringify(value));
+  const values = [...environmentValues(), ...runs.flatMap(({ directory }) => readWithheld(directory))];
+  return screenFor(
+    new Map([
+      ...values
+        .filter(({ value, secret }) => secret || !isStated(value))
+        .map(({ name, value }) => [value, `$${name}`] as const),
+      ...hosts.filter((host) => host !== '' && !isStated(host)).map((host) => [host, 'a machine'] as const),
+    ]),
+  );
+}
+
+/**
+ * Returns what names a run in one of these folders, which are as the user typed them. An absolute one keeps only as
+ * many of its last names as tell it from the others.
+ */
+export function folderNamer(folders: readonly string[]): (directory: string) => string {
+  const absolute = [...new Set(folders.filter(isAbsolute).map((folder) => resolve(folder)))];
+  const tailOf = (folder: string, depth: number): string => folder.split(sep).filter(Boolean).slice(-depth).join(sep);
+  let depth = 1;
+  while (new Set(absolute.map((folder) => tailOf(folder, depth))).size < absolute.length && depth < MAX_DEPTH) depth++;
+  return (directory) => {
+    if (!isAbsolute(directory)) return directory;
+    const path = resolve(directory);
+    const folder = absolute.find((candidate) => `${path}${sep}`.startsWith(`${candidate}${sep}`)) ?? path;
+    return join(tailOf(folder, depth), path.slice(folder.length));
+  };
+}
+
+/** A gate's result with its notes screened. `folders` are its two sides, as the user typed them. */
+export async function sharedGateResult(result: GateResult, folders: readonly string[]): Promise<GateResult> {
+  const directories = folders.flatMap((folder) => requireRunsIn(folder, 1).map((name) => join(folder, name)));
+  const runs = directories.map(async (directory) => ({ directory, manifest: await readManifest(directory) }));
+  const [screen, nameOf] = [readScreen(await Promise.all(runs)), folderNamer(folders)];
+  const notes = result.notes.map((note) => {
+    const subject = directories.find((directory) => note.startsWith(`${directory} `)) ?? '';
+    return nameOf(subject) + screen(note.slice(subject.length));
+  });
+  return { ...result, notes };
+}
+
+/** Histories without the absolute paths in their runs' folders and labels. */
+export function sharedHistories(histories: readonly StudyHistory[], folders: readonly string[]): StudyHistory[] {
+  const nameOf = folderNamer(folders);
+  return histories.map((history) => ({
+    ...history,
+    runs: history.runs.map(({ directory, origin, ...run }) => ({
+      ...run,
+      directory: nameOf(directory),
+      origin: { ...origin, label: origin.label && shownCell(origin.label) },
+    })),
+  }));
+}

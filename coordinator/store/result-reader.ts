@@ -1,0 +1,172 @@
+/** Reads from the log what its index only points to. */
+
+import { closeSync, openSync, readSync } from 'node:fs';
+import { BLOCK_SIZE, type Block, type Sample } from '../../analysis/results/study-description.ts';
+import { IncompleteError, reasonOf } from '../../support/errors.ts';
+import { SECOND_START, type SliceResult } from '../../workers/shard.ts';
+import { ColumnDecoder, markOf } from '../../workers/stored-columns.ts';
+import type { LogIndex, PointLine } from './log-index.ts';
+import { RangeSet, type Span } from './range-set.ts';
+import { decodeLine, type PointRecord, type SliceRecord } from './records.ts';
+import type { LinePlace } from './slice-table.ts';
+
+type Keyed = PointRecord | SliceRecord;
+
+function openLog(path: string): number {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    throw new IncompleteError(`Cannot read ${path} any more: ${reasonOf(error)}. Was its folder moved or deleted?`);
+  }
+}
+
+/** With `mentioning`, lines that lack that text are left out, which saves parsing them. */
+function readRecords<Type extends Keyed['type']>(
+  path: string,
+  type: Type,
+  key: string,
+  places: readonly LinePlace[],
+  mentioning = '',
+): Extract<Keyed, { type: Type }>[] {
+  if (places.length === 0) return [];
+  const file = openLog(path);
+  try {
+    return places.flatMap(({ offset, length }) => {
+      const buffer = Buffer.allocUnsafe(length);
+      const line = buffer.subarray(0, readSync(file, buffer, 0, length, offset));
+      if (!line.includes(mentioning)) return [];
+      const record = decodeLine(line);
+      if (record?.type !== type || (record as Keyed).key !== key) {
+        throw new IncompleteError(`${path} changed while it was being read. Run the same command again.`);
+      }
+      return [record as Extract<Keyed, { type: Type }>];
+    });
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A point's whole record, with its parameters. */
+export function readPoint(index: LogIndex, point: PointLine): PointRecord {
+  return readRecords(index.path, 'point', point.key, [point])[0];
+}
+
+/** The lines that hold any of a point's replications in a span, oldest first. */
+export function readSlices(index: LogIndex, key: string, span: Span): SliceRecord[] {
+  return readRecords(index.path, 'slice', key, index.slicesOf(key, span));
+}
+
+/** A replication counts once, however many records hold it: its first success stands, or else its latest failure. */
+export function blockOf({ from, count }: Span, records: readonly SliceResult[], metrics: readonly string[]): Block {
+  const stored = new Uint8Array(count);
+  const decoder = new ColumnDecoder(metrics, count);
+  const errors = new Map<number, string>();
+  for (const record of records) {
+    const failures = new Map(record.errors);
+    const copy = decoder.copierFrom(record);
+    const end = Math.min(from + count, record.from + record.count);
+    for (let replication = Math.max(from, record.from); replication < end; replication++) {
+      const at = replication - from;
+      if (stored[at] === 1 && !errors.delete(replication)) continue;
+      stored[at] = 1;
+      const message = failures.get(replication);
+      if (message !== undefined) errors.set(replication, message);
+      copy(replication - record.from, at, message === undefined);
+    }
+  }
+  return { from, stored, errors, ...decoder.finish() };
+}
+
+/** `slices` are numbers in the index. */
+function* blocksOf(
+  index: LogIndex,
+  key: string,
+  slices: readonly number[],
+  wanted: Span,
+  metrics: readonly string[],
+): Generator<Block> {
+  const slicesByBlock: (number[] | undefined)[] = [];
+  let size = 0;
+  for (const slice of slices) {
+    const stored = index.slice(slice);
+    const from = Math.max(0, stored.from - wanted.from);
+    const end = Math.min(wanted.count, stored.from + stored.count - wanted.from);
+    size = Math.max(size, end);
+    for (let block = Math.floor(from / BLOCK_SIZE); block * BLOCK_SIZE < end; block++) {
+      slicesByBlock[block] ??= [];
+      slicesByBlock[block]?.push(slice);
+    }
+  }
+  // A line that reaches into the next block is kept for it, so that each is parsed once.
+  let kept = new Map<number, SliceRecord>();
+  for (const [block, overlapping = []] of slicesByBlock.entries()) {
+    const from = wanted.from + block * BLOCK_SIZE;
+    const count = Math.min(BLOCK_SIZE, size - block * BLOCK_SIZE);
+    const unread = overlapping.filter((slice) => !kept.has(slice)).map((slice) => index.slice(slice));
+    const fresh = readRecords(index.path, 'slice', key, unread).values();
+    const records = overlapping.map((slice) => kept.get(slice) ?? (fresh.next().value as SliceRecord));
+    kept = new Map();
+    for (const [at, record] of records.entries()) {
+      if (record.from + record.count > from + count) kept.set(overlapping[at], record);
+    }
+    yield blockOf({ from, count }, records, metrics);
+  }
+}
+
+function rowsOf(index: LogIndex, key: string, span: Span): RangeSet {
+  const rows = new RangeSet();
+  for (const slice of index.sliceNumbersOf(key, span)) rows.add(index.slice(slice));
+  return rows;
+}
+
+/** The wanted replications that were abandoned and have not been stored since. */
+function stillAbandoned(index: LogIndex, key: string, wanted: Span): Map<number, string> {
+  const reasons = index.abandoned.get(key);
+  if (reasons === undefined) return new Map();
+  const rows = rowsOf(index, key, wanted);
+  const isWanted = (replication: number): boolean =>
+    replication >= wanted.from && replication < wanted.from + wanted.count;
+  return new Map([...reasons].filter(([from]) => isWanted(from) && !rows.covers({ from, count: 1 })));
+}
+
+/** The wanted replications of a point that are stored now. The values are read as they are asked for. */
+export function readSample(index: LogIndex, key: string, wanted: Span, metrics: readonly string[]): Sample {
+  const slices = index.sliceNumbersOf(key, wanted);
+  return {
+    abandoned: stillAbandoned(index, key, wanted),
+    blocks: () => blocksOf(index, key, slices, wanted, metrics),
+  };
+}
+
+/** The replications from the second start that go with a point's `count`. They pair with those from number 0. */
+export const probeSpan = (count: number): Span => ({ from: SECOND_START, count: Math.min(5, count) });
+
+/** The stored results, as planners and the analysis read them. */
+export interface ResultReader {
+  /** Whether every replication of a span has a row, with values or with an error. */
+  holds(key: string, span: Span): boolean;
+  sample(key: string, span: Span): Sample;
+  /** The greatest tail weight in a span. Undefined until every replication of it has succeeded. */
+  tailWeight(key: string, span: Span): number | undefined;
+}
+
+export function resultReader(index: LogIndex, metrics: readonly { readonly name: string }[]): ResultReader {
+  const names = metrics.map(({ name }) => name);
+  return {
+    holds: (key, span) => index.covers(key, span) || rowsOf(index, key, span).covers(span),
+    sample: (key, span) => ({
+      ...readSample(index, key, span, names),
+      starts() {
+        const probes = probeSpan(span.count);
+        const [usual, second] = [0, probes.from].map((from) => readSample(index, key, { ...probes, from }, names));
+        return { count: probes.count, usual, second };
+      },
+    }),
+    tailWeight(key, span) {
+      if (!index.covers(key, span)) return undefined;
+      // Most lines have no tail weights, and are not parsed.
+      const records = readRecords(index.path, 'slice', key, index.slicesOf(key, span), markOf('tailWeights'));
+      return records.length === 0 ? 0 : (blockOf(span, records, []).tailWeight ?? 0);
+    },
+  };
+}
