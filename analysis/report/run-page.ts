@@ -145,7 +145,7 @@ function metricSection(shared: Shared, index: number): Content {
       figureOf('robustness'),
       folded('Ranking by worst change', curves, 'robustness.csv', 'curve'),
     ]),
-    section('DescribedPoint by point', byPoint),
+    section('Point by point', byPoint),
   ];
   return section(withUnit(metric), [overview, withRobustness || byPoint], `metric-${index}`);
 }
