@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { FileReader, InputFile } from '../../scenarios/kernel/index.ts';
 import { readerOf, slotOf } from '../../workers/models/point-context.ts';
+import { type NumberRule, obeys } from '../entries/schema.ts';
 
 export interface Parameter {
   readonly name: string;
@@ -16,6 +17,8 @@ export interface Parameter {
   readonly words: readonly string[];
   /** What it takes, as a phrase: 'a number above 0'. */
   readonly accepts: string;
+  /** Whether a number can be its value, or a part of it. This settles what an ambiguous number means. */
+  readonly canHold: (value: number) => boolean;
   readonly reader?: FileReader;
   /** For a parameter that chooses a policy, the kind that it takes. */
   readonly policyKind?: string;
@@ -32,11 +35,25 @@ export type Description = z.core.JSONSchema.JSONSchema;
 export const labelFromName = (name: string): string =>
   name.replaceAll('_', ' ').replace(/(?<=[a-z\d])[A-Z](?=[a-z])/g, (capital) => ` ${capital.toLowerCase()}`);
 
-export const alternativesOf = (description: Description): Description[] =>
-  description.anyOf?.flatMap(alternativesOf) ?? [description];
+/** The members of a union, each with one type at most. Zod writes a union with `anyOf`, or as a list of types. */
+export function alternativesOf(description: Description): Description[] {
+  if (Array.isArray(description.type)) return description.type.map((type) => ({ ...description, type }));
+  return description.anyOf?.flatMap(alternativesOf) ?? [description];
+}
 
 const constantsOf = (description: Description): unknown[] =>
   description.enum ?? ('const' in description ? [description.const] : []);
+
+/** Where the schema does not tell, any whole number can be a part of the value. */
+function canHold(description: Description, value: number): boolean {
+  return alternativesOf(description).some((alternative) => {
+    const { type, items } = alternative;
+    if (constantsOf(alternative).length > 0) return constantsOf(alternative).includes(value);
+    if (type === 'number' || type === 'integer') return obeys(value, alternative as NumberRule);
+    if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) return canHold(items, value);
+    return (type === undefined || type === 'array' || type === 'object') && Number.isInteger(value);
+  });
+}
 
 export function phraseOf(description: Description): string {
   const constants = constantsOf(description);
@@ -83,6 +100,7 @@ export function parametersOf(schema: z.ZodObject): Parameter[] {
       types: alternatives.filter((alternative) => !isWords(alternative)).flatMap(({ type }) => type ?? 'any'),
       words: alternatives.flatMap(constantsOf).filter((constant) => typeof constant === 'string'),
       accepts: reader ? 'the path of a file' : phrases.join(', or '),
+      canHold: (value) => canHold(description, value),
       reader,
       policyKind,
     };

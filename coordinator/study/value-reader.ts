@@ -1,12 +1,10 @@
 import { parseDocument } from 'yaml';
-import * as z from 'zod';
 import { isScenarioFile, pathFrom } from '../../support/paths.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { findAmbiguities } from '../entries/ambiguous-numbers.ts';
 import type { Entry } from '../entries/entry.ts';
-import { type NumberRule, obeys } from '../entries/schema.ts';
 import { asNumber, spelled } from '../entries/spelling.ts';
-import { alternativesOf, type Description, type Parameter } from '../scenario/parameters.ts';
+import type { Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
 import { defaultsOf, type Values } from './grid.ts';
 
@@ -20,7 +18,7 @@ const BOOLEANS = new Map([
 ]);
 
 /** Gives typed text the type and spelling that the parameter wants. Its schema validates the result later. */
-function coerce(entry: Entry, { types, words }: Parameter, takesNumber: (value: number) => boolean): unknown {
+function coerce(entry: Entry, { types, words, canHold }: Parameter): unknown {
   const { value } = entry;
   if (typeof value !== 'string') return value;
   const takes = (...wanted: string[]): boolean => wanted.some((type) => types.includes(type));
@@ -30,20 +28,10 @@ function coerce(entry: Entry, { types, words }: Parameter, takesNumber: (value: 
   if (takes('boolean') && BOOLEANS.has(value.toLowerCase())) return BOOLEANS.get(value.toLowerCase());
   if (takes('array', 'object') && /^[[{]/.test(value)) {
     const document = parseDocument(value);
-    entry.refuseAny([...findAmbiguities(document, value).values()].flat(), takesNumber);
+    entry.refuseAny([...findAmbiguities(document, value).values()].flat(), canHold);
     if (document.errors.length === 0) return document.toJS();
   }
   return takes('number', 'integer') ? asNumber(value) : value;
-}
-
-/** Whether the number can be the value, or a part of it. Where the schema does not tell, a whole number can. */
-function canHold(description: Description, value: number): boolean {
-  return alternativesOf(description).some((alternative) => {
-    const { type, items } = alternative;
-    if (type === 'number' || type === 'integer') return obeys(value, alternative as NumberRule);
-    if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) return canHold(items, value);
-    return (type === undefined || type === 'array' || type === 'object') && Number.isInteger(value);
-  });
 }
 
 /**
@@ -56,11 +44,8 @@ export class ValueReader {
   readonly defaults: Values;
   private readonly origins = new Map<string, Map<string, Entry>>();
   private readonly policies: readonly LoadedPolicy[];
-  private readonly schema?: z.ZodObject;
 
-  /** `schema` gives the bounds of the parameters that it has, which can settle what an ambiguous number means. */
-  constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[], schema?: z.ZodObject) {
-    this.schema = schema;
+  constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[]) {
     this.policies = policies;
     this.parameters = new Map(parameters.map((parameter) => [parameter.name, parameter]));
     this.defaults = defaultsOf(parameters);
@@ -78,15 +63,8 @@ export class ValueReader {
         ? `Give it at the top of the study, or as --${key}.`
         : this.unknownPolicyAdvice(entry),
     );
-    for (const [name, field] of fields) field.refuseAmbiguous((value) => this.takesNumber(name, value));
+    for (const [name, field] of fields) field.refuseAmbiguous(this.parameter(name).canHold);
     return fields;
-  }
-
-  private takesNumber(name: string, value: number): boolean {
-    const field = this.schema?.shape[name];
-    if (field !== undefined) return canHold(z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' }), value);
-    const { types } = this.parameter(name);
-    return types.some((type) => canHold((type === 'any' ? {} : { type }) as Description, value));
   }
 
   /** A policy that is given by its name, not its path, is not loaded, and its parameters are then unknown too. */
@@ -109,9 +87,8 @@ export class ValueReader {
       const path = pathFrom(folder, String(entry.value));
       return this.policies.find((policy) => policy.path === path)?.definition.name ?? entry.value;
     }
-    const takesNumber = (value: number): boolean => this.takesNumber(name, value);
-    if (typeof entry.value === 'string') entry.refuseAmbiguous(takesNumber);
-    if (parameter.reader === undefined) return coerce(entry, parameter, takesNumber);
+    if (typeof entry.value === 'string') entry.refuseAmbiguous(parameter.canHold);
+    if (parameter.reader === undefined) return coerce(entry, parameter);
     return typeof entry.value === 'string' && entry.value !== ''
       ? pathFrom(folder, entry.value)
       : entry.expected(parameter.accepts);

@@ -20,7 +20,7 @@ describe('a number with a separator', () => {
     sizes: z.array(z.int()),
     name: z.string(),
   });
-  const reader = new ValueReader(parametersOf(schema), [], schema);
+  const reader = new ValueReader(parametersOf(schema), []);
   async function read(text, box = sandbox()) {
     box.write('s.yaml', text);
     return [...reader.fields(await readYamlFile(box.path('s.yaml')), '').values()].at(-1).value;
@@ -131,6 +131,42 @@ describe('a number with a separator', () => {
   ])('is refused in the study %j with %j', async (text, overrides, message) => {
     const box = sandbox({ 'study.yaml': `scenario: checkpoint\n${text}` });
     await expect(loadStudy(box.path('study.yaml'), overrides)).rejects.toThrow(message);
+  });
+
+  describe("is settled by the bounds of the study's parameter", () => {
+    const model = `import { defineScenario, z } from 'croupier';
+      export default defineScenario({
+        name: 'm',
+        params: z.object({
+          share: z.number().min(0).max(1).default(0),
+          small: z.int().max(1000).default(1),
+          level: z.literal([1, 5]).default(1),
+          real: z.number().nullable().default(null),
+          weights: z.array(z.number()).default([]),
+        }),
+        metrics: { x: {} },
+        run: () => ({ x: 1 }),
+      });`;
+    const load = (text, overrides = {}) =>
+      loadStudy(sandbox({ 'm.ts': model, 's.yaml': `scenario: ./m.ts\n${text}` }).path('s.yaml'), overrides);
+
+    test.each([
+      ['params: { share: 1.000 }', {}, [{ share: 1 }]],
+      ['', { set: { share: '1.000' } }, [{ share: 1 }]],
+      ['sweep: { small: [43,200] }', {}, [{ small: 43 }, { small: 200 }]],
+      ['sweep: { level: [1,5] }', {}, [{ level: 1 }, { level: 5 }]],
+    ])('so %j with %j is read as it stands', async (text, overrides, given) => {
+      expect((await load(text, overrides)).points.map((point) => point.given)).toEqual(given);
+    });
+
+    test.each([
+      ['params: { small: 1.000 }', {}, /1.000 is ambiguous.*write 1000/],
+      ['sweep: { real: [1,5] }', {}, /1,5 is ambiguous.*write 1.5/],
+      ['params: { weights: [1,5] }', {}, /1,5 is ambiguous.*write 1.5/],
+      ['', { set: { weights: '[1,5]' } }, /--set weights: 1,5 is ambiguous/],
+    ])('so %j with %j is refused', async (text, overrides, message) => {
+      await expect(load(text, overrides)).rejects.toThrow(message);
+    });
   });
 });
 
