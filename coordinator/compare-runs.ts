@@ -35,19 +35,18 @@ function thresholdsFor(
 ): (metric: string) => Threshold {
   const names = [...new Set(comparedRuns.flatMap(({ study }) => study.metrics.map(({ name }) => name)))];
   const [relative, absolute] = [threshold, absoluteThreshold].map((given = {}) => {
-    const entries = Object.entries(typeof given === 'number' ? { '': given } : given).map(
-      ([typed, value]): [string, number] => {
-        const name = typed === '' ? '' : spelled(typed, names);
-        if (name === undefined)
-          throw new InputError(
-            `A threshold is given for "${typed}", but no run has that metric. ${suggestion(typed, names)}`,
-          );
-        if (!(value >= 0 && value < Infinity))
-          throw new InputError(`A threshold is ${value}, but it must be a number of 0 or more.`);
-        return [name, value];
-      },
-    );
-    return new Map(entries);
+    const byMetric = new Map<string, number>();
+    for (const [typed, value] of Object.entries(typeof given === 'number' ? { '': given } : given)) {
+      const name = typed === '' ? '' : spelled(typed, names);
+      if (name === undefined)
+        throw new InputError(
+          `A threshold is given for "${typed}", but no run has that metric. ${suggestion(typed, names)}`,
+        );
+      if (!(value >= 0 && value < Infinity))
+        throw new InputError(`A threshold is ${value}, but it must be a number of 0 or more.`);
+      byMetric.set(name, value);
+    }
+    return byMetric;
   });
   return (metric) => ({
     relative: relative.get(metric) ?? relative.get('') ?? DEFAULT_THRESHOLD,

@@ -6,7 +6,7 @@ import { Cursor } from '../workers/cursor.ts';
 import { HaltError } from '../workers/failure.ts';
 import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
-import { contentsOf, type PointInputs, type Shard, type SliceResult } from '../workers/shard.ts';
+import { contentsOf, type Shard, type SliceResult } from '../workers/shard.ts';
 import { metricsAt } from '../workers/stored-columns.ts';
 import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
 import type { Point } from './points/point-table.ts';
@@ -39,7 +39,7 @@ export interface Replay {
 }
 
 interface Source extends Pick<Shard, 'code' | 'policies'> {
-  readonly point: Pick<PointInputs, 'params' | 'inputs'>;
+  readonly point: Point;
   textOf(hash: string): string | undefined;
 }
 

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import type { Origin } from '../analysis/gate/compared-run.ts';
 import { hashOf } from '../support/content.ts';
 import { InputError } from '../support/errors.ts';
 import { studyName } from '../support/paths.ts';
@@ -26,11 +25,6 @@ async function commitAt(folder: string): Promise<string | undefined> {
   return described?.stdout.trim();
 }
 
-/** When, and from which commit of the study's folder, a run is made. */
-async function originOf(folder: string, label: string | undefined): Promise<Origin> {
-  return { at: new Date().toISOString(), label, commit: await commitAt(folder) };
-}
-
 /** Tells apart studies of one name. It survives moving a study together with its runs, and gives away no path. */
 const sourceOf = (study: StudySource, scenario: string, directory: string): string =>
   hashOf(typeof study === 'string' ? `file ${relative(directory, study)}` : `script ${scenario}`);
@@ -47,7 +41,8 @@ async function prepareRun(study: StudySource, options: RunOptions, folder?: stri
   const directory = folder ?? options.out ?? join('runs', loaded.study.name);
   const startExecutor = chooseExecutor(options, loaded, directory, say);
   return async () => {
-    const origin = await originOf(typeof study === 'string' ? dirname(resolve(study)) : '.', options.label);
+    const studyFolder = typeof study === 'string' ? dirname(resolve(study)) : '.';
+    const origin = { at: new Date().toISOString(), label: options.label, commit: await commitAt(studyFolder) };
     options.signal?.throwIfAborted();
     const claim = await claimRun(directory);
     try {

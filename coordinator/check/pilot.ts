@@ -81,15 +81,9 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
   const pool = poolFor(loaded, { threads: 1 });
 
   async function run({ key, params, inputs }: Point, count: number, budgetMs: number): Promise<SliceResult> {
-    const point = { key, params, inputs };
-    const shard = {
-      id: 0,
-      ...bundlesOf(loaded),
-      seed: study.seed,
-      budgetMs,
-      timeoutSeconds: study.timeout,
-      slices: [{ point, from: 0, count }],
-    };
+    const slice = { point: { key, params, inputs }, from: 0, count };
+    const { seed, timeout: timeoutSeconds } = study;
+    const shard = { id: 0, ...bundlesOf(loaded), seed, budgetMs, timeoutSeconds, slices: [slice] };
     const { slices, halt } = await pool.run({ shard, fetchText: (hash) => contents.get(hash) as string });
     const [result] = slices;
     if (result === undefined)
@@ -137,13 +131,8 @@ const FIXED_SECONDS = 1.5;
 /** To log one value, read it back for the stopping rule and the statistics, and write it as CSV. */
 const SECONDS_PER_VALUE = 1.8e-6;
 
-export interface Forecast {
-  readonly seconds: number;
-  readonly cpuSeconds: number;
-}
-
 /** The time of a whole run: the model's, which a pilot measures, and the harness's own. Only the model is taken to spread over the threads. */
-export function forecastOf(pilot: Pilot, metrics: number, threads: number): Forecast {
+export function forecastOf(pilot: Pilot, metrics: number, threads: number): { seconds: number; cpuSeconds: number } {
   const harness = FIXED_SECONDS + SECONDS_PER_VALUE * pilot.replications * metrics;
   return { seconds: pilot.wallSeconds / threads + harness, cpuSeconds: pilot.cpuSeconds + harness };
 }

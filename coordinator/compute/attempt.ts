@@ -3,12 +3,14 @@
 import type { Executor } from '../../workers/executor.ts';
 import type { Slice } from '../../workers/shard.ts';
 import type { ModelSettings } from '../dispatch/in-flight.ts';
+import type { Strategy } from '../dispatch/planner-driver.ts';
 import { type Change, type Recheck, recheckSample } from '../dispatch/recheck.ts';
-import { allPlans, type Demand, type Planner } from '../planners/planner.ts';
+import { allPlans, type Demand, type Plan, type Planner, type Rise, riseSentences } from '../planners/planner.ts';
 import type { Point, StudyPoints } from '../points/point-table.ts';
 import type { LoadedStudy } from '../run/load-study.ts';
 import { type Manifest, manifestOf, plannerFor } from '../run/manifest.ts';
 import type { LogIndex } from '../store/log-index.ts';
+import type { LogWriter } from '../store/log-writer.ts';
 import type { LogRecord } from '../store/records.ts';
 import { resultReader } from '../store/result-reader.ts';
 
@@ -48,6 +50,25 @@ export class PlannedAttempt {
     const first = this.logged;
     this.logged = this.points.found.length;
     return this.points.newRecords(this.index, first);
+  }
+
+  /** The planner as the dispatcher asks it. Each cause of a higher count is said once: now, or when results show it. */
+  strategy(log: LogWriter, say: (message: string) => void): Strategy {
+    const { planner } = this;
+    const explained = new Set<string | undefined>();
+    function explain(rises: readonly Rise[] = []): void {
+      const fresh = rises.filter(({ need }) => !explained.has(need.disturbance?.name));
+      for (const { need } of fresh) explained.add(need.disturbance?.name);
+      for (const sentence of riseSentences(fresh)) say(sentence);
+    }
+    const plan = async (track: number): Promise<Plan> => {
+      const wanted = planner.plan(track);
+      explain(wanted.rises);
+      await log.append(this.newRecords());
+      return wanted;
+    };
+    explain(allPlans(planner).flatMap(({ rises = [] }) => rises));
+    return { tracks: planner.tracks, adaptive: planner.adaptive, plan };
   }
 
   pointWith(key: string): Point {
@@ -99,9 +120,8 @@ export async function checkedAttempt(
   }
   const unused = index.starts.reduce((next, { attempt = 0 }) => Math.max(next, attempt + 1), index.nextAttempt);
   const fresh = new PlannedAttempt(loaded, index, unused);
+  fresh.change = change;
   const point = differing && fresh.demands()[differing.at]?.point;
-  return Object.assign(fresh, {
-    change,
-    doubted: differing && point && { point, from: differing.replication, count: 1 },
-  });
+  fresh.doubted = differing && point && { point, from: differing.replication, count: 1 };
+  return fresh;
 }

@@ -5,7 +5,6 @@ import { dispatch } from '../dispatch/dispatcher.ts';
 import type { ModelSettings } from '../dispatch/in-flight.ts';
 import { Recheck } from '../dispatch/recheck.ts';
 import { admitReads } from '../dispatch/result-recorder.ts';
-import { allPlans, type Plan, type Rise, riseSentences } from '../planners/planner.ts';
 import type { Claim } from '../run/claim.ts';
 import { fingerprintOf, removeDerivedFiles } from '../run/derived-files.ts';
 import type { LoadedStudy } from '../run/load-study.ts';
@@ -13,7 +12,6 @@ import { findingFor, type Manifest, manifestOf, writeManifest } from '../run/man
 import { bundlesOf } from '../scenario/policies.ts';
 import { storeContents } from '../store/contents.ts';
 import { LogWriter } from '../store/log-writer.ts';
-import type { MismatchRecord } from '../store/records.ts';
 import { checkedAttempt, openAttempts, PlannedAttempt } from './attempt.ts';
 import { announce, continues, refuseTakeover, type TakeoverOptions } from './changes.ts';
 
@@ -38,155 +36,79 @@ function modelOf(loaded: LoadedStudy): ModelSettings {
   };
 }
 
-/** One `run` command on a claimed directory. */
-class Computation {
-  private readonly model: ModelSettings;
-  private readonly say: (message: string) => void;
+/** Whether the directory shows finished results that no later command could bring back. */
+function holdsUnrepeatable({ previous, index }: Claim, { scenario }: LoadedStudy): boolean {
+  if (previous === undefined || previous.attempt >= index.nextAttempt) return false;
+  const sameModel = previous.scenario.name === scenario.definition.name;
+  return previous.scenario.deterministic === false || (sameModel && !scenario.reusable);
+}
+
+/** The origin that a run gets. It is the command's own, in `manifest`, but for what it inherits from the run before. */
+function originOf(
+  previous: Manifest | undefined,
+  manifest: Manifest,
+  missing: number,
+  keepsPrevious: boolean,
+): Manifest['origin'] {
+  const { origin } = manifest;
+  if (previous?.origin === undefined || origin === undefined || origin.label !== undefined) return origin;
+  const continued = !keepsPrevious && continues(previous, manifest);
+  // A command that computes nothing and names nothing leaves a run where it stands in its history.
+  const untouched =
+    missing === 0 && previous.scenario.code === manifest.scenario.code && previous.attempt === manifest.attempt;
+  return { ...(untouched ? previous.origin : origin), label: continued ? previous.origin.label : undefined };
+}
+
+/** Brings a claimed directory's log up to what the study asks for, and returns the manifest that it now has. @internal */
+export async function compute(
+  directory: string,
+  claim: Claim,
+  loaded: LoadedStudy,
+  startExecutor: () => Promise<Executor>,
+  options: Options,
+  clock: () => number = () => performance.now(),
+): Promise<Manifest> {
+  const { index, previous } = claim;
+  const { signal, onProgress, onMessage: say = (): void => {} } = options;
+  const model = modelOf(loaded);
   /** What run.json holds just now. */
-  private published?: Manifest;
-  private executor?: Executor;
-  private log?: LogWriter;
+  let published = previous;
+  let executor: Executor | undefined;
+  let log: LogWriter | undefined;
 
-  constructor(
-    private readonly directory: string,
-    private readonly claim: Claim,
-    private readonly loaded: LoadedStudy,
-    private readonly startExecutor: () => Promise<Executor>,
-    private readonly options: Options,
-    private readonly clock: () => number,
-  ) {
-    this.model = modelOf(loaded);
-    this.say = options.onMessage ?? ((): void => {});
-    this.published = claim.previous;
-  }
-
-  async run(): Promise<Manifest> {
-    const { directory, claim, loaded, model, options } = this;
-    const { index, previous } = claim;
-    const mismatch = findingFor(manifestOf(loaded), index, previous?.mismatch);
-    const chosen = await this.chooseAttempt(mismatch !== undefined);
-    const manifest = Object.assign(chosen.manifest, { source: options.source, mismatch });
-    refuseTakeover(directory, previous, manifest, options, chosen.change);
-    const missing = announce(claim, chosen, loaded.points.length, this.say);
-    const keepsPrevious = this.holdsUnrepeatable(manifest);
-    if (keepsPrevious) this.say('The last finished results stay in place until these are finished.');
-    manifest.origin = this.originOf(manifest, missing, keepsPrevious);
-
-    // A command that was stopped after its last result has not yet checked that the model repeats.
-    const computes = missing > 0 || (model.repeatable && model.ownCode && !index.finished);
-    // The executor starts first, so that a Redis out of reach leaves the directory as it was.
-    const executor = computes ? await this.obtainExecutor() : undefined;
-    options.signal?.throwIfAborted();
-    await storeContents(directory, loaded.contents);
-    // A directory with a log is a run at every step. Otherwise, the log gets a study's points before run.json names them.
-    if (previous === undefined) await this.publish(manifest);
-    const log = await LogWriter.open(index);
-    this.log = log;
-    await log.append(chosen.newRecords());
-    if (mismatch !== undefined && !index.mismatches.has(mismatch.key)) await log.append([mismatch]);
-    if (executor !== undefined) {
-      // Tables from before must not be taken for this command's, should it be interrupted.
-      if (previous !== undefined && !keepsPrevious) await this.publish(manifest, true);
-      await this.drive(chosen, executor, log, keepsPrevious);
-    }
-    const finished = { ...manifest, decided: chosen.planner.decide() };
-    await this.publish(finished);
-    const { attempt } = manifest;
-    // What cannot be reused is never topped up either, so an attempt is over even if some of it failed.
-    if (computes || attempt >= index.nextAttempt)
-      await log.append([{ type: 'finish', attempt, at: new Date().toISOString() }]);
-    return finished;
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([this.executor?.close(), this.log?.close()]);
-  }
-
-  private async obtainExecutor(): Promise<Executor> {
-    this.executor ??= await this.startExecutor();
-    return this.executor;
-  }
-
-  /** Built-in code depends on nothing outside its key, and code that is known not to repeat would fail any check. */
-  private chooseAttempt(knownToDiffer: boolean): PlannedAttempt | Promise<PlannedAttempt> {
-    const { loaded, model, claim } = this;
-    if (!model.ownCode || knownToDiffer)
-      return new PlannedAttempt(loaded, claim.index, openAttempts(loaded, claim.index)[0]);
-    const recheck = new Recheck(model, claim.index, this.say, this.options.signal);
-    return checkedAttempt(loaded, model, claim.index, recheck, () => this.obtainExecutor());
-  }
-
-  /** Whether the directory shows finished results that no later command could bring back. */
-  private holdsUnrepeatable(manifest: Manifest): boolean {
-    const { previous, index } = this.claim;
-    if (previous === undefined || previous.attempt >= index.nextAttempt) return false;
-    const sameModel = previous.scenario.name === manifest.scenario.name;
-    return previous.scenario.deterministic === false || (sameModel && !this.loaded.scenario.reusable);
-  }
-
-  private originOf(manifest: Manifest, missing: number, keepsPrevious: boolean): Manifest['origin'] {
-    const { previous } = this.claim;
-    const { origin } = this.options;
-    if (previous?.origin === undefined || origin === undefined || origin.label !== undefined) return origin;
-    const { label } = previous.origin;
-    const continued = !keepsPrevious && continues(previous, manifest);
-    // A command that computes nothing and names nothing leaves a run where it stands in its history.
-    const untouched =
-      missing === 0 && previous.scenario.code === manifest.scenario.code && previous.attempt === manifest.attempt;
-    return { ...(untouched ? previous.origin : origin), label: continued ? label : undefined };
-  }
+  const obtainExecutor = async (): Promise<Executor> => (executor ??= await startExecutor());
 
   /** Makes `manifest` the directory's, and first removes what was derived from the one before. */
-  private async publish(manifest: Manifest, evenIfSame = false): Promise<void> {
-    const { directory, published } = this;
+  async function publish(manifest: Manifest, evenIfSame = false): Promise<void> {
     if (published !== undefined) {
       if (!evenIfSame && fingerprintOf(published) === fingerprintOf(manifest)) return;
       await removeDerivedFiles(directory, published);
     }
     await writeManifest(directory, manifest);
-    this.published = { ...manifest };
+    published = { ...manifest };
   }
 
-  private async drive(
-    chosen: PlannedAttempt,
-    executor: Executor,
-    log: LogWriter,
-    keepsPrevious: boolean,
-  ): Promise<void> {
-    const { manifest, planner, doubted } = chosen;
-    const { model, say, clock } = this;
-    const { signal, onProgress } = this.options;
+  /** Dispatches all that an attempt lacks. */
+  async function drive(chosen: PlannedAttempt, log: LogWriter, keepsPrevious: boolean): Promise<void> {
+    const { manifest, doubted } = chosen;
+    const executor = await obtainExecutor();
     const attempt = { code: manifest.scenario.code, attempt: manifest.attempt };
-    const reads = this.claim.index.readsOf(attempt);
-    const onMismatch = async ({ key, replication, change, advice }: Difference): Promise<void> => {
+    const reads = index.readsOf(attempt);
+    const strategy = chosen.strategy(log, say);
+    async function onMismatch({ key, replication, change, advice }: Difference): Promise<void> {
       const { inputs, name } = chosen.pointWith(key);
       const policies = Object.values(inputs).filter((hash) => Object.hasOwn(model.policies, hash));
       const reason = `${change}. ${advice}`;
-      const record: MismatchRecord = { type: 'mismatch', key, replication, reason, code: [attempt.code, ...policies] };
-      await log.append([record]);
-      manifest.mismatch = record;
-      if (!keepsPrevious) await this.publish(manifest);
+      manifest.mismatch = { type: 'mismatch', key, replication, reason, code: [attempt.code, ...policies] };
+      await log.append([manifest.mismatch]);
+      if (!keepsPrevious) await publish(manifest);
       say(`The scenario is non-deterministic: replication ${replication} of ${name} ${reason}`);
-    };
-    // Each cause of a higher count is explained once: at the start, or when results first show it.
-    const explained = new Set<string | undefined>();
-    function explain(rises: readonly Rise[] = []): void {
-      const fresh = rises.filter(({ need }) => !explained.has(need.disturbance?.name));
-      for (const { need } of fresh) explained.add(need.disturbance?.name);
-      for (const sentence of riseSentences(fresh)) say(sentence);
     }
-    async function plan(track: number): Promise<Plan> {
-      const wanted = planner.plan(track);
-      explain(wanted.rises);
-      await log.append(chosen.newRecords());
-      return wanted;
-    }
-    explain(allPlans(planner).flatMap(({ rises = [] }) => rises));
     const at = new Date().toISOString();
     await log.append([{ type: 'start', at, version: VERSION, executor: executor.description, ...attempt }]);
     await dispatch({
       model,
-      strategy: { ...planner, plan },
+      strategy,
       executor,
       log,
       clock,
@@ -199,21 +121,47 @@ class Computation {
       onProgress,
     });
   }
-}
 
-/** Brings a claimed directory's log up to what the study asks for, and returns the manifest that it now has. @internal */
-export async function compute(
-  directory: string,
-  claim: Claim,
-  loaded: LoadedStudy,
-  startExecutor: () => Promise<Executor>,
-  options: Options,
-  clock: () => number = () => performance.now(),
-): Promise<Manifest> {
-  const computation = new Computation(directory, claim, loaded, startExecutor, options, clock);
   try {
-    return await computation.run();
+    const mismatch = findingFor(manifestOf(loaded), index, previous?.mismatch);
+    // Built-in code depends on nothing outside its key, and code that is known not to repeat would fail any check.
+    const chosen =
+      model.ownCode && mismatch === undefined
+        ? await checkedAttempt(loaded, model, index, new Recheck(model, index, say, signal), obtainExecutor)
+        : new PlannedAttempt(loaded, index, openAttempts(loaded, index)[0]);
+    const manifest = Object.assign(chosen.manifest, { source: options.source, mismatch, origin: options.origin });
+    refuseTakeover(directory, previous, manifest, options, chosen.change);
+    const missing = announce(claim, chosen, loaded.points.length, say);
+    const keepsPrevious = holdsUnrepeatable(claim, loaded);
+    if (keepsPrevious) say('The last finished results stay in place until these are finished.');
+    manifest.origin = originOf(previous, manifest, missing, keepsPrevious);
+
+    // A command that was stopped after its last result has not yet checked that the model repeats.
+    const computes = missing > 0 || (model.repeatable && model.ownCode && !index.finished);
+    // The executor starts first, so that a Redis out of reach leaves the directory as it was.
+    if (computes) await obtainExecutor();
+    signal?.throwIfAborted();
+    await storeContents(directory, loaded.contents);
+    // A directory with a log is a run at every step. Otherwise, the log gets a study's points before run.json names them.
+    if (previous === undefined) await publish(manifest);
+    log = await LogWriter.open(index);
+    await log.append(chosen.newRecords());
+    if (mismatch !== undefined && !index.mismatches.has(mismatch.key)) await log.append([mismatch]);
+    if (computes) {
+      // Tables from before must not be taken for this command's, should it be interrupted.
+      if (previous !== undefined && !keepsPrevious) await publish(manifest, true);
+      await drive(chosen, log, keepsPrevious);
+    }
+    const finished = { ...manifest, decided: chosen.planner.decide() };
+    // Deciding may take a planner to points that no plan has named.
+    await log.append(chosen.newRecords());
+    await publish(finished);
+    const { attempt } = manifest;
+    // What cannot be reused is never topped up either, so an attempt is over even if some of it failed.
+    if (computes || attempt >= index.nextAttempt)
+      await log.append([{ type: 'finish', attempt, at: new Date().toISOString() }]);
+    return finished;
   } finally {
-    await computation.close();
+    await Promise.all([executor?.close(), log?.close()]);
   }
 }

@@ -21,9 +21,7 @@ import type { CheckedStudy } from '../study/read-study.ts';
 import type { Study } from '../study/study.ts';
 
 /** What, besides its parameters and inputs, decides a point's results. */
-export interface Circumstances extends Attempt {
-  readonly study: Study;
-}
+type Circumstances = Attempt & { readonly study: Study };
 
 /** Values that a planner chose, and that the scenario does not accept. */
 export interface Refusal {
@@ -32,7 +30,7 @@ export interface Refusal {
 
 /** What many points of a study have in common. In `params`, the parameters `asGiven` only keep their places. */
 interface Pattern extends Omit<PointInputs, 'key'> {
-  readonly asGiven: readonly string[];
+  readonly asGiven?: readonly string[];
 }
 
 /** There may be a million points, so their parameter values are worked out only when they are read. */
@@ -57,12 +55,15 @@ export class Point {
 
   /** All parameters, as the model gets them. */
   get params(): Values {
-    return this.table.params(this);
+    const { params, asGiven = [] } = this.table.patternOf(this);
+    const [values, given] = [{ ...params }, this.given];
+    for (const name of asGiven) values[name] = given[name];
+    return values;
   }
 
   /** The hashes of its input files and of users' policies, by parameter. */
   get inputs(): PointInputs['inputs'] {
-    return this.table.inputs(this);
+    return this.table.patternOf(this).inputs;
   }
 
   /** Its id, followed in brackets by its values of the parameters that vary. */
@@ -127,8 +128,7 @@ export abstract class PointTable {
     return hashOf(JSON.stringify([code, study.seed, attempt, given, contents]));
   }
 
-  abstract params(point: Point): Values;
-  abstract inputs(point: Point): PointInputs['inputs'];
+  abstract patternOf(point: Point): Pattern;
   protected abstract find(place: Place): Point | Refusal | undefined;
 
   protected missing(): Error {
@@ -157,16 +157,8 @@ export class StudyPoints extends PointTable {
     return attempt === this.circumstances.attempt ? this : new StudyPoints(this.checked, attempt, this);
   }
 
-  params(point: Point): Values {
-    const { given } = point;
-    const { params, asGiven } = point.pattern as Pattern;
-    const values = { ...params };
-    for (const name of asGiven) values[name] = given[name];
-    return values;
-  }
-
-  inputs(point: Point): PointInputs['inputs'] {
-    return (point.pattern as Pattern).inputs;
+  patternOf(point: Point): Pattern {
+    return point.pattern as Pattern;
   }
 
   /** The lines that a log needs for those of `found` from number `first` on. They are made as they are read. */
@@ -230,17 +222,13 @@ export class LoggedPoints extends PointTable {
   constructor(
     circumstances: Circumstances,
     positions: readonly number[],
-    readonly index: LogIndex,
+    private readonly index: LogIndex,
   ) {
     super(circumstances, positions);
   }
 
-  params(point: Point): Values {
-    return this.read(point).params;
-  }
-
-  inputs(point: Point): PointInputs['inputs'] {
-    return this.read(point).inputs;
+  patternOf(point: Point): Pattern {
+    return readPoint(this.index, this.index.points.get(this.request(point)) as PointLine);
   }
 
   protected find(place: Place): Point | Refusal | undefined {
@@ -254,10 +242,6 @@ export class LoggedPoints extends PointTable {
     return new IncompleteError(
       `${dirname(this.index.path)}: ${LOG_FILE} lacks points of the study; it is damaged, or the run has only just begun. Run the study into this folder again, which keeps all that is intact.`,
     );
-  }
-
-  private read(point: Point): PointRecord {
-    return readPoint(this.index, this.index.points.get(this.request(point)) as PointLine);
   }
 }
 

@@ -13,7 +13,7 @@ import { canonicalJson } from '../../support/plain-data.ts';
 import { FIGURES_FOLDER, REPORT_FILE, STAMP_FILE } from '../../support/run-directory.ts';
 import { listed } from '../../support/wording.ts';
 import { buildId } from '../../workers/bundle.ts';
-import { replaceAndStat, writeFailure } from '../store/files.ts';
+import { replaceFile, writeFailure } from '../store/files.ts';
 import { isLocked } from '../store/lock.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { type FileKind, isReplaceable, runThatOwns } from './own-files.ts';
@@ -33,28 +33,23 @@ interface DerivedFile {
 }
 
 /** Named after its metric if that is safe on every system, and otherwise by the safe part and a hash. Neither has a dot. */
-function figureFile(metric: string, kind: string, metrics: readonly string[]): DerivedFile {
+function figureFile(metric: string, kind: string, { scenario }: Manifest): DerivedFile {
   const safe = metric.replace(/[^\w-]|^-|^$|^(con|prn|aux|nul|com\d|lpt\d)$/gi, '_').slice(0, 80);
-  const alone = metrics.filter((other) => other.toLowerCase() === metric.toLowerCase()).length === 1;
+  const alone = scenario.metrics.filter(({ name }) => name.toLowerCase() === metric.toLowerCase()).length === 1;
   const stem = safe === metric && alone ? safe : `${safe}-${hashOf(metric).slice(0, 6)}`;
   return { name: join(FIGURES_FOLDER, `${stem}${kind === 'means' ? '' : `.${kind}`}.svg`), kind: 'figure' };
 }
 
-function derivedFiles({ study, scenario }: Manifest): DerivedFile[] {
-  const metrics = scenario.metrics.map(({ name }) => name);
-  const figureKinds = plannerOf(study).definition.figures ?? [
-    'means',
-    'heatmap',
-    ...(study.robustness ? ['robustness'] : []),
-  ];
+function derivedFiles(manifest: Manifest): DerivedFile[] {
+  const { study, scenario } = manifest;
+  const usualKinds = ['means', 'heatmap', ...(study.robustness ? ['robustness'] : [])];
+  const figureKinds = plannerOf(study).definition.figures ?? usualKinds;
   return [
     { name: REPORT_FILE, kind: 'report' },
     ...tablesOf(study).map((table) => ({ name: `${table}.csv`, kind: table })),
-    ...metrics.flatMap((metric) => figureKinds.map((kind) => figureFile(metric, kind, metrics))),
+    ...scenario.metrics.flatMap(({ name }) => figureKinds.map((kind) => figureFile(name, kind, manifest))),
   ];
 }
-
-const metricNames = ({ study }: Run): string[] => study.metrics.map(({ name }) => name);
 
 /** False for a file that the user has put there, and where figures/ is a link into another run. */
 function isOwn(directory: string, { name, kind }: DerivedFile): boolean {
@@ -85,7 +80,7 @@ export function fingerprintOf(manifest: Manifest): string {
 /** Changes with the derived files, and with all that they follow from. */
 function stampOf(run: Run, statsOf: (path: string) => Stats | undefined): string {
   const { directory, manifest, index } = run;
-  const files = derivedFiles(run.manifest).map(({ name }) => {
+  const files = derivedFiles(manifest).map(({ name }) => {
     const stats = statsOf(join(directory, name));
     return [stats?.size, stats?.mtimeMs];
   });
@@ -102,15 +97,12 @@ class Writer {
   /** The stamp vouches for what was written here, and not for what a `report` has put in its place since. */
   readonly written = new Map<string, Stats>();
   private readonly obstacles: string[] = [];
-  private readonly run: Run;
 
-  constructor(run: Run) {
-    this.run = run;
-  }
+  constructor(private readonly run: Run) {}
 
   async put(file: DerivedFile, text: Iterable<string>): Promise<void> {
     const path = join(this.run.directory, file.name);
-    if (isOwn(this.run.directory, file)) this.written.set(path, await replaceAndStat(path, text));
+    if (isOwn(this.run.directory, file)) this.written.set(path, await replaceFile(path, text));
     else this.obstacles.push(path);
   }
 
@@ -129,7 +121,7 @@ class Writer {
     });
     const drawn = new Set<string>();
     for (const [{ metric = '', kind }, svg] of drawings) {
-      const file = figureFile(metric, kind, metricNames(run));
+      const file = figureFile(metric, kind, run.manifest);
       drawn.add(file.name);
       await this.put(file, [svg]);
     }
@@ -148,7 +140,7 @@ class Writer {
 }
 
 /** The model of a run's page, with all that is private withheld. */
-export function readReport(run: Run): Report {
+function readReport(run: Run): Report {
   const { analysis, view } = run;
   const hosts = [...run.index.machines.values()].map(({ host }) => host);
   return runPage(analysis, { view, provenance: provenanceOf(run), screen: readScreen([run], hosts) });

@@ -13,7 +13,7 @@ import { takesWholeNumbers } from '../scenario/parameters.ts';
 import { bundlesOf } from '../scenario/policies.ts';
 import { replaceFile } from '../store/files.ts';
 import type { LogIndex } from '../store/log-index.ts';
-import type { MismatchRecord } from '../store/records.ts';
+import { type MismatchRecord, mismatchSchema } from '../store/records.ts';
 import { defaultsOf } from '../study/grid.ts';
 import type { CheckedStudy } from '../study/read-study.ts';
 import { type Study, studySchemaWith } from '../study/study.ts';
@@ -49,15 +49,7 @@ const manifestSchema = z.object({
   source: hashSchema.optional(),
   warnings: z.array(z.string()),
   /** A copy of the log's finding that this code is not deterministic, so that one damaged line cannot undo it. */
-  mismatch: z
-    .object({
-      type: z.literal('mismatch'),
-      key: hashSchema,
-      replication: z.int(),
-      reason: z.string(),
-      code: z.array(hashSchema).readonly().optional(),
-    })
-    .optional(),
+  mismatch: mismatchSchema.optional(),
   /** What the planner decided, in a form of its own. Absent until the run has finished, and in format 1. */
   decided: z.unknown().optional(),
 });
@@ -139,6 +131,6 @@ export async function readManifest(directory: string): Promise<Manifest | undefi
   return manifest;
 }
 
-export function writeManifest(directory: string, manifest: Manifest): Promise<void> {
-  return replaceFile(join(directory, MANIFEST_FILE), [`${JSON.stringify(manifest, null, 2)}\n`]);
+export async function writeManifest(directory: string, manifest: Manifest): Promise<void> {
+  await replaceFile(join(directory, MANIFEST_FILE), [`${JSON.stringify(manifest, null, 2)}\n`]);
 }

@@ -46,8 +46,7 @@ export function outputFile(path: string, option: string, kinds: readonly FileKin
 }
 
 export async function writeOutput({ path, isStream }: OutputFile, pieces: Pieces): Promise<void> {
-  if (!isStream) return replaceFile(path, pieces);
-  await writeFile(path, pieces).catch((error) => {
+  await (isStream ? writeFile : replaceFile)(path, pieces).catch((error) => {
     throw writeFailure(path, error);
   });
 }

@@ -40,19 +40,12 @@ export interface Rows {
  */
 export type TableName = keyof Rows;
 
-const STANDARD_TABLES = {
-  summary: SUMMARY,
-  replications: REPLICATIONS,
-  comparisons: COMPARISONS,
-  robustness: ROBUSTNESS,
-};
-
 /** @internal */
-export const allTables = (): Map<TableName, TableDefinition> =>
-  new Map(Object.entries(Object.assign({}, STANDARD_TABLES, ...PLANNERS.map(({ tables }) => tables)))) as Map<
-    TableName,
-    TableDefinition
-  >;
+export function allTables(): Map<TableName, TableDefinition> {
+  const tables = { summary: SUMMARY, replications: REPLICATIONS, comparisons: COMPARISONS, robustness: ROBUSTNESS };
+  for (const planner of PLANNERS) Object.assign(tables, planner.tables);
+  return new Map(Object.entries(tables) as [TableName, TableDefinition][]);
+}
 
 /** @internal */
 export const plannerSections = (): PlannerSection[] => PLANNERS.flatMap(({ section }) => section ?? []);

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { PlannerView } from '../../analysis/report/planner-view.ts';
 import { type Analysis, analyse, isComplete } from '../../analysis/results/analyse.ts';
-import type { Sample, StudyDescription } from '../../analysis/results/study-description.ts';
+import type { SampleReader, StudyDescription } from '../../analysis/results/study-description.ts';
 import { recordsOf, type Table, type TableDefinition } from '../../analysis/results/table-definition.ts';
 import { InputError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { MANIFEST_FILE } from '../../support/run-directory.ts';
-import type { Demand, PlannerDefinition, PlannerResult } from '../planners/planner.ts';
+import type { Demand, PlannerResult } from '../planners/planner.ts';
 import { LoggedPoints, type Point } from '../points/point-table.ts';
 import { indexLog, type LogIndex } from '../store/log-index.ts';
 import { type ResultReader, resultReader } from '../store/result-reader.ts';
@@ -14,37 +14,7 @@ import { blockStoreFor } from '../store/scratch.ts';
 import { defaultsOf, positionsOf } from '../study/grid.ts';
 import { describeStudy } from './describe-study.ts';
 import { type Manifest, plannerFor, readManifest } from './manifest.ts';
-import { allTables, type Rows, type TableName } from './planners.ts';
-
-/** What follows from one reading of run.json and the log. */
-interface Reading {
-  readonly manifest: Manifest;
-  readonly index: LogIndex;
-  /** How much of the log there was. */
-  readonly end: number;
-  readonly definition: PlannerDefinition;
-  readonly result: PlannerResult;
-  readonly results: ResultReader;
-  readonly study: StudyDescription;
-  analysis?: Analysis;
-}
-
-/** A finished run has its planner's decisions stored. One that is under way is shown as the planner sees it now. */
-function readingOf(manifest: Manifest, index: LogIndex): Reading {
-  const { study, scenario, attempt, formatVersion, decided } = manifest;
-  const positions = positionsOf(study, defaultsOf(scenario.parameters));
-  const points = new LoggedPoints({ study, code: scenario.code, attempt }, positions, index);
-  const { definition, context } = plannerFor(manifest, points);
-  const results = resultReader(index, scenario.metrics);
-  const decisions =
-    decided ??
-    (formatVersion === 1
-      ? definition.decisionsOfFormat1?.(context, results, index)
-      : definition.create(context, results).decide());
-  const result = definition.result(context, decisions);
-  const description = describeStudy(manifest, context.settings, result, index);
-  return { manifest, index, end: index.end, definition, result, results, study: description };
-}
+import { allTables, plannerOf, type Rows, type TableName } from './planners.ts';
 
 async function requireManifest(directory: string): Promise<Manifest> {
   const manifest = await readManifest(directory);
@@ -63,7 +33,20 @@ async function requireManifest(directory: string): Promise<Manifest> {
  * if (run.complete) console.table(run.rows('summary'));
  */
 export class Run {
-  private reading: Reading;
+  // `load` sets these together, from one reading of run.json and the log.
+  /** @internal */
+  manifest!: Manifest;
+  /** @internal */
+  index!: LogIndex;
+  /** @internal */
+  study!: StudyDescription;
+  /** @internal */
+  results!: ResultReader;
+  private result!: PlannerResult;
+  private read!: SampleReader;
+  private analyseOnce!: () => Analysis;
+  private logEnd!: number;
+
   private refreshing: Promise<unknown> = Promise.resolve();
 
   /** @internal */
@@ -72,7 +55,7 @@ export class Run {
     manifest: Manifest,
     index: LogIndex,
   ) {
-    this.reading = readingOf(manifest, index);
+    this.load(manifest, index);
   }
 
   /**
@@ -87,11 +70,9 @@ export class Run {
       // The log gets a study's points before run.json names them, so it is read second.
       const manifest = await requireManifest(this.directory);
       const index = await this.index.update();
-      const same =
-        index === this.index &&
-        index.end === this.reading.end &&
-        canonicalJson(manifest) === canonicalJson(this.manifest);
-      if (!same) this.reading = readingOf(manifest, index);
+      const sameLog = index === this.index && index.end === this.logEnd;
+      const same = sameLog && canonicalJson(manifest) === canonicalJson(this.manifest);
+      if (!same) this.load(manifest, index);
       return !same;
     };
     // One at a time, since two would take in the same lines twice.
@@ -113,55 +94,35 @@ export class Run {
 
   /** A table whose rows are made as they are read. */
   table(name: TableName): Table {
-    const { reading } = this;
+    const { study, read, analyseOnce } = this;
     return (allTables().get(name) as TableDefinition).table({
-      study: reading.study,
-      read: (at) => sampleAt(reading, at),
-      answer: reading.definition.tables?.[name] && answerOf(reading),
+      study,
+      read,
+      answer: plannerOf(this.manifest.study).definition.tables?.[name] && this.answer(),
       get analysis() {
-        return analysisOf(reading);
+        return analyseOnce();
       },
     });
   }
 
-  /** @internal */
-  get manifest(): Manifest {
-    return this.reading.manifest;
-  }
-
-  /** @internal */
-  get index(): LogIndex {
-    return this.reading.index;
-  }
-
-  /** @internal */
-  get study(): StudyDescription {
-    return this.reading.study;
-  }
-
-  /** @internal */
-  get results(): ResultReader {
-    return this.reading.results;
-  }
-
   /** The replications of each point of the tables. @internal */
   get demands(): readonly Demand[] {
-    return this.reading.result.rows;
+    return this.result.rows;
   }
 
   /** Those of the tables, and then any others that the answer rests on. @internal */
   get points(): Point[] {
-    return [...this.demands.map(({ point }) => point), ...(this.reading.result.tried ?? [])];
+    return [...this.demands.map(({ point }) => point), ...(this.result.tried ?? [])];
   }
 
   /** @internal */
   get analysis(): Analysis {
-    return analysisOf(this.reading);
+    return this.analyseOnce();
   }
 
   /** How the study's planner shows its answer, if it has one of its own. @internal */
   get view(): PlannerView | undefined {
-    return this.reading.definition.view?.(this.analysis, answerOf(this.reading));
+    return plannerOf(this.manifest.study).definition.view?.(this.analysis, this.answer());
   }
 
   /** Whether every replication has a row, with values or with an error. @internal */
@@ -174,16 +135,30 @@ export class Run {
     const { finished, starts, nextAttempt } = this.index;
     return !finished && this.manifest.attempt < nextAttempt && (starts.at(-1)?.attempt ?? -1) > this.manifest.attempt;
   }
-}
 
-const sampleAt = ({ results, result: { rows } }: Reading, at: number): Sample =>
-  results.sample(rows[at].point.key, rows[at]);
+  private answer(): unknown {
+    return this.result.answer?.(this.study.choices?.axes ?? []);
+  }
 
-const answerOf = ({ result, study }: Reading): unknown => result.answer?.(study.choices?.axes ?? []);
-
-function analysisOf(reading: Reading): Analysis {
-  reading.analysis ??= analyse(reading.study, (at) => sampleAt(reading, at), blockStoreFor);
-  return reading.analysis;
+  /** A finished run has its planner's decisions stored. One that is under way is shown as the planner sees it now. */
+  private load(manifest: Manifest, index: LogIndex): void {
+    const { scenario, attempt } = manifest;
+    const positions = positionsOf(manifest.study, defaultsOf(scenario.parameters));
+    const points = new LoggedPoints({ study: manifest.study, code: scenario.code, attempt }, positions, index);
+    const { definition, context } = plannerFor(manifest, points);
+    const results = resultReader(index, scenario.metrics);
+    const decisions =
+      manifest.decided ??
+      (manifest.formatVersion === 1
+        ? definition.decisionsOfFormat1?.(context, results, index)
+        : definition.create(context, results).decide());
+    const result = definition.result(context, decisions);
+    const study = describeStudy(manifest, context.settings, result, index);
+    const read: SampleReader = (at) => results.sample(result.rows[at].point.key, result.rows[at]);
+    let analysis: Analysis | undefined;
+    const analyseOnce = (): Analysis => (analysis ??= analyse(study, read, blockStoreFor));
+    Object.assign(this, { manifest, index, study, results, result, read, analyseOnce, logEnd: index.end });
+  }
 }
 
 /**

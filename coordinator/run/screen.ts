@@ -12,11 +12,6 @@ import { type Manifest, readManifest } from './manifest.ts';
 /** Enough for a folder of nights, each a folder of studies. */
 const MAX_DEPTH = 3;
 
-export interface ScreenedRun {
-  readonly directory: string;
-  readonly manifest?: Manifest;
-}
-
 /** The names and values that a study states, as JSON. */
 function statedBy({ study, scenario, origin }: Manifest): string {
   const names = [scenario, ...scenario.parameters, ...scenario.metrics].map(({ name }) => name);
@@ -27,7 +22,10 @@ function statedBy({ study, scenario, origin }: Manifest): string {
  * Hides host names, this environment's values and those that the runs met. What a study states stays unless it is a
  * secret, since a job is often named after its study, and sets a policy from a variable.
  */
-export function readScreen(runs: readonly ScreenedRun[], hosts: readonly string[] = []): Screen {
+export function readScreen(
+  runs: readonly { directory: string; manifest?: Manifest }[],
+  hosts: readonly string[] = [],
+): Screen {
   const stated = runs.flatMap(({ manifest }) => (manifest ? statedBy(manifest) : [])).join();
   const isStated = (value: string): boolean => stated.includes(JSON.stringify(value));
   const values = [...environmentValues(), ...runs.flatMap(({ directory }) => readWithheld(directory))];

@@ -1,12 +1,12 @@
 /** The code and the inputs of a run's last study, kept for `replay`. Each file is named by its hash. */
 
 import { readFileSync } from 'node:fs';
-import { chmod, lstat, readdir, rm } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, InputError } from '../../support/errors.ts';
 import { CONTENTS_FOLDER } from '../../support/run-directory.ts';
-import { finishedName, makeFolder, replaceFile } from './files.ts';
+import { finishedName, replaceFile, writeFailure } from './files.ts';
 
 /** A source may be private by its own mode, by its group or by a folder above it, and a copy keeps none of those. */
 const OWNER_ONLY = 0o600;
@@ -43,7 +43,9 @@ function heldText(directory: string, hash: string): string | undefined {
 
 export async function storeContents(directory: string, contents: ReadonlyMap<string, string>): Promise<void> {
   const folder = join(directory, CONTENTS_FOLDER);
-  await makeFolder(folder);
+  await mkdir(folder, { recursive: true }).catch((error) => {
+    throw writeFailure(folder, error);
+  });
   for (const [hash, text] of contents) {
     const path = join(folder, hash);
     if (heldText(directory, hash) === undefined) await replaceFile(path, [text], OWNER_ONLY);

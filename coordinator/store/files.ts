@@ -1,6 +1,6 @@
 /** Writing files so that a crash leaves no half of one, with errors that say what to do. */
 import { createWriteStream, type Stats, statSync } from 'node:fs';
-import { type FileHandle, mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, DisplacedError, IncompleteError, InputError, reasonOf } from '../../support/errors.ts';
@@ -13,12 +13,6 @@ export function writeFailure(path: string, error: unknown): Error {
   return ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'].includes(code)
     ? new IncompleteError(`${message} Make room there.`)
     : new InputError(`${message} Choose a place that you can write to.`);
-}
-
-export async function makeFolder(path: string): Promise<void> {
-  await mkdir(path, { recursive: true }).catch((error) => {
-    throw writeFailure(path, error);
-  });
 }
 
 /** The process that is writing, or was writing, a file of this name; NaN for any finished file. */
@@ -44,13 +38,11 @@ export function modeOf(path: string): number | undefined {
   return stats && stats.mode & 0o777;
 }
 
-/** Readers see the old file or the whole new one, whenever this process dies. */
-export async function replaceFile(path: string, pieces: Pieces, mode?: number): Promise<void> {
-  await replaceAndStat(path, pieces, mode);
-}
-
-/** As `replaceFile`. It describes the file that it wrote, even if another process replaces that at once. */
-export async function replaceAndStat(path: string, pieces: Pieces, mode?: number): Promise<Stats> {
+/**
+ * Readers see the old file or the whole new one, whenever this process dies. The result describes the file that was
+ * written, even if another process replaces that at once.
+ */
+export async function replaceFile(path: string, pieces: Pieces, mode?: number): Promise<Stats> {
   const unfinished = unfinishedName(path);
   try {
     // A file that is there already would keep its owner and its mode.

@@ -114,12 +114,11 @@ export class LogIndex {
       case 'refusal':
         this.refusals.set(record.request, { refused: record.reason });
         break;
-      case 'abandoned':
-        this.abandoned.set(
-          record.key,
-          (this.abandoned.get(record.key) ?? new Map()).set(record.replication, record.reason),
-        );
+      case 'abandoned': {
+        const reasons = this.abandoned.get(record.key) ?? new Map();
+        this.abandoned.set(record.key, reasons.set(record.replication, record.reason));
         break;
+      }
       case 'mismatch':
         this.mismatches.set(record.key, record);
         break;

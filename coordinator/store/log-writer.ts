@@ -21,15 +21,11 @@ export interface Computed {
 
 /** Appends to a log and keeps its index up to date. Only the holder of the directory's lock may have one. */
 export class LogWriter {
-  private readonly index: LogIndex;
-  private readonly file: FileHandle;
-  private readonly withholder: Withholder;
-
-  private constructor(index: LogIndex, file: FileHandle, withholder: Withholder) {
-    this.index = index;
-    this.file = file;
-    this.withholder = withholder;
-  }
+  private constructor(
+    private readonly index: LogIndex,
+    private readonly file: FileHandle,
+    private readonly withholder: Withholder,
+  ) {}
 
   /** Cuts off a last line that a crash left half written. */
   static async open(index: LogIndex): Promise<LogWriter> {

@@ -1,6 +1,7 @@
 /** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
 import { crc32 } from 'node:zlib';
-import type { Machine, SliceResult } from '../../workers/shard.ts';
+import * as z from 'zod';
+import { hashSchema, type Machine, type SliceResult } from '../../workers/shard.ts';
 import type { Values } from '../study/grid.ts';
 import type { Declarations } from '../study/point-resolver.ts';
 
@@ -27,7 +28,7 @@ export interface SliceRecord extends SliceResult {
 }
 
 /** A replication that timed out or took down its process, also when it ran alone. That depends on the machine, so it is no result. */
-export interface AbandonedRecord {
+interface AbandonedRecord {
   readonly type: 'abandoned';
   readonly key: string;
   readonly replication: number;
@@ -36,15 +37,17 @@ export interface AbandonedRecord {
 }
 
 /** A replication ran twice, and gave two answers. */
-export interface MismatchRecord {
-  readonly type: 'mismatch';
-  /** The hashes of the scenario and of the user's policies that ran. The finding holds for every study that has them all. */
-  readonly code?: readonly string[];
-  readonly key: string;
-  readonly replication: number;
+export const mismatchSchema = z.object({
+  type: z.literal('mismatch'),
+  key: hashSchema,
+  replication: z.int(),
   /** Completes "The replication ...". */
-  readonly reason: string;
-}
+  reason: z.string(),
+  /** The hashes of the scenario and of the user's policies that ran. The finding holds for every study that has them all. */
+  code: z.array(hashSchema).readonly().optional(),
+});
+
+export type MismatchRecord = z.infer<typeof mismatchSchema>;
 
 export interface MachineRecord extends Machine {
   readonly type: 'machine';
@@ -61,7 +64,7 @@ export interface Attempt {
 }
 
 /** Files and environment variables that the model has read, each with a digest of what it found. */
-export interface ReadsRecord extends Attempt {
+interface ReadsRecord extends Attempt {
   readonly type: 'reads';
   readonly reads: Readonly<Record<string, string>>;
 }
@@ -75,7 +78,7 @@ export interface StartRecord extends Partial<Attempt> {
 }
 
 /** A `run` command ran its study to the end. */
-export interface FinishRecord {
+interface FinishRecord {
   readonly type: 'finish';
   readonly attempt: number;
   readonly at: string;

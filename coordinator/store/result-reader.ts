@@ -119,23 +119,17 @@ function rowsOf(index: LogIndex, key: string, span: Span): RangeSet {
   return rows;
 }
 
-/** The wanted replications that were abandoned and have not been stored since. */
-function stillAbandoned(index: LogIndex, key: string, wanted: Span): Map<number, string> {
-  const reasons = index.abandoned.get(key);
-  if (reasons === undefined) return new Map();
-  const rows = rowsOf(index, key, wanted);
-  const isWanted = (replication: number): boolean =>
-    replication >= wanted.from && replication < wanted.from + wanted.count;
-  return new Map([...reasons].filter(([from]) => isWanted(from) && !rows.covers({ from, count: 1 })));
-}
-
 /** The wanted replications of a point that are stored now. The values are read as they are asked for. */
 export function readSample(index: LogIndex, key: string, wanted: Span, metrics: readonly string[]): Sample {
   const slices = index.sliceNumbersOf(key, wanted);
-  return {
-    abandoned: stillAbandoned(index, key, wanted),
-    blocks: () => blocksOf(index, key, slices, wanted, metrics),
-  };
+  const { from, count } = wanted;
+  const abandoned = new Map([...(index.abandoned.get(key) ?? [])].filter(([at]) => at >= from && at < from + count));
+  if (abandoned.size > 0) {
+    // A replication that has been stored since is abandoned no longer.
+    const rows = rowsOf(index, key, wanted);
+    for (const at of abandoned.keys()) if (rows.covers({ from: at, count: 1 })) abandoned.delete(at);
+  }
+  return { abandoned, blocks: () => blocksOf(index, key, slices, wanted, metrics) };
 }
 
 /** The replications from the second start that go with a point's `count`. They pair with those from number 0. */

@@ -38,12 +38,10 @@ function shownTexts(record: LogRecord): string[] {
 
 /** Keeps the file up to date for the writer of a log. */
 export class Withholder {
-  private readonly directory: string;
   private readonly withheld: EnvironmentValue[];
   private unseen: EnvironmentValue[];
 
-  constructor(directory: string) {
-    this.directory = directory;
+  constructor(private readonly directory: string) {
     this.withheld = readWithheld(directory);
     this.unseen = environmentValues().filter(({ value }) => !this.withheld.some((known) => known.value === value));
   }
