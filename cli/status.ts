@@ -6,53 +6,38 @@ import type { StudyEntry, WorkerEntry } from '../workers/redis/registry.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { duration, print } from './output.ts';
 
-const TEXT = false;
-const NUMBER = true;
-
-function table(columns: Record<string, boolean>, rows: string[][]): string {
-  return aligned({ header: Object.entries(columns).map(([text, numeric]) => ({ text, numeric })), rows });
+/** A table of text, with the columns named in `numeric` aligned to the right. Each row has its cells by column. */
+function table(rows: readonly Record<string, string>[], numeric: readonly string[]): string {
+  const header = Object.keys(rows[0]).map((text) => ({ text, numeric: numeric.includes(text) }));
+  return aligned({ header, rows: rows.map(Object.values) });
 }
 
 function studiesTable(studies: readonly StudyEntry[], workersFor: (study: StudyEntry) => number): string {
   if (studies.length === 0) return 'No study is running.';
-  return table(
-    {
-      run: TEXT,
-      study: TEXT,
-      scenario: TEXT,
-      directory: TEXT,
-      coordinator: TEXT,
-      replications: NUMBER,
-      failed: NUMBER,
-      left: NUMBER,
-      workers: NUMBER,
-    },
-    studies.map((study) => [
-      study.id,
-      study.name,
-      study.scenario,
-      study.directory,
-      `${study.host}, process ${study.pid}`,
-      `${wholeNumber(study.done)} of ${wholeNumber(study.total)}`,
-      wholeNumber(study.failed),
-      study.remainingSeconds === undefined ? '' : duration(study.remainingSeconds),
-      wholeNumber(workersFor(study)),
-    ]),
-  );
+  const rows = studies.map((study) => ({
+    run: study.id,
+    study: study.name,
+    scenario: study.scenario,
+    directory: study.directory,
+    coordinator: `${study.host}, process ${study.pid}`,
+    replications: `${wholeNumber(study.done)} of ${wholeNumber(study.total)}`,
+    failed: wholeNumber(study.failed),
+    left: study.remainingSeconds === undefined ? '' : duration(study.remainingSeconds),
+    workers: wholeNumber(workersFor(study)),
+  }));
+  return table(rows, ['replications', 'failed', 'left', 'workers']);
 }
 
 function workersTable(workers: readonly WorkerEntry[]): string {
   if (workers.length === 0) return 'No worker is connected.';
-  return table(
-    { worker: TEXT, threads: NUMBER, busy: NUMBER, build: TEXT, 'secret id': TEXT },
-    workers.map(({ host, pid, threads, busy, version, build, fingerprint }) => [
-      `${host}, process ${pid}`,
-      String(threads),
-      String(busy),
-      `${version} ${build}`,
-      fingerprint,
-    ]),
-  );
+  const rows = workers.map(({ host, pid, threads, busy, version, build, fingerprint }) => ({
+    worker: `${host}, process ${pid}`,
+    threads: String(threads),
+    busy: String(busy),
+    build: `${version} ${build}`,
+    'secret id': fingerprint,
+  }));
+  return table(rows, ['threads', 'busy']);
 }
 
 async function status(choice: RedisChoice): Promise<void> {

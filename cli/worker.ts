@@ -3,13 +3,19 @@ import { InputError } from '../support/errors.ts';
 import { OUTAGE_SECONDS, readTimeouts } from '../support/timeouts.ts';
 import { usableCores } from '../workers/usable-cores.ts';
 import { interruption } from './interrupt.ts';
-import { example, memoryOption, redisOption, requiredRedis, seconds, threadCount } from './options.ts';
+import {
+  example,
+  memoryOption,
+  type RedisChoice,
+  redisOption,
+  requiredRedis,
+  seconds,
+  threadCount,
+} from './options.ts';
 import { say } from './output.ts';
 import { SECRET } from './secrets.ts';
 
-interface WorkerOptions {
-  readonly redis?: string;
-  readonly connectionFile?: string;
+interface WorkerOptions extends RedisChoice {
   readonly threads?: number;
   readonly memory?: number;
   readonly idleExit?: number;

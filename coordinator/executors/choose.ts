@@ -69,7 +69,7 @@ export function chooseExecutor(
 ): () => Promise<Executor> {
   refuseClashes(options);
   const timeouts = readTimeouts(options.timeouts);
-  const { threads, memory, workers, redis, listen, connectionFile, redisTimeout = timeouts.outageMs / 1000 } = options;
+  const { threads, memory, workers, redis, listen, redisTimeout: outageSeconds = timeouts.outageMs / 1000 } = options;
   const resources = {
     threads: threads ?? Math.max(1, Math.floor(usableCores() / (workers ?? 1))),
     memoryMegabytes: memory,
@@ -79,16 +79,7 @@ export function chooseExecutor(
     return async () => new (await import('../../workers/pool/local-executor.ts')).LocalExecutor(loaded, resources);
 
   if (redis !== undefined) parseRedisUrl(redis);
-  const setting = {
-    directory,
-    url: redis,
-    listen: listen === undefined ? undefined : { host: listen, connectionFile: connectionFile as string },
-    secret: chooseSecret(options, say),
-    timeouts,
-    workers: workers ?? 0,
-    resources,
-    outageSeconds: redisTimeout,
-    say,
-  };
+  const secret = chooseSecret(options, say);
+  const setting = { ...options, directory, secret, timeouts, workers: workers ?? 0, resources, outageSeconds, say };
   return async () => (await import('./cluster.ts')).openCluster(loaded, setting);
 }

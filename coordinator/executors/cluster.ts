@@ -9,14 +9,15 @@ import type { Resources } from '../../workers/pool/isolating-pool.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/redis/secret.ts';
 import type { LoadedStudy } from '../run/load-study.ts';
-import { listeningOn, type PrivateRedis, startPrivateRedis } from './private-redis.ts';
+import { startPrivateRedis } from './private-redis.ts';
 
-export interface ClusterSetting {
-  readonly directory: string;
+interface ClusterSetting {
   /** Undefined for a private server. */
-  readonly url?: string;
-  /** Opens the private server to other machines. */
-  readonly listen?: { readonly host: string; readonly connectionFile: string };
+  readonly redis?: string;
+  /** These two open the private server to other machines. */
+  readonly listen?: string;
+  readonly connectionFile?: string;
+  readonly directory: string;
   readonly secret: Secret;
   readonly timeouts: Timeouts;
   /** How many workers to start here, and what each gets. */
@@ -40,8 +41,8 @@ function startWorker(url: string, { secret, timeouts, resources }: ClusterSettin
   });
 }
 
-function workerCommand({ listen, secret }: ClusterSetting, { shown, options }: RedisAddress): string {
-  if (listen) return `croupier worker --connection-file ${shellWord(listen.connectionFile)}`;
+function workerCommand({ connectionFile, secret }: ClusterSetting, { shown, options }: RedisAddress): string {
+  if (connectionFile !== undefined) return `croupier worker --connection-file ${shellWord(connectionFile)}`;
   const password = options.password ? 'the password in the URL and ' : '';
   return `croupier worker --redis ${shellWord(shown)} (with ${password}the secret in ${secret.source})`;
 }
@@ -51,31 +52,25 @@ export async function openCluster(
   { study, scenario, contents }: LoadedStudy,
   setting: ClusterSetting,
 ): Promise<Executor> {
-  const { listen, secret, timeouts, workers, resources, outageSeconds, say } = setting;
+  const { redis, listen, connectionFile = '', secret, timeouts, workers, resources, say } = setting;
   // BullMQ loads while the server starts.
   const loading = import('../../workers/redis/redis-executor.ts');
-  let server: PrivateRedis | undefined;
-  if (setting.url === undefined) {
-    const listening = listen && (await listeningOn(listen.host, say));
-    server = await startPrivateRedis(listen && listening && { ...listen, listening, secret: secret.text });
-  }
-  const url = server?.url ?? (setting.url as string);
+  const remote = listen === undefined ? undefined : { listen, connectionFile, secret: secret.text, say };
+  const server = redis === undefined ? await startPrivateRedis(remote) : undefined;
+  const url = server?.url ?? (redis as string);
   const address = parseRedisUrl(url);
   const started =
     workers === 0 ? 'workers elsewhere' : `${counted(workers, 'worker')} of ${counted(resources.threads, 'thread')}`;
   const description = `BullMQ on ${server ? 'a private' : 'a shared'} Redis, ${started}`;
   const { RedisExecutor } = await loading;
   const queue = await RedisExecutor.open({
+    ...setting,
     address,
-    secret,
-    timeouts,
     study: { name: study.name, scenario: scenario.definition.name, directory: setting.directory },
     contents: new Map([...contents].filter(([hash]) => !scenario.builtIn || hash !== scenario.bundle.hash)),
-    outageSeconds,
     description,
     workerCommand: workerCommand(setting, address),
     noWorkerMs: timeouts.noWorkerMs * (workers === 0 ? 1 : OWN_WORKERS_FACTOR),
-    say,
   }).catch(async (error) => {
     await server?.stop();
     throw error;
@@ -97,7 +92,7 @@ export async function openCluster(
       // Elsewhere other workers may carry on, but nobody else can reach a private server.
       if (isPrivate && children.every(({ gaveUp }) => gaveUp))
         throw new IncompleteError('Every worker fails as soon as it is started.');
-      if (isPrivate && queue.unfitReason !== undefined) throw new InputError('No worker can run the model.');
+      if (isPrivate && queue.workers.unfitReason !== undefined) throw new InputError('No worker can run the model.');
       return queue.collect();
     },
     async close() {

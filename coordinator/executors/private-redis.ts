@@ -22,10 +22,12 @@ const START_MS = 15_000;
 const MAX_PARENT_BYTES = 70;
 
 /** How a private Redis is opened to workers on other machines. */
-export interface RemoteAccess {
-  readonly listening: Listening;
+interface RemoteAccess {
+  /** HOST or HOST:PORT. */
+  readonly listen: string;
   readonly connectionFile: string;
   readonly secret: string;
+  readonly say: (message: string) => void;
 }
 
 export interface PrivateRedis {
@@ -57,6 +59,7 @@ function readiness({ current }: RestartingProcess): Promise<void> {
 
 /** Resolves once the server is ready. Without `remote`, it listens on a unix socket alone. */
 export async function startPrivateRedis(remote?: RemoteAccess): Promise<PrivateRedis> {
+  const { address = '127.0.0.1', port = 0, host } = remote ? await listeningOn(remote) : {};
   // This throws if the file exists and is no connection file, so that no other file is replaced.
   if (remote) readConnectionFile(remote.connectionFile);
   const file = remote && outputFile(remote.connectionFile, '--connection-file', ['connection']);
@@ -64,7 +67,6 @@ export async function startPrivateRedis(remote?: RemoteAccess): Promise<PrivateR
   const folder = await privateFolder();
   const socket = join(folder, 'redis.sock');
   const password = randomBytes(24).toString('hex');
-  const { address = '127.0.0.1', port = 0, host } = remote?.listening ?? {};
   const config: KeeperConfig = {
     folder,
     settings: { bind: address, port: String(port), unixsocket: socket, requirepass: password },
@@ -90,20 +92,15 @@ export async function startPrivateRedis(remote?: RemoteAccess): Promise<PrivateR
   }
 }
 
-export interface Listening {
-  /** The address to bind. */
-  readonly address: string;
-  readonly port: number;
-  /** The name by which workers reach it, as a URL spells it. */
-  readonly host: string;
-}
-
 const isLoopback = (address: string): boolean => /^(127\.|::1$|localhost$)/.test(address);
 
-/** Checks what `--listen` was given, HOST or HOST:PORT, and finds a free port if it names none. */
-export async function listeningOn(given: string, say: (message: string) => void): Promise<Listening> {
-  const [, bracketed, plain, digits = '0'] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(given) ?? [];
-  const name = bracketed ?? plain ?? given;
+/**
+ * Checks what `--listen` was given, and finds a free port if it names none. `address` is the one to bind, and `host` the
+ * name by which workers reach it, as a URL spells it.
+ */
+async function listeningOn({ listen, say }: RemoteAccess): Promise<{ address: string; port: number; host: string }> {
+  const [, bracketed, plain, digits = '0'] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(listen) ?? [];
+  const name = bracketed ?? plain ?? listen;
   try {
     const { address } = await lookup(name);
     const trial = createServer().listen(Number(digits), address);
@@ -116,7 +113,7 @@ export async function listeningOn(given: string, say: (message: string) => void)
     return { address, port, host: host.includes(':') ? `[${host}]` : host };
   } catch (error) {
     throw new InputError(
-      `Cannot listen on "${given}": ${messageOf(error)}. Give --listen a name or address of this machine, with :PORT only for a free port.`,
+      `Cannot listen on "${listen}": ${messageOf(error)}. Give --listen a name or address of this machine, with :PORT only for a free port.`,
     );
   }
 }

@@ -35,13 +35,13 @@ export async function fetchContent(redis: Redis, run: string, hash: string): Pro
 
 /** The coordinator's side: keeps all that a run's workers must fetch in Redis. */
 export class BlobStore {
-  private readonly redis: Redis;
-  private readonly run: string;
   private readonly blobs: (Content & { key: string; pieces: number })[];
 
-  constructor(redis: Redis, run: string, contents: ReadonlyMap<string, string>) {
-    this.redis = redis;
-    this.run = run;
+  constructor(
+    private readonly redis: Redis,
+    private readonly run: string,
+    contents: ReadonlyMap<string, string>,
+  ) {
     this.blobs = [...contents].map(([hash, text]) => ({
       hash,
       text,

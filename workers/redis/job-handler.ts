@@ -35,7 +35,7 @@ interface ActiveJob extends Job {
   orphanedMs: number;
 }
 
-export interface HandlerSetting {
+interface HandlerSetting {
   readonly worker: string;
   readonly redis: Redis;
   readonly pool: Pool;
@@ -50,12 +50,9 @@ export class JobHandler {
   readonly active = new Map<string, ActiveJob>();
   /** Why this worker cannot run a study's model, by run. */
   readonly unfit: Record<string, string> = {};
-  private readonly setting: HandlerSetting;
   private readonly builtIn = new Map(BUILT_IN_SCENARIOS.map(builtInBundle).map(({ hash, text }) => [hash, text]));
 
-  constructor(setting: HandlerSetting) {
-    this.setting = setting;
-  }
+  constructor(private readonly setting: HandlerSetting) {}
 
   isUnfitFor(run: string): boolean {
     return Object.hasOwn(this.unfit, run);

@@ -8,6 +8,7 @@
  *
  * A queued or leased shard whose job is gone is lost, and so is a leased one whose worker is gone.
  */
+
 import type { Shard } from '../shard.ts';
 import type { LeaseRequest } from './protocol.ts';
 
@@ -74,16 +75,11 @@ export class Leases {
   }
 
   /** Forgets shards that are answered or withdrawn, by default all. Returns the entries and leases that they had. */
-  release(ids: Iterable<number> = new Set([...this.pending.keys(), ...this.granted.keys()])): {
-    entries: Pending[];
-    leases: LeaseRequest[];
-  } {
-    const entries: Pending[] = [];
-    const leases: LeaseRequest[] = [];
+  release(given?: readonly number[]): { entries: Pending[]; leases: LeaseRequest[] } {
+    const ids = [...new Set(given ?? [...this.pending.keys(), ...this.granted.keys()])];
+    const entries = ids.flatMap((id) => this.pending.get(id) ?? []);
+    const leases = ids.flatMap((id) => this.granted.get(id) ?? []);
     for (const id of ids) {
-      const [entry, lease] = [this.pending.get(id), this.granted.get(id)];
-      if (entry !== undefined) entries.push(entry);
-      if (lease !== undefined) leases.push(lease);
       this.pending.delete(id);
       this.granted.delete(id);
     }

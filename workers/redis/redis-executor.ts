@@ -26,7 +26,7 @@ import type { Secret } from './secret.ts';
 import { Signer } from './signer.ts';
 import { StudyWorkers, type StudyWorkersSetting } from './study-workers.ts';
 
-export interface RedisExecutorSetting extends StudyWorkersSetting {
+interface RedisExecutorSetting extends StudyWorkersSetting {
   readonly address: RedisAddress;
   readonly secret: Secret;
   readonly timeouts: Timeouts;
@@ -49,16 +49,12 @@ const shortened = (text: string): string => text.slice(0, 1000);
 /** Hands shards to `croupier worker` processes through a BullMQ queue, and reads their results from a stream. */
 export class RedisExecutor implements Executor {
   readonly description: string;
-  private readonly setting: RedisExecutorSetting;
-  private readonly redis: Redis;
-  /** Waits for results, which would hold up any other command on its connection. */
-  private readonly reader: Redis;
+  readonly workers: StudyWorkers;
   private subscriber?: Redis;
   private readonly signer: Signer;
   private readonly queue: JobQueue;
   private readonly leases = new Leases();
   private readonly blobs: BlobStore;
-  private readonly workers: StudyWorkers;
   private entry: StudyEntry;
   private blobsStored = false;
   private cancelled = false;
@@ -71,12 +67,14 @@ export class RedisExecutor implements Executor {
   /** The stream entries that the last `collect` returned. By the next one they are in the log, and can be deleted. */
   private delivered: string[] = [];
 
-  private constructor(setting: RedisExecutorSetting, redis: Redis, reader: Redis) {
+  private constructor(
+    private readonly setting: RedisExecutorSetting,
+    private readonly redis: Redis,
+    /** Waits for results, which would hold up any other command on its connection. */
+    private readonly reader: Redis,
+  ) {
     const { secret, study } = setting;
     this.description = setting.description;
-    this.setting = setting;
-    this.redis = redis;
-    this.reader = reader;
     this.signer = new Signer(secret.text);
     const self = newMember(this.signer, secret);
     const [name, scenario, directory] = [study.name, study.scenario, study.directory].map(shortened);
@@ -103,11 +101,6 @@ export class RedisExecutor implements Executor {
 
   get run(): string {
     return this.entry.id;
-  }
-
-  /** Why no worker can run the model, if that is so of all that are connected. */
-  get unfitReason(): string | undefined {
-    return this.workers.unfitReason;
   }
 
   get threads(): number {

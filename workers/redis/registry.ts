@@ -75,11 +75,12 @@ async function serverMs(redis: Redis): Promise<number> {
 }
 
 class Registry<Entry extends Member> {
-  private readonly key: string;
   private readonly schema: z.ZodType<{ entry: Entry; seenAt: number }>;
 
-  constructor(key: string, entry: z.ZodType<Entry>) {
-    this.key = key;
+  constructor(
+    private readonly key: string,
+    entry: z.ZodType<Entry>,
+  ) {
     this.schema = z.object({ entry, seenAt: z.number() });
   }
 

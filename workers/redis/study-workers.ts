@@ -1,11 +1,12 @@
 /** What a coordinator makes of the registry: which workers compute for its study, and its share of their threads. */
+
 import { counted } from '../../support/wording.ts';
 import type { LocatedStraggler } from '../executor.ts';
 import { type Member, type Members, type WorkerEntry, whyNotComputing } from './registry.ts';
 
 const MAX_REASONS_SAID = 10;
 
-export interface Demand {
+interface Demand {
   readonly id: string;
   /** How many threads the study could keep busy. */
   readonly wanted: number;
@@ -42,16 +43,14 @@ export class StudyWorkers {
   stragglers: LocatedStraggler[] = [];
   /** Why a connected worker cannot run the model, if no other computes for the study. */
   unfitReason?: string;
-  private readonly self: Member;
-  private readonly setting: StudyWorkersSetting;
   private readonly reasonsSaid = new Set<string>();
   private computing = new Map<string, WorkerEntry>();
   private noWorker?: { since: number; said: boolean };
 
-  constructor(self: Member, setting: StudyWorkersSetting) {
-    this.self = self;
-    this.setting = setting;
-  }
+  constructor(
+    private readonly self: Member,
+    private readonly setting: StudyWorkersSetting,
+  ) {}
 
   has(worker: string): boolean {
     return this.computing.has(worker);

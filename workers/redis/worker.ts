@@ -56,22 +56,18 @@ export async function serve(options: ServeOptions, startPool = (): Pool => new I
 
 /** Takes jobs, keeps its entry in the registry fresh, and tells its user which studies it serves and how Redis is. */
 class ConnectedWorker {
-  private readonly options: ServeOptions;
-  private readonly self: Member & { readonly threads: number };
-  private readonly redis: Redis;
-  private readonly handler: JobHandler;
   /** Aborts when the worker decides to leave, with an IncompleteError if that is a failure. */
   private readonly leaving = new AbortController();
   private studies: readonly StudyEntry[] = [];
   private idleMs = 0;
   private outageSince?: number;
 
-  constructor(options: ServeOptions, self: ConnectedWorker['self'], redis: Redis, handler: JobHandler) {
-    this.options = options;
-    this.self = self;
-    this.redis = redis;
-    this.handler = handler;
-  }
+  constructor(
+    private readonly options: ServeOptions,
+    private readonly self: Member & { readonly threads: number },
+    private readonly redis: Redis,
+    private readonly handler: JobHandler,
+  ) {}
 
   async run(forQueue: Redis): Promise<void> {
     const { self, redis, handler, leaving } = this;
