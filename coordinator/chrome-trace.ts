@@ -1,10 +1,10 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { TraceDetails, Tracer } from '../scenarios/kernel/index.ts';
 import { type OutputFile, outputFile } from './run/output-file.ts';
-import { modeOf, unfinishedName, writeFailure } from './store/files.ts';
+import { readMode, unfinishedName, writeFailure } from './store/files.ts';
 
 /** About 200 MB, which is what a browser can still open. */
-export const MOST_EVENTS = 2_000_000;
+export const MAX_EVENTS = 2_000_000;
 const EVENTS_AT_ONCE = 5000;
 const PID = 1;
 
@@ -30,7 +30,7 @@ export class ChromeTrace implements Tracer {
     this.output = outputFile(path, '--trace', ['trace']);
     this.draft = this.output.isStream ? path : unfinishedName(this.output.path);
     try {
-      this.file = openSync(this.draft, 'w', modeOf(path));
+      this.file = openSync(this.draft, 'w', readMode(path));
     } catch (error) {
       throw writeFailure(path, error);
     }
@@ -77,7 +77,7 @@ export class ChromeTrace implements Tracer {
   }
 
   private add(event: object): void {
-    if (++this.events <= MOST_EVENTS) this.push(event);
+    if (++this.events <= MAX_EVENTS) this.push(event);
   }
 
   private push(event: object): void {

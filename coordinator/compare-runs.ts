@@ -98,6 +98,12 @@ function comparedRunOf({ directory, manifest, index, results, study: description
 /** Well above the noise: the same code took up to 8% more CPU time at a point once its machine was busy. */
 const DEFAULT_TIMING_THRESHOLD = 0.3;
 
+/**
+ * What `compareRuns` counts as a regression.
+ *
+ * @example
+ * const options: CompareOptions = { threshold: 0.05, timing: true };
+ */
 export interface CompareOptions extends ThresholdOptions {
   /** Also judges CPU time. */
   readonly timing?: boolean;

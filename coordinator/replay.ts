@@ -8,7 +8,7 @@ import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
 import { contentsOf, type Shard, type SliceResult } from '../workers/shard.ts';
 import { metricsAt } from '../workers/stored-columns.ts';
-import { ChromeTrace, MOST_EVENTS } from './chrome-trace.ts';
+import { ChromeTrace, MAX_EVENTS } from './chrome-trace.ts';
 import type { Point } from './points/point-table.ts';
 import { loadStudy } from './run/load-study.ts';
 import { openRun, type Run } from './run/run.ts';
@@ -17,6 +17,12 @@ import { readContent } from './store/contents.ts';
 import { readSlices } from './store/result-reader.ts';
 import type { StudyOverrides } from './study/read-study.ts';
 
+/**
+ * The replication that `replay` runs again, and how.
+ *
+ * @example
+ * const options: ReplayOptions = { replication: 7, trace: 'trace.json' };
+ */
 export interface ReplayOptions extends Pick<StudyOverrides, 'set'> {
   /** The id in the tables. A run with one point needs none. */
   readonly point?: string;
@@ -29,6 +35,12 @@ export interface ReplayOptions extends Pick<StudyOverrides, 'set'> {
   readonly onMessage?: (message: string) => void;
 }
 
+/**
+ * What a replication gave when it ran again, beside what the log holds.
+ *
+ * @example
+ * const { metrics, stored, mismatch }: Replay = await replay('runs/study', { replication: 7 });
+ */
 export interface Replay {
   /** Null for an optional metric that the replication leaves out. */
   readonly metrics: Record<string, number | null>;
@@ -54,7 +66,7 @@ function pointOf(run: Run, id: string | undefined): Point {
   );
 }
 
-async function sourceOf({ directory, manifest }: Run, point: Point, { study, set }: ReplayOptions): Promise<Source> {
+async function loadSource({ directory, manifest }: Run, point: Point, { study, set }: ReplayOptions): Promise<Source> {
   if (study === undefined) {
     const { code = manifest.scenario.code, policies = {} } = manifest.scenario.bundles ?? {};
     return { code, policies, point, textOf: (hash) => readContent(directory, hash) };
@@ -78,7 +90,7 @@ export async function replay(directory: string, options: ReplayOptions): Promise
   const { replication, onMessage: say = (): void => {} } = options;
   const run = await openRun(directory);
   const record = pointOf(run, options.point);
-  const { code, policies, point, textOf: stored } = await sourceOf(run, record, options);
+  const { code, policies, point, textOf: stored } = await loadSource(run, record, options);
   const span = { from: replication, count: 1 };
   const slices = [{ point: { key: record.key, params: point.params, inputs: point.inputs }, ...span }];
   const shard = { id: 0, code, policies, seed: run.manifest.study.seed, budgetMs: Infinity, slices };
@@ -102,8 +114,8 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     trace?.close();
   }
   if (trace?.events === 0) say(`Warning: ${options.trace} is empty, since the scenario traces nothing.`);
-  if (trace !== undefined && trace.events > MOST_EVENTS)
-    say(`Warning: ${options.trace} holds the first ${wholeNumber(MOST_EVENTS)} of ${counted(trace.events, 'event')}.`);
+  if (trace !== undefined && trace.events > MAX_EVENTS)
+    say(`Warning: ${options.trace} holds the first ${wholeNumber(MAX_EVENTS)} of ${counted(trace.events, 'event')}.`);
   if (result.errors.length > 0)
     throw new IncompleteError(`The replication failed: ${result.errors[0][1].replaceAll('\n', '\n  ')}`);
 

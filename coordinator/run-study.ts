@@ -29,6 +29,12 @@ async function commitAt(folder: string): Promise<string | undefined> {
 const sourceOf = (study: StudySource, scenario: string, directory: string): string =>
   hashOf(typeof study === 'string' ? `file ${relative(directory, study)}` : `script ${scenario}`);
 
+/**
+ * Where and how `runStudy` runs a study.
+ *
+ * @example
+ * const options: RunOptions = { out: 'runs/policies', threads: 4, report: false };
+ */
 export interface RunOptions extends StudyOverrides, ExecutorOptions, Supervision, TakeoverOptions {
   /** False leaves the figures and the report to `croupier report`. The tables are still written. */
   readonly report?: boolean;

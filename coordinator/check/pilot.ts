@@ -75,7 +75,7 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
   const { study, scenario, points, contents } = loaded;
   const metrics = scenario.metrics.map(({ name }) => name);
   const adaptive = typeof study.replications !== 'number';
-  const estimates: Trial[] = [];
+  const trials: Trial[] = [];
   let withPreparation = false;
   let failure: string | undefined;
   const pool = poolFor(loaded, { threads: 1 });
@@ -92,7 +92,7 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
     return result;
   }
 
-  function estimateOf(point: Point, result: SliceResult): Trial {
+  function trialOf(point: Point, result: SliceResult): Trial {
     const cpuMs = result.wallMs < MIN_CPU_MS ? result.wallMs : result.cpuMs;
     const sample = { abandoned: new Map(), blocks: () => [blockOf(result, [result], metrics)] };
     const columns = columnsOf(sample, metrics.length, IN_MEMORY);
@@ -105,10 +105,10 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
       const first = await run(point, count, POINT_MS.timing);
       // A short first pass is mostly preparation and compiling, which a real run pays only once. A long one may be too.
       const isLong = !adaptive && first.wallMs >= 4 * POINT_MS.timing;
-      if (isLong) estimates[at] = estimateOf(point, first);
+      if (isLong) trials[at] = trialOf(point, first);
       if (isLong && scenario.definition.prepare === undefined) continue;
       withPreparation = isLong;
-      estimates[at] = estimateOf(point, await run(point, count, adaptive ? POINT_MS.spread : POINT_MS.timing));
+      trials[at] = trialOf(point, await run(point, count, adaptive ? POINT_MS.spread : POINT_MS.timing));
       withPreparation = false;
     }
   }
@@ -118,7 +118,7 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
   });
   // A slow model is judged by the points that were done when the time was up.
   await within(PILOT_MS, running).catch(() => {});
-  const pilot = { ...totalsOf(loaded, cost, estimates), timedPoints: estimates.length, withPreparation, failure };
+  const pilot = { ...totalsOf(loaded, cost, trials), timedPoints: trials.length, withPreparation, failure };
   await pool.destroy();
   return pilot;
 }

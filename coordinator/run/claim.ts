@@ -4,7 +4,7 @@ import { codeOf, InputError } from '../../support/errors.ts';
 import { CONTENTS_FOLDER } from '../../support/run-directory.ts';
 import { listed } from '../../support/wording.ts';
 import { finishedName, refuseIfDisplaced, writeFailure, writerOf } from '../store/files.ts';
-import { identityOf, lockRun } from '../store/lock.ts';
+import { lockRun, readProcessIdentity } from '../store/lock.ts';
 import { indexLog, type LogIndex } from '../store/log-index.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { runFiles } from './own-files.ts';
@@ -41,7 +41,7 @@ export async function claimRun(directory: string): Promise<Claim> {
   await refuseIfForeign(directory, names);
   const unlock = await lockRun(directory);
   try {
-    const abandoned = names.filter((name) => isHalfWritten(name) && identityOf(writerOf(name)) === undefined);
+    const abandoned = names.filter((name) => isHalfWritten(name) && readProcessIdentity(writerOf(name)) === undefined);
     for (const name of abandoned) await rm(join(directory, name), { force: true });
     const [previous, index] = [await readManifest(directory), await indexLog(directory)];
     const folder = await open(directory, 'r');

@@ -41,7 +41,7 @@ const MARKS = {
 };
 
 /** All of a short file, or both ends of a long one. */
-function sampleOf(path: string): string {
+function readEnds(path: string): string {
   const file = openSync(path, 'r');
   try {
     const { size } = fstatSync(file);
@@ -67,9 +67,9 @@ function kindOfText(text: string): FileKind | undefined {
 }
 
 /** Undefined for a file that is unreadable, a link or someone else's. */
-export function kindOfFile(path: string): FileKind | undefined {
+export function readFileKind(path: string): FileKind | undefined {
   try {
-    return lstatSync(path).isFile() ? kindOfText(sampleOf(path)) : undefined;
+    return lstatSync(path).isFile() ? kindOfText(readEnds(path)) : undefined;
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? 'absent' : undefined;
   }
@@ -77,7 +77,7 @@ export function kindOfFile(path: string): FileKind | undefined {
 
 /** Whether writing to `path` would destroy nothing, or only a file that Croupier wrote and that is of one of `kinds`. */
 export function isReplaceable(path: string, kinds: readonly FileKind[]): boolean {
-  const kind = kindOfFile(path);
+  const kind = readFileKind(path);
   return kind !== undefined && ['absent', 'empty', ...kinds].includes(kind);
 }
 
@@ -97,7 +97,7 @@ export const runFiles = (): string[] => [
 
 /** A run.json alone proves nothing, since other programs use the name too. */
 const holdsRun = (folder: string): boolean =>
-  kindOfFile(join(folder, MANIFEST_FILE)) === 'manifest' || kindOfFile(join(folder, LOG_FILE)) === 'log';
+  readFileKind(join(folder, MANIFEST_FILE)) === 'manifest' || readFileKind(join(folder, LOG_FILE)) === 'log';
 
 /** The directory of the run that has a file at `path`, or may write one there. `path` has no links in it. */
 export function runThatOwns(path: string): string | undefined {

@@ -29,11 +29,11 @@ export function readContent(directory: string, hash: string): string | undefined
 /** Whether Croupier stored, or began to store, this file of contents/. A name that merely looks like a hash is not enough. */
 function isContent(directory: string, name: string): boolean {
   if (!HASH.test(finishedName(name))) return false;
-  return name !== finishedName(name) || heldText(directory, name) !== undefined;
+  return name !== finishedName(name) || readIfAllowed(directory, name) !== undefined;
 }
 
 /** Another user's copy counts as missing, so that a run in a shared directory goes on. */
-function heldText(directory: string, hash: string): string | undefined {
+function readIfAllowed(directory: string, hash: string): string | undefined {
   try {
     return readContent(directory, hash);
   } catch {
@@ -48,7 +48,7 @@ export async function storeContents(directory: string, contents: ReadonlyMap<str
   });
   for (const [hash, text] of contents) {
     const path = join(folder, hash);
-    if (heldText(directory, hash) === undefined) await replaceFile(path, [text], OWNER_ONLY);
+    if (readIfAllowed(directory, hash) === undefined) await replaceFile(path, [text], OWNER_ONLY);
     // This fails for another user's file, and on a file system without modes.
     else await chmod(path, OWNER_ONLY).catch(() => {});
   }

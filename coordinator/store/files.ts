@@ -33,7 +33,7 @@ export async function syncFolderOf(path: string): Promise<void> {
 export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** The permissions of the file at `path`. Whoever has made a file private wants its next version to be so too. */
-export function modeOf(path: string): number | undefined {
+export function readMode(path: string): number | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats && stats.mode & 0o777;
 }
@@ -47,7 +47,7 @@ export async function replaceFile(path: string, pieces: Pieces, mode?: number): 
   try {
     // A file that is there already would keep its owner and its mode.
     await rm(unfinished, { force: true });
-    const options = { flush: true, flags: 'wx', mode: mode ?? modeOf(path), highWaterMark: 2 ** 20 };
+    const options = { flush: true, flags: 'wx', mode: mode ?? readMode(path), highWaterMark: 2 ** 20 };
     await pipeline(pieces, createWriteStream(unfinished, options));
     const stats = await stat(unfinished);
     await rename(unfinished, path);

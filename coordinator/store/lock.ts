@@ -13,7 +13,7 @@ import { unfinishedName, writeFailure } from './files.ts';
  * A word that stays the same while a process lives, or undefined if it is dead. On Linux it is the start time, which
  * tells the process from a later one with the same number.
  */
-export function identityOf(pid: number): string | undefined {
+export function readProcessIdentity(pid: number): string | undefined {
   try {
     if (!existsSync('/proc/self/stat')) return process.kill(pid, 0) && 'running';
     const status = readFileSync(`/proc/${pid}/stat`, 'latin1');
@@ -58,7 +58,7 @@ export async function lockRun(directory: string): Promise<() => Promise<void>> {
   );
   // On this machine the process itself tells: a suspended owner keeps its lock, and a dead one need not be waited for.
   const ownedHere = identity !== undefined && host === hostname() && space === processSpace();
-  if (ownedHere && identityOf(Number(pid)) === identity) throw refusal;
+  if (ownedHere && readProcessIdentity(Number(pid)) === identity) throw refusal;
   try {
     if (ownedHere && (await inherit(ownerPath, found))) await rm(lockfilePath, { recursive: true, force: true });
     const release = await lock(directory, {
@@ -69,7 +69,7 @@ export async function lockRun(directory: string): Promise<() => Promise<void>> {
       // The writers of the log and of the tables notice a rival by themselves.
       onCompromised: () => {},
     });
-    const self = `${process.pid} ${hostname()} ${identityOf(process.pid)} ${processSpace()}`;
+    const self = `${process.pid} ${hostname()} ${readProcessIdentity(process.pid)} ${processSpace()}`;
     await writeFile(ownerPath, self).catch(async (error) => {
       await release();
       throw error;

@@ -8,9 +8,9 @@ import type { Sample } from '../../analysis/results/study-description.ts';
 import { temporaryFailure } from '../../support/errors.ts';
 
 /** 16 MB of doubles. */
-const MOST_VALUES_IN_MEMORY = 2_000_000;
+const MAX_VALUES_IN_MEMORY = 2_000_000;
 
-function orAdvice<Result>(useFile: () => Result): Result {
+function withAdvice<Result>(useFile: () => Result): Result {
   try {
     return useFile();
   } catch (error) {
@@ -21,17 +21,17 @@ function orAdvice<Result>(useFile: () => Result): Result {
 /** The file loses its name at once, so nothing is left behind however the process ends. */
 function fileBlockStore(): BlockStore {
   const path = join(tmpdir(), `croupier-${randomUUID()}`);
-  const file = orAdvice(() => openSync(path, 'wx+', 0o600));
+  const file = withAdvice(() => openSync(path, 'wx+', 0o600));
   unlinkSync(path);
   let end = 0;
   const reader = (position: number, length: number) => (): Float64Array => {
     const values = new Float64Array(length);
-    orAdvice(() => readSync(file, values, { position }));
+    withAdvice(() => readSync(file, values, { position }));
     return values;
   };
   return {
     put(values) {
-      orAdvice(() => writeFileSync(file, values));
+      withAdvice(() => writeFileSync(file, values));
       end += values.byteLength;
       return reader(end - values.byteLength, values.length);
     },
@@ -40,7 +40,7 @@ function fileBlockStore(): BlockStore {
 }
 
 export const blockStoreFor = (values: number): BlockStore =>
-  values <= MOST_VALUES_IN_MEMORY ? IN_MEMORY : fileBlockStore();
+  values <= MAX_VALUES_IN_MEMORY ? IN_MEMORY : fileBlockStore();
 
 /** Holds a sample of up to `replications` for as long as `use` runs. */
 export function withColumns<Result>(

@@ -10,7 +10,7 @@ import * as z from 'zod';
 import { type EnvironmentValue, environmentValues } from '../../support/environment.ts';
 import { codeOf, InputError, reasonOf } from '../../support/errors.ts';
 import { LOG_FILE, MANIFEST_FILE, WITHHELD_FILE } from '../../support/run-directory.ts';
-import { modeOf, replaceFile } from './files.ts';
+import { readMode, replaceFile } from './files.ts';
 import type { LogRecord } from './records.ts';
 
 const withheldSchema = z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() }));
@@ -60,6 +60,6 @@ export class Withholder {
     this.unseen = this.unseen.filter((each) => !quoted.includes(each));
     this.withheld.push(...quoted);
     const [path, log] = [WITHHELD_FILE, LOG_FILE].map((name) => join(this.directory, name));
-    await replaceFile(path, [`${JSON.stringify(this.withheld, null, 2)}\n`], modeOf(log));
+    await replaceFile(path, [`${JSON.stringify(this.withheld, null, 2)}\n`], readMode(log));
   }
 }

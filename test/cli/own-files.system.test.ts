@@ -1,7 +1,7 @@
 // No command overwrites or deletes a file that it did not write, or another run's.
 import { chmodSync, cpSync, existsSync, linkSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { kindOfFile } from '../../coordinator/run/own-files.ts';
+import { readFileKind } from '../../coordinator/run/own-files.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const STUDY = 'scenario: checkpoint\nreplications: 5\n';
@@ -112,7 +112,7 @@ test('each command writes again over its own output, through a link and with the
     const { ino } = statSync(box.path(file));
     await box.ok(words);
     expect(statSync(box.path(file)).ino).not.toBe(ino);
-    expect([kindOfFile(box.path(file)), statSync(box.path(file)).mode & 0o777]).toEqual([kind, 0o600]);
+    expect([readFileKind(box.path(file)), statSync(box.path(file)).mode & 0o777]).toEqual([kind, 0o600]);
   }
 });
 
@@ -121,7 +121,7 @@ test.each(readdirSync('test/fixtures/runs-v1'))(
   async (run) => {
     const box = sandbox();
     cpSync(`test/fixtures/runs-v1/${run}`, box.path('r'), { recursive: true });
-    const unknown = () => textsIn(box, 'r').filter(([name, text]) => text && !kindOfFile(box.path(`r/${name}`)));
+    const unknown = () => textsIn(box, 'r').filter(([name, text]) => text && !readFileKind(box.path(`r/${name}`)));
     expect(unknown()).toEqual([]);
     await box.ok('report r');
     expect(readdirSync(box.path('r/figures'))).not.toEqual([]);

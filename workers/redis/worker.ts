@@ -80,7 +80,7 @@ class ConnectedWorker {
       if (!stop.aborted) await handler.handle(data).catch((error) => leaving.abort(error));
     });
     const stopTicker = ticker(100, (awakeMs) => this.checkTimeLimits(awakeMs));
-    const heartbeats = this.keepBeating(consumer, stop);
+    const heartbeats = this.sendHeartbeats(consumer, stop);
 
     if (!stop.aborted) await once(stop, 'abort');
     stopTicker();
@@ -105,7 +105,7 @@ class ConnectedWorker {
       );
   }
 
-  private async keepBeating(consumer: JobConsumer, signal: AbortSignal): Promise<void> {
+  private async sendHeartbeats(consumer: JobConsumer, signal: AbortSignal): Promise<void> {
     while (await sleep(this.options.timeouts.heartbeatMs, true, { signal }).catch(() => false)) {
       await this.heartbeat();
       if (!signal.aborted) await this.pauseWhileUnfit(consumer);
