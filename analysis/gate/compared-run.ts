@@ -45,7 +45,7 @@ export const withEstimates = <Result>(
   use: (estimated: EstimatedPoint) => Result,
 ): Result => run.withColumns(point, (columns) => use(summarise(run.study.points[point], columns, run.study)));
 
-export interface Matching {
+interface Matching {
   /** Indexes into the two runs' points. */
   readonly pairs: readonly (readonly [number, number])[];
   readonly vanished: readonly number[];
@@ -57,17 +57,10 @@ export const answersOf = ({ study }: ComparedRun): number[] =>
   study.choices?.points.map(({ chosen }) => chosen) ?? [...study.points.keys()];
 
 /** The names that a run's points are told apart by. What a search chose is part of its answer. */
-function axesOf({ study }: ComparedRun): string[] {
-  return givenAxes(study).map((axis) => study.axes[axis].name);
-}
+const axesOf = ({ study }: ComparedRun): string[] => givenAxes(study).map((axis) => study.axes[axis].name);
 
-export function settingsOf(run: ComparedRun, point: number): Record<string, Cell> {
-  const { axes, points } = run.study;
-  const names = axesOf(run);
-  return Object.fromEntries(
-    axes.flatMap(({ name }, axis) => (names.includes(name) ? [[name, points[point].values[axis]]] : [])),
-  );
-}
+export const settingsOf = ({ study }: ComparedRun, point: number): Record<string, Cell> =>
+  Object.fromEntries(givenAxes(study).map((axis) => [study.axes[axis].name, study.points[point].values[axis]]));
 
 export const placeIn = (settings: Record<string, Cell>): string =>
   Object.entries(settings)
@@ -105,11 +98,7 @@ export function matchPoints(before: ComparedRun, after: ComparedRun): Matching {
 
 /** What differs between two runs besides their axes, as phrases. */
 export function changesBetween(before: ComparedRun, after: ComparedRun): string[] {
-  const differing = <Value>(
-    old: Record<string, Value>,
-    fresh: Record<string, Value>,
-    show: (value: Value) => string,
-  ): string[] =>
+  const differing = (old: Record<string, Cell>, fresh: Record<string, Cell>, show: (value: Cell) => string): string[] =>
     Object.keys(old)
       .filter((name) => Object.hasOwn(fresh, name) && old[name] !== fresh[name])
       .map((name) => `${name} (${show(old[name])} to ${show(fresh[name])})`);

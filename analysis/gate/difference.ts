@@ -1,6 +1,7 @@
 /** The difference between two runs' estimates of one metric, kept as a few numbers that give its interval at any level. */
 import { type Column, pairsOf, valuesOf } from '../results/columns.ts';
-import type { Estimator } from '../results/estimator.ts';
+import { estimatorOf } from '../results/estimator.ts';
+import type { MetricInfo } from '../results/study-description.ts';
 import { type Interval, varianceOfMean, welchInterval } from '../statistics/mean-interval.ts';
 import { type Moments, meanOf, momentsOf, replicationsForSkew } from '../statistics/moments.ts';
 import { unitOf } from '../statistics/scaling.ts';
@@ -22,13 +23,13 @@ export interface Difference {
 }
 
 /** What one replication gives: the very difference for a constant, and otherwise no interval. */
-const fromOneReplication = ({ isConstant }: Estimator, estimate: number): Difference['interval'] =>
-  isConstant ? () => ({ low: estimate, high: estimate }) : () => undefined;
+const fromOneReplication = (metric: MetricInfo, estimate: number): Difference['interval'] =>
+  estimatorOf(metric).isConstant ? () => ({ low: estimate, high: estimate }) : () => undefined;
 
 /** For runs that met the same random numbers, from their pseudo-values. A study's choice of `t` intervals plays no part. */
-export function pairedDifference(before: Column, after: Column, estimator: Estimator): Difference {
+export function pairedDifference(before: Column, after: Column, metric: MetricInfo): Difference {
   const pairs = pairsOf(after, before);
-  const { moments, assumesNormal, interval } = estimator.difference(pairs, 'auto');
+  const { moments, assumesNormal, interval } = estimatorOf(metric).difference(pairs, 'auto');
   return {
     test: 'paired',
     n: pairs.n,
@@ -37,12 +38,12 @@ export function pairedDifference(before: Column, after: Column, estimator: Estim
     estimate: moments.mean,
     forSkew: assumesNormal ? replicationsForSkew(moments) : 0,
     tail: assumesNormal ? Math.sign(moments.skewness) : 0,
-    interval: pairs.n < 2 && assumesNormal ? fromOneReplication(estimator, moments.mean) : interval,
+    interval: pairs.n < 2 && assumesNormal ? fromOneReplication(metric, moments.mean) : interval,
   };
 }
 
 /** For runs that met different random numbers. */
-export function welchDifference(before: Column, after: Column, estimator: Estimator): Difference {
+export function welchDifference(before: Column, after: Column, metric: MetricInfo): Difference {
   const [old, fresh] = [before, after].map((column) => momentsOf(valuesOf(column)));
   const n = Math.min(old.n, fresh.n);
   const unit = unitOf(Math.max(old.sd, fresh.sd));
@@ -61,6 +62,6 @@ export function welchDifference(before: Column, after: Column, estimator: Estima
     estimate: fresh.mean - old.mean,
     forSkew: Math.ceil(25 * skewness * skewness * n),
     tail: Math.sign(skewness),
-    interval: n < 2 ? fromOneReplication(estimator, fresh.mean - old.mean) : welchInterval.bind(null, old, fresh),
+    interval: n < 2 ? fromOneReplication(metric, fresh.mean - old.mean) : welchInterval.bind(null, old, fresh),
   };
 }

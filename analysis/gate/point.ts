@@ -4,9 +4,10 @@ import { type Column, pairsOf } from '../results/columns.ts';
 import type { MetricInfo } from '../results/study-description.ts';
 import { type Doubt, type Estimate, type EstimatedPoint, isDoubtedAt } from '../results/summary.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
+import { countPairs } from '../statistics/series.ts';
 import { type ComparedRun, withEstimates } from './compared-run.ts';
 import type { Finding } from './row.ts';
-import { CONFIDENCE, everyPair, type MeasuredChange, measureChange, RECOVERED, type Threshold } from './threshold.ts';
+import { CONFIDENCE, type MeasuredChange, measureChange, RECOVERED, type Threshold } from './threshold.ts';
 
 /** One metric at one point of one run. */
 interface MetricResult {
@@ -15,18 +16,15 @@ interface MetricResult {
   readonly unstable: boolean;
 }
 
-/** Whether the replications that both have gave the same values, and failed alike. */
-function sameRows(old: Column, fresh: Column): boolean {
-  for (let index = 0; index < Math.min(old.blocks, fresh.blocks); index++) {
-    const other = fresh.block(index);
-    if (!old.block(index).every((value, at) => at >= other.length || Object.is(value, other[at]))) return false;
-  }
-  return true;
+/** A verdict that holds the gate until the run is finished. */
+function unfinished(subject: string): Finding {
+  return { verdict: 'inconclusive', unfinished: true, reason: `the ${subject} is not finished` };
 }
 
+/** On the same random numbers, this is whether the replications that both have gave the same values, and failed alike. */
 const isSame = (old: MetricResult, fresh: MetricResult, paired: boolean): boolean =>
   paired
-    ? sameRows(old.pseudoValues, fresh.pseudoValues)
+    ? countPairs(old.pseudoValues, fresh.pseudoValues, (before, after) => !Object.is(before, after)) === 0
     : old.estimate.sd === 0 && fresh.estimate.sd === 0 && old.estimate.mean === fresh.estimate.mean;
 
 /** For two runs that both have failures. On other random numbers, their shares differ by chance too. */
@@ -37,22 +35,15 @@ function failsMore(old: MetricResult, fresh: MetricResult, paired: boolean): boo
     );
     return after.low > before.high;
   }
-  let excess = 0;
-  for (let index = 0; index < Math.min(old.pseudoValues.blocks, fresh.pseudoValues.blocks); index++) {
-    const [before, after] = [old.pseudoValues.block(index), fresh.pseudoValues.block(index)];
-    for (let at = 0; at < Math.min(before.length, after.length); at++)
-      excess += Number(Number.isNaN(after[at])) - Number(Number.isNaN(before[at]));
-  }
-  return excess > 0;
+  const [before, after] = [old.pseudoValues, fresh.pseudoValues];
+  return countPairs(before, after, (_, y) => Number.isNaN(y)) > countPairs(before, after, (x) => Number.isNaN(x));
 }
 
 /** Whether the replications that a failed baseline did finish could show the candidate to be worse. */
 function survivorsDiffer(old: MetricResult, fresh: MetricResult, paired: boolean): boolean {
   if (!paired) return old.estimate.n > 1;
-  return (
-    pairsOf(old.pseudoValues, fresh.pseudoValues).n > 1 &&
-    !everyPair(old.pseudoValues, fresh.pseudoValues, (a, b) => a === b)
-  );
+  const { n, x, y } = pairsOf(old.pseudoValues, fresh.pseudoValues);
+  return n > 1 && countPairs(x, y, (before, after) => before !== after) > 0;
 }
 
 /** Undefined where only the values can tell. `steady` says whether the metric is one that instability takes away. */
@@ -60,12 +51,7 @@ function byStatus(old: MetricResult, fresh: MetricResult, paired: boolean, stead
   const [was, is] = [old, fresh].map(({ estimate }) => estimate.status);
   if (is === 'failed' && was !== 'failed' && was !== 'partial')
     return { verdict: 'regressed', reason: 'replications now fail' };
-  if (was === 'partial' || is === 'partial')
-    return {
-      verdict: 'inconclusive',
-      unfinished: true,
-      reason: `the ${is === 'partial' ? 'candidate' : 'baseline'} is not finished`,
-    };
+  if (was === 'partial' || is === 'partial') return unfinished(is === 'partial' ? 'candidate' : 'baseline');
   if (steady && fresh.unstable && !old.unstable) return { verdict: 'regressed', reason: 'it has turned unstable' };
   if (is === 'failed' && failsMore(old, fresh, paired))
     return { verdict: 'regressed', reason: 'more replications fail' };
@@ -116,46 +102,39 @@ export function checkNewPoint(candidate: ComparedRun, point: number): Finding | 
   const { replications } = candidate.study.points[point];
   return candidate.withColumns(point, ({ failure, rows }): Finding | undefined => {
     if (failure !== undefined) return { verdict: 'regressed', reason: 'it is new, and its replications fail' };
-    return rows < replications
-      ? { verdict: 'inconclusive', unfinished: true, reason: 'the candidate is not finished' }
-      : undefined;
+    return rows < replications ? unfinished('candidate') : undefined;
   });
 }
 
 /** Where a planner chooses, the nearest infeasible design may look better than the baseline's in every metric that is tested. */
-export function compareSearches(runs: readonly ComparedRun[], pair: readonly number[]): Finding | undefined {
+function compareSearches(runs: readonly ComparedRun[], pair: readonly number[]): Finding | undefined {
   const [was, is] = runs.map(
     ({ study }, side) => study.choices?.points.find(({ chosen }) => chosen === pair[side])?.feasible,
   );
-  if (was === null || is === null)
-    return {
-      verdict: 'inconclusive',
-      unfinished: true,
-      reason: `the ${is === null ? 'candidate' : 'baseline'}'s search is not finished`,
-    };
+  if (was === null || is === null) return unfinished(is === null ? "candidate's search" : "baseline's search");
   if (was === undefined || is === undefined || was === is) return undefined;
   return is
     ? { verdict: 'improved', reason: 'a design is now feasible' }
     : { verdict: 'regressed', reason: 'no design is feasible any more' };
 }
 
-/** An outcome for each of the baseline's metrics, except those that are not tested and have nothing else to report. */
+/** A verdict, or what gives one once the number of tests is known. */
+export type Outcome = Finding | MeasuredChange;
+
+/** The outcomes by metric, with null for a search. That of a metric that is not tested and has nothing to report is undefined. */
 export function comparePoint(
-  [baseline, candidate]: readonly [ComparedRun, ComparedRun],
-  [oldPoint, freshPoint]: readonly [number, number],
+  runs: readonly [ComparedRun, ComparedRun],
+  pair: readonly [number, number],
   thresholdOf: (metric: string) => Threshold,
-): { metric: string; outcome: Finding | MeasuredChange }[] {
+): Map<string | null, Outcome | undefined> {
+  const [baseline, candidate] = runs;
   const paired = baseline.streams === candidate.streams;
   const { metrics } = candidate.study;
   // Some row must say that a point has failed or turned unstable, even where no metric with a direction would.
   const isSteady = (metric: MetricInfo): boolean =>
     Boolean(metric.steadyState) || (metric === metrics[0] && !metrics.some((each) => each.steadyState));
 
-  function outcomeOf(
-    name: string,
-    oldSide: EstimatedPoint,
-    freshSide: EstimatedPoint,
-  ): Finding | MeasuredChange | undefined {
+  function outcomeOf(name: string, oldSide: EstimatedPoint, freshSide: EstimatedPoint): Outcome | undefined {
     const [old, fresh] = [metricResultOf(baseline, oldSide, name), metricResultOf(candidate, freshSide, name)];
     const metric = metrics.find((each) => each.name === name);
     if (old === undefined) return undefined;
@@ -165,18 +144,16 @@ export function comparePoint(
     if (metric.better === 'neither')
       return finding?.verdict === 'regressed' || finding?.unfinished ? finding : undefined;
     if (finding !== undefined) return finding;
-    const recovered = old.estimate.status === 'failed';
     const change = measureChange(old.pseudoValues, fresh.pseudoValues, metric, paired, thresholdOf(name));
     const doubt = doubtOf([old.estimate, fresh.estimate], paired ? change.difference.n : undefined);
-    return { ...change, recovered, doubt };
+    return { ...change, recovered: old.estimate.status === 'failed', doubt };
   }
 
-  return withEstimates(baseline, oldPoint, (old) =>
-    withEstimates(candidate, freshPoint, (fresh) => {
-      return baseline.study.metrics.flatMap(({ name }) => {
-        const outcome = outcomeOf(name, old, fresh);
-        return outcome === undefined ? [] : { metric: name, outcome };
-      });
+  const outcomes = new Map<string | null, Outcome | undefined>([[null, compareSearches(runs, pair)]]);
+  withEstimates(baseline, pair[0], (old) =>
+    withEstimates(candidate, pair[1], (fresh) => {
+      for (const { name } of baseline.study.metrics) outcomes.set(name, outcomeOf(name, old, fresh));
     }),
   );
+  return outcomes;
 }

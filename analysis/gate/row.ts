@@ -2,22 +2,12 @@ import type { Cell } from '../results/study-description.ts';
 
 /** From the gravest to the mildest. */
 export const VERDICTS = ['regressed', 'missing', 'inconclusive', 'improved', 'unchanged', 'identical'] as const;
-export type GateVerdict = (typeof VERDICTS)[number];
 
 /** The CPU time of a replication stands in the place of a metric under this name. */
 export const CPU_TIME = 'CPU time';
 
-export interface RowPlace {
-  readonly study: string;
-  /** Null for a row about a whole study. */
-  readonly point: string | null;
-  readonly parameters: Readonly<Record<string, Cell>>;
-  /** Null for a row about a whole study or point. */
-  readonly metric: string | null;
-}
-
 export interface Finding {
-  readonly verdict: GateVerdict;
+  readonly verdict: (typeof VERDICTS)[number];
   /** Why, where the numbers do not say. */
   readonly reason?: string;
   /** A run that is not finished holds the gate whatever is allowed. */
@@ -42,7 +32,14 @@ export interface Finding {
  * @example
  * const regressions: GateRow[] = result.rows.filter((row) => row.verdict === 'regressed');
  */
-export interface GateRow extends RowPlace, Finding {}
+export interface GateRow extends Finding {
+  readonly study: string;
+  /** Null for a row about a whole study. */
+  readonly point: string | null;
+  readonly parameters: Readonly<Record<string, Cell>>;
+  /** Null for a row about a whole study or point. */
+  readonly metric: string | null;
+}
 
 /**
  * What `compareRuns` found.

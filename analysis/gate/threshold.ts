@@ -1,10 +1,10 @@
 /** Tests whether one metric at one point has changed by more than a threshold, from its pseudo-values in two runs. */
 
-import { type Column, pairsOf } from '../results/columns.ts';
-import { estimatorOf } from '../results/estimator.ts';
+import type { Column } from '../results/columns.ts';
 import { type MetricInfo, worseSigns } from '../results/study-description.ts';
 import { levelOfEach } from '../statistics/critical-values.ts';
 import type { Interval } from '../statistics/mean-interval.ts';
+import { countPairs } from '../statistics/series.ts';
 import { type Difference, pairedDifference, welchDifference } from './difference.ts';
 import type { Finding } from './row.ts';
 
@@ -35,15 +35,6 @@ export interface MeasuredChange {
 
 export const RECOVERED: Finding = { verdict: 'improved', reason: 'replications no longer fail' };
 
-export function everyPair(before: Column, after: Column, test: (old: number, fresh: number) => boolean): boolean {
-  const { x, y } = pairsOf(before, after);
-  for (let index = 0; index < x.blocks; index++) {
-    const fresh = y.block(index);
-    if (!x.block(index).every((old, at) => test(old, fresh[at]))) return false;
-  }
-  return true;
-}
-
 export const amountOf = ({ relative, absolute }: Threshold, baseline: number): number =>
   Math.max(absolute, Math.max(relative, ROUNDING) * Math.abs(baseline));
 
@@ -54,12 +45,13 @@ export function measureChange(
   paired: boolean,
   allowed: Threshold,
 ): MeasuredChange {
-  const difference = (paired ? pairedDifference : welchDifference)(before, after, estimatorOf(metric));
+  const difference = (paired ? pairedDifference : welchDifference)(before, after, metric);
   const worse = worseSigns(metric);
   const threshold = amountOf(allowed, difference.before);
-  const within = (old: number, fresh: number): boolean =>
-    worse.every((sign) => sign * (fresh - old) <= Math.max(threshold, amountOf(allowed, old)));
-  const everyPairWithin = paired && difference.n < difference.forSkew && everyPair(before, after, within);
+  // A replication that either run lacks is NaN, and so is not beyond.
+  const beyond = (old: number, fresh: number): boolean =>
+    worse.some((sign) => sign * (fresh - old) > Math.max(threshold, amountOf(allowed, old)));
+  const everyPairWithin = paired && difference.n < difference.forSkew && countPairs(before, after, beyond) === 0;
   return { difference, worse, threshold, everyPairWithin };
 }
 

@@ -1,9 +1,6 @@
-/** Where a metric has moved, in a series of runs. Each finder holds its error rate over `tests` such series. */
+/** Where a metric has moved, in a series of runs on different random numbers. */
 import { median, sumSimple } from 'simple-statistics';
-import { pairedDifference } from '../gate/difference.ts';
 import { amountOf, CONFIDENCE, type Threshold } from '../gate/threshold.ts';
-import type { Column } from '../results/columns.ts';
-import type { Estimator } from '../results/estimator.ts';
 import { levelOfEach, studentCritical } from '../statistics/critical-values.ts';
 import { rootSumOfSquares, unitOfLargest } from '../statistics/scaling.ts';
 
@@ -24,36 +21,6 @@ export interface ChangePoint {
   readonly after: number;
 }
 
-/**
- * For runs that met the same random numbers. Each is paired with the first run since the last change, not with the one
- * before it, so that a drift shows once its steps add up to the threshold. Other random numbers start it afresh.
- */
-export class PairedChangeDetector {
-  readonly changes: ChangePoint[] = [];
-  private readonly threshold: Threshold;
-  private readonly confidence: number;
-  private readonly estimator: Estimator;
-  private anchor?: { run: number; column: Column; streams: string };
-
-  constructor(threshold: Threshold, tests: number, estimator: Estimator) {
-    this.threshold = threshold;
-    this.confidence = levelOfEach(CONFIDENCE, tests);
-    this.estimator = estimator;
-  }
-
-  /** `streams` names the run's random numbers. Returns whether the run is the one that later runs are paired with. */
-  add(run: number, column: Column, streams: string): boolean {
-    if (this.anchor?.streams === streams) {
-      const { before, after, estimate, interval } = pairedDifference(this.anchor.column, column, this.estimator);
-      const { low = 0, high = 0 } = interval(this.confidence) ?? {};
-      if (Math.abs(estimate) <= amountOf(this.threshold, before) || (low <= 0 && high >= 0)) return false;
-      this.changes.push({ run, since: this.anchor.run, before, after });
-    }
-    this.anchor = { run, column, streams };
-    return true;
-  }
-}
-
 /** The median of |a - b| for two standard normal values, which is √2 × 0.6745. */
 const MEDIAN_STEP = 0.9539;
 
@@ -69,9 +36,9 @@ function rootOfMedianSquare(errors: readonly number[]): number {
 }
 
 /**
- * For runs on different random numbers: binary segmentation (Scott and Knott 1974), which splits the series where the
- * means of the two parts differ most surely, and then each part. A timing also varies from night to night, by more
- * than its replications show; with `noisy`, that is estimated from the steps between neighbours.
+ * Binary segmentation (Scott and Knott 1974), which splits the series where the means of the two parts differ most
+ * surely, and then each part. It holds its error rate over `tests` series. A timing also varies from night to night, by
+ * more than its replications show; with `noisy`, that is estimated from the steps between neighbours.
  */
 export function segment(
   series: readonly Observation[],

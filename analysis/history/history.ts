@@ -2,20 +2,15 @@
 
 import { groupBy } from '../../support/collections.ts';
 import { answersOf, type ComparedRun, matchPoints, settingsOf, withEstimates } from '../gate/compared-run.ts';
-import type { Threshold } from '../gate/threshold.ts';
-import { inMemory } from '../results/columns.ts';
-import { estimatorOf } from '../results/estimator.ts';
+import { pairedDifference } from '../gate/difference.ts';
+import { amountOf, CONFIDENCE, type Threshold } from '../gate/threshold.ts';
+import { type Column, inMemory } from '../results/columns.ts';
 import type { Cell, MetricInfo } from '../results/study-description.ts';
-import type { Status } from '../results/summary.ts';
-import { type ChangePoint, type Observation, PairedChangeDetector, segment } from './change-points.ts';
+import type { Estimate } from '../results/summary.ts';
+import { levelOfEach } from '../statistics/critical-values.ts';
+import { type ChangePoint, type Observation, segment } from './change-points.ts';
 
-export interface Reading {
-  readonly run: number;
-  readonly mean: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly status: Status;
-}
+type Reading = Pick<Estimate, 'mean' | 'low' | 'high' | 'status'> & { readonly run: number };
 
 export interface Trend {
   readonly metric: MetricInfo;
@@ -31,48 +26,68 @@ export interface StudyHistory {
   readonly trends: readonly Trend[];
 }
 
+/**
+ * Follows one metric at one point. A run that met the same random numbers is paired with the first run since the last
+ * change, not with the one before it, so that a drift shows once its steps add up to the threshold. The error rate holds
+ * over `tests` such pairings. Runs of a `noisy` scenario are never paired.
+ */
+class TrendBuilder {
+  private readonly readings: Reading[] = [];
+  private readonly pairedChanges: ChangePoint[] = [];
+  /** Runs that repeat a seed share its random numbers, so they are one observation. A change within a seed begins a new series. */
+  private readonly series: Observation[][] = [[]];
+  private anchor?: { run: number; column: Column; streams: string };
+
+  constructor(
+    readonly metric: MetricInfo,
+    private readonly threshold: Threshold,
+    private readonly tests: number,
+    private readonly noisy: boolean,
+  ) {}
+
+  /** `streams` names the run's random numbers. */
+  add(run: number, estimate: Estimate, column: Column, streams: string): void {
+    const { n, mean, sd, status } = estimate;
+    this.readings.push({ run, mean, low: estimate.low, high: estimate.high, status });
+    if (mean === null || status === 'partial') return;
+    if (this.anchor?.streams === streams) {
+      const { before, after, estimate: change, interval } = pairedDifference(this.anchor.column, column, this.metric);
+      const { low = 0, high = 0 } = interval(levelOfEach(CONFIDENCE, this.tests)) ?? {};
+      if (Math.abs(change) <= amountOf(this.threshold, before) || (low <= 0 && high >= 0)) return;
+      this.pairedChanges.push({ run, since: this.anchor.run, before, after });
+      this.series.push([]);
+    }
+    if (!this.noisy) this.anchor = { run, column: inMemory(column), streams };
+    if (sd !== null) this.series[this.series.length - 1].push({ run, n, mean, sd });
+  }
+
+  finish(parameters: Trend['parameters']): Trend {
+    const { metric, readings, pairedChanges, series, threshold, tests, noisy } = this;
+    const changes = [...pairedChanges, ...series.flatMap((each) => segment(each, threshold, tests, noisy))];
+    return { metric, parameters, readings, changes: changes.sort((a, b) => a.run - b.run) };
+  }
+}
+
 /** Follows the points and metrics of the latest run back through the others. */
 function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) => Threshold, tests: number): Trend[] {
   const latest = runs[runs.length - 1];
   const partners = runs.map((run) => new Map(matchPoints(run, latest).pairs.map(([old, fresh]) => [fresh, old])));
   const noisy = runs.some(({ deterministic }) => !deterministic);
   return answersOf(latest).flatMap((point) => {
-    const tracks = latest.study.metrics.map((metric) => ({
-      metric,
-      readings: [] as Reading[],
-      // Runs that repeat a seed share its random numbers, so they are one observation. A change within a seed begins a new series.
-      series: [[]] as Observation[][],
-      detector: new PairedChangeDetector(thresholdOf(metric.name), tests, estimatorOf(metric)),
-    }));
+    const trends = latest.study.metrics.map(
+      (metric) => new TrendBuilder(metric, thresholdOf(metric.name), tests, noisy),
+    );
     for (const [run, compared] of runs.entries()) {
       const partner = partners[run].get(point);
       if (partner === undefined) continue;
-      const { study } = compared;
-      const { estimates, pseudoValues } = withEstimates(compared, partner, (estimated) => ({
-        estimates: estimated.estimates,
-        pseudoValues: estimated.pseudoValues.map(inMemory),
-      }));
-      for (const { metric, readings, series, detector } of tracks) {
-        const index = study.metrics.findIndex(({ name }) => name === metric.name);
-        const estimate = estimates[index];
-        if (estimate === undefined) continue;
-        const { n, mean, sd, low, high, status } = estimate;
-        readings.push({ run, mean, low, high, status });
-        if (mean === null || status === 'partial') continue;
-        if (!noisy && !detector.add(run, pseudoValues[index], compared.streams)) continue;
-        if (detector.changes.at(-1)?.run === run) series.push([]);
-        if (sd !== null) series[series.length - 1].push({ run, n, mean, sd });
-      }
+      withEstimates(compared, partner, ({ estimates, pseudoValues }) => {
+        for (const trend of trends) {
+          const index = compared.study.metrics.findIndex(({ name }) => name === trend.metric.name);
+          if (estimates[index]) trend.add(run, estimates[index], pseudoValues[index], compared.streams);
+        }
+      });
     }
-    return tracks.map(({ metric, readings, series, detector }) => ({
-      metric,
-      parameters: settingsOf(latest, point),
-      readings,
-      changes: [
-        ...detector.changes,
-        ...series.flatMap((each) => segment(each, thresholdOf(metric.name), tests, noisy)),
-      ].sort((a, b) => a.run - b.run),
-    }));
+    return trends.map((trend) => trend.finish(settingsOf(latest, point)));
   });
 }
 

@@ -1,9 +1,11 @@
 /** A run's rounded tables, which the terminal and the page share. Each takes a `limit` on its rows. */
+
 import { counted, listed, percent, shownEstimate, wholeNumber } from '../../support/wording.ts';
 import { contenderName, shownCell } from '../point-names.ts';
-import type { Analysis, PointResult } from '../results/analyse.ts';
+import type { Analysis } from '../results/analyse.ts';
 import { type RatioGap, ratioGap } from '../results/comparison.ts';
 import { type Cloud, type Influence, influenceOf, MIN_POINTS } from '../results/influence.ts';
+import type { PointResult } from '../results/result-store.ts';
 import { byRobustness, type Curve, rankedCurves } from '../results/robustness-curves.ts';
 import type { Contest } from '../results/standings.ts';
 import { largestFamily, type MetricInfo, type StudyDescription } from '../results/study-description.ts';

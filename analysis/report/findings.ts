@@ -3,8 +3,9 @@
 import { countBy, groupBy } from '../../support/collections.ts';
 import { capitalised, counted, listed, shownEstimate, wholeNumber } from '../../support/wording.ts';
 import { contenderName, placeOf } from '../point-names.ts';
-import type { Analysis, PointResult } from '../results/analyse.ts';
+import type { Analysis } from '../results/analyse.ts';
 import type { Comparison, ComparisonVerdict } from '../results/comparison.ts';
+import type { PointResult } from '../results/result-store.ts';
 import type { StudyDescription } from '../results/study-description.ts';
 import { comparisonIntervalName } from './display-tables.ts';
 import { type Block, blocks, type Content, paragraph } from './model.ts';

@@ -1,8 +1,10 @@
 /** The kinds of note that a run can have: the facts of each, how grave it is, and the sentence that says it. */
+
 import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import { placeOf } from '../point-names.ts';
-import type { Analysis, FailedReplications } from '../results/analyse.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { FailedReplications } from '../results/columns.ts';
 import type { Doubt } from '../results/summary.ts';
 import { doubtSentence } from './doubt-wording.ts';
 import type { Note } from './model.ts';

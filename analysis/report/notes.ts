@@ -1,7 +1,10 @@
 /** Finds what a reader must know before trusting a run's numbers. note-wording.ts puts it into words. */
+
 import { groupBy } from '../../support/collections.ts';
 import { replicationRange } from '../point-names.ts';
-import { type Analysis, type FailedReplications, isComplete, type PointResult } from '../results/analyse.ts';
+import { type Analysis, isComplete } from '../results/analyse.ts';
+import type { FailedReplications } from '../results/columns.ts';
+import type { PointResult } from '../results/result-store.ts';
 import { DOUBTS, type Doubt, type Estimate } from '../results/summary.ts';
 import type { Note } from './model.ts';
 import { type Caution, failureMessage, type Terminal, worded } from './note-wording.ts';

@@ -1,21 +1,18 @@
 import { levelOfEach } from '../statistics/critical-values.ts';
-import { changesOf } from './change.ts';
+import { type Change, changeOf } from './change.ts';
 import { type BlockStore, columnsOf, IN_MEMORY } from './columns.ts';
-import { compare, pairingGainOf } from './comparison.ts';
+import { compareMetric, pairingGainOf } from './comparison.ts';
 import { pseudoValuesOf } from './estimator.ts';
-import { type ChangeStore, changeStore, type PointResult, resultPacker } from './result-store.ts';
+import { type PointResult, ResultStore } from './result-store.ts';
 import { referrers, type SampleReader, type StudyDescription } from './study-description.ts';
 import { type EstimatedPoint, summarise } from './summary.ts';
-
-export type { FailedReplications } from './columns.ts';
-export type { PointResult };
 
 export interface Analysis {
   readonly study: StudyDescription;
   /** In study order. */
   readonly results: readonly PointResult[];
   /** A point's change from its nominal point in each metric. Empty if it has no such point. */
-  readonly changesAt: ChangeStore['at'];
+  changesAt(point: number): readonly (Change | undefined)[];
   /** Reads some points again, and holds their replications for as long as `use` runs. */
   withReplications<Result>(indexes: readonly number[], use: (sides: EstimatedPoint[]) => Result): Result;
 }
@@ -31,7 +28,7 @@ export function analyse(
 ): Analysis {
   const { points, metrics } = study;
   const results = new Array<PointResult>(points.length);
-  const pack = resultPacker(study);
+  const packed = new ResultStore(study);
 
   const withReplications: Analysis['withReplications'] = (indexes, use) => {
     const store = blockStoreFor(indexes.reduce((sum, index) => sum + points[index].replications, 0) * metrics.length);
@@ -49,49 +46,37 @@ export function analyse(
     }
   };
 
-  /** Analyses a point, and then its contenders against it. */
-  const visit = (
-    index: number,
-    contenders: readonly number[],
-    baseline?: EstimatedPoint,
-    level = study.confidence,
-  ): void =>
-    withReplications([index], ([side]) => {
-      const { stability, start, estimates } = side;
-      const { fingerprint, tailWeight, failure, abandonment } = side.columns;
-      const comparisons = baseline && compare(side, baseline, study, level);
-      const pairingGain = baseline && comparisons?.[0]?.low != null ? pairingGainOf(side, baseline, 0) : undefined;
-      const point = points[index];
-      results[index] = pack({
-        point,
-        stability,
-        start,
-        estimates,
-        comparisons,
-        pairingGain,
-        fingerprint,
-        tailWeight,
-        failure,
-        abandonment,
-      });
-      for (const contender of contenders) visit(contender, [], side, levelOfEach(study.confidence, contenders.length));
-    });
-
   const contendersOf = referrers(study, 'baseline');
-  for (const [index, { baseline }] of points.entries()) if (baseline === undefined) visit(index, contendersOf(index));
+  for (const [index, point] of points.entries()) {
+    if (point.baseline !== undefined) continue;
+    withReplications([index], ([baseline]) => {
+      results[index] = packed.pack(index, baseline);
+      const contenders = contendersOf(index);
+      const level = levelOfEach(study.confidence, contenders.length);
+      for (const contender of contenders) {
+        withReplications([contender], ([side]) => {
+          const comparisons = metrics.map((_, metric) => compareMetric(side, baseline, metric, study, level));
+          const pairingGain = comparisons[0]?.low == null ? undefined : pairingGainOf(side, baseline, 0);
+          packed.comparisons.set(contender, comparisons);
+          results[contender] = packed.pack(contender, side, pairingGain);
+        });
+      }
+    });
+  }
 
-  const changes = changeStore(study);
   const curveOf = referrers(study, 'nominal');
   for (const [index, { nominal }] of points.entries()) {
     if (nominal !== index) continue;
     withReplications([index], ([centre]) => {
       for (const other of curveOf(index)) {
-        if (other === index) changes.set(index, changesOf(centre, centre, study));
-        else withReplications([other], ([side]) => changes.set(other, changesOf(side, centre, study)));
+        const changes = withReplications(other === index ? [] : [other], ([side = centre]) =>
+          metrics.map((_, metric) => changeOf(side, centre, metric, study)),
+        );
+        packed.changes.set(other, changes);
       }
     });
   }
-  return { study, results, changesAt: changes.at, withReplications };
+  return { study, results, changesAt: (point) => packed.changes.at(point) ?? [], withReplications };
 }
 
 /** Whether every replication that the study asks for has given its values. */

@@ -36,7 +36,8 @@ function judgedWithoutRatio({ verdict }: Comparison, alwaysZero: boolean): Chang
   return alwaysZero && verdict !== 'unclear' ? 'no' : 'unclear';
 }
 
-function changeOf(
+/** Undefined for an optional metric that either side lacks. */
+export function changeOf(
   point: EstimatedPoint,
   nominal: EstimatedPoint,
   index: number,
@@ -71,13 +72,4 @@ function changeOf(
     base.mean > 0 ? { low: change - below, high: change + above } : { low: change - above, high: change + below };
   const withinTolerance = judged(band, metric, study.robustness?.tolerance ?? 0);
   return { n, change, ...band, withinTolerance, status: given ? status : doubted };
-}
-
-/** One for each metric; undefined for an optional metric that either side lacks. */
-export function changesOf(
-  point: EstimatedPoint,
-  nominal: EstimatedPoint,
-  study: StudyDescription,
-): (Change | undefined)[] {
-  return study.metrics.map((_, index) => changeOf(point, nominal, index, study));
 }

@@ -26,7 +26,7 @@ export interface Column extends Series {
   readonly n: number;
 }
 
-export interface Columns {
+export interface Columns extends Pick<Sample, 'starts'> {
   /** How many replications have a row, whether they succeeded or failed. */
   readonly rows: number;
   readonly byMetric: readonly Column[];
@@ -36,16 +36,6 @@ export interface Columns {
   readonly abandonment?: FailedReplications;
   /** The greatest of the replications' tail weights. */
   readonly tailWeight?: number;
-  /** Reads the replications that test for dependence on the start. */
-  starts?(): Starts;
-}
-
-/** The same few replications from a scenario's two starts. */
-export interface Starts {
-  /** How many there should be of each. */
-  readonly count: number;
-  readonly usual: Columns;
-  readonly second: Columns;
 }
 
 /** `earlier` is about replications with lower numbers. */
@@ -67,7 +57,7 @@ function valuesIn(column: Float64Array): number {
 }
 
 /** Reads a sample once, and leaves its values in `store`. */
-export function columnsOf(sample: Sample, metrics: number, store: BlockStore): Columns {
+export function columnsOf(sample: Sample, metrics: number, store = IN_MEMORY): Columns {
   const kept = Array.from({ length: metrics }, () => ({ n: 0, blocks: [] as (() => Float64Array)[] }));
   const hash = createHash('sha256');
   let [rows, length, tailWeight] = [0, 0, 0];
@@ -83,7 +73,6 @@ export function columnsOf(sample: Sample, metrics: number, store: BlockStore): C
       kept[metric].blocks.push(store.put(column));
     }
   }
-  const { starts } = sample;
   return {
     rows,
     byMetric: kept.map(({ n, blocks }) => ({ n, length, blocks: blocks.length, block: (index) => blocks[index]() })),
@@ -91,12 +80,7 @@ export function columnsOf(sample: Sample, metrics: number, store: BlockStore): C
     failure,
     abandonment: failuresOf(sample.abandoned),
     tailWeight,
-    starts:
-      starts &&
-      ((): Starts => {
-        const { count, usual, second } = starts();
-        return { count, usual: columnsOf(usual, metrics, IN_MEMORY), second: columnsOf(second, metrics, IN_MEMORY) };
-      }),
+    starts: sample.starts,
   };
 }
 

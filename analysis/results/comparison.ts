@@ -108,7 +108,7 @@ function compareValues(
   };
 }
 
-/** `confidence` is that of this comparison's own intervals. */
+/** `confidence` is that of this comparison's own intervals. Undefined for an optional metric that either side lacks. */
 export function compareMetric(
   point: EstimatedPoint,
   baseline: EstimatedPoint,
@@ -137,16 +137,6 @@ export function compareMetric(
     if (sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'planner')) return 'unreliable';
     return either('imprecise') ? 'imprecise' : 'ok';
   });
-}
-
-/** One for each metric; undefined for an optional metric that either side lacks. */
-export function compare(
-  point: EstimatedPoint,
-  baseline: EstimatedPoint,
-  study: StudyDescription,
-  confidence: number,
-): (Comparison | undefined)[] {
-  return study.metrics.map((_, index) => compareMetric(point, baseline, index, study, confidence));
 }
 
 /**

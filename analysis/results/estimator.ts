@@ -52,7 +52,7 @@ export interface Numbers<Doubt = 'single' | 'skew' | 'no-spread' | 'overflow' | 
 export const WITHHELD = { mean: null, sd: null, low: null, high: null, method: null } as const;
 
 /** The mean of x - y over some pairs. It keeps no values, so it may outlive them. */
-export interface PairedDifference {
+interface PairedDifference {
   readonly moments: Moments;
   /** Whether `interval` assumes the mean of the differences to be normal. */
   readonly assumesNormal: boolean;

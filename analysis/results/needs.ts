@@ -2,8 +2,9 @@
  * How many replications a mean needs for what a sample cannot show: an event that it has not met, or the far end of a
  * heavy tail. A sample that lacks these looks well behaved, so the need comes from the model and not from the values.
  */
+
 import type { IntervalSettings } from '../statistics/mean-interval.ts';
-import type { Declared, Disturbance, MetricInfo } from './study-description.ts';
+import type { Declared, Disturbance, MetricInfo, StudyDescription } from './study-description.ts';
 
 /** A study must expect this many of each disturbance. `npm run bench:coverage` measures the result. */
 export const ENOUGH_EVENTS = 30;
@@ -55,24 +56,26 @@ export function needOf({ disturbances }: Declared, metric: MetricInfo, tailWeigh
 export const neededForSkewedTail = (skewness: number, tailWeight = 0): number =>
   tailWeight === 0 ? 0 : roundedUp(TAIL_SKEW_FACTOR * skewness * skewness);
 
+export type NeedScope = { readonly usual: number; readonly max: number; readonly names?: readonly string[] };
+
 /**
- * The greatest need among some metrics that `most` replications can meet. A metric that needs more stays `unreliable`
- * whatever is spent on it, so it raises nothing. Nor does an unstable point, or a metric that is exact or has Wilson's
- * interval, which holds for an event that was never seen.
+ * The greatest need above the `usual` count that `max` replications can meet, among the metrics of these `names` or else
+ * all. A metric that needs more stays `unreliable` whatever is spent on it, so it raises nothing. Nor does an unstable
+ * point, or a metric that is exact or has Wilson's interval, which holds for an event that was never seen.
  */
 export function affordableNeed(
   point: Declared,
-  basis: IntervalSettings & { readonly metrics: readonly MetricInfo[] },
-  most: number,
+  settings: Pick<StudyDescription, 'metrics' | keyof IntervalSettings>,
+  { usual, max, names }: NeedScope,
   tailWeight = 0,
 ): Need | undefined {
   if (point.unstable || (point.disturbances === undefined && tailWeight === 0)) return undefined;
   return greatest(
-    basis.metrics
+    settings.metrics
       .filter(
-        (metric) => metric.kind !== 'constant' && !point.fixed?.includes(metric.name) && !usesWilson(metric, basis),
+        ({ name, kind }) => (names?.includes(name) ?? true) && kind !== 'constant' && !point.fixed?.includes(name),
       )
-      .map((metric) => needOf(point, metric, tailWeight))
-      .filter((need) => need !== undefined && need.replications <= most),
+      .map((metric) => (usesWilson(metric, settings) ? undefined : needOf(point, metric, tailWeight)))
+      .filter((need) => need !== undefined && need.replications > usual && need.replications <= max),
   );
 }

@@ -4,22 +4,19 @@
  */
 
 import type { Change } from './change.ts';
-import type { FailedReplications } from './columns.ts';
+import type { Columns } from './columns.ts';
 import type { Comparison } from './comparison.ts';
 import type { DescribedPoint, StudyDescription } from './study-description.ts';
-import type { Estimate, PointSummary, Stability } from './summary.ts';
+import type { Estimate, EstimatedPoint, PointSummary } from './summary.ts';
 
-export interface PointResult extends PointSummary {
+export interface PointResult
+  extends PointSummary,
+    Pick<Columns, 'fingerprint' | 'tailWeight' | 'failure' | 'abandonment'> {
   readonly point: DescribedPoint;
   /** One for each metric, if the point has a baseline. */
   readonly comparisons?: readonly (Comparison | undefined)[];
   /** The factor by which pairing with the baseline cut the replications that the headline metric needs. */
   readonly pairingGain?: number;
-  /** Equal for points whose replications all gave the same values. */
-  readonly fingerprint: number;
-  readonly tailWeight?: number;
-  readonly failure?: FailedReplications;
-  readonly abandonment?: FailedReplications;
 }
 
 /**
@@ -64,54 +61,50 @@ const CHANGE: Packing<Change> = {
   status: 'shared',
 };
 
-/** Groups of rows, with a row or none for each metric. No number of a row is NaN, so NaN stands for null. */
-class PackedRows<Row extends object> {
-  private readonly own: (keyof Row)[];
-  private readonly shared: (keyof Row)[];
-  private readonly metrics: number;
-  private readonly numbers: Float64Array;
+interface PackedRows<Row> {
+  /** `rows` has a row or none for each metric. Each point is set at most once. */
+  set(point: number, rows: readonly (Row | undefined)[]): void;
+  /** Undefined if the point has not been set. */
+  at(point: number): (Row | undefined)[] | undefined;
+}
+
+/** Makes room for the rows of each point that `hasRows`. No number of a row is NaN, so NaN stands for null. */
+function packedRows<Row extends object>(
+  packing: Packing<Row>,
+  { points, metrics }: StudyDescription,
+  hasRows: (point: DescribedPoint) => boolean,
+): PackedRows<Row> {
+  const names = Object.keys(packing) as (keyof Row)[];
+  const own = names.filter((name) => packing[name] === 'own');
+  const shared = names.filter((name) => packing[name] === 'shared');
+  const capacity = metrics.length * points.reduce((count, point) => count + Number(hasRows(point)), 0);
+  const numbers = new Float64Array(capacity * own.length);
   /** Each is a row with one combination of the shared members, and null for its own numbers. */
-  private readonly templates: Row[] = [];
-  private readonly templateByKey = new Map<string, number>();
+  const templates: Row[] = [];
+  const templateByKey = new Map<string, number>();
   /** Indexes into `templates`; -1 where there is no row. */
-  private readonly templateIndexes: Int32Array;
-  private size = 0;
+  const templateIndexes = new Int32Array(capacity);
+  /** The place of each point's first row. */
+  const firsts = new Int32Array(capacity && points.length).fill(-1);
+  let size = 0;
 
-  constructor(packing: Packing<Row>, groups: number, metrics: number) {
-    const names = Object.keys(packing) as (keyof Row)[];
-    this.own = names.filter((name) => packing[name] === 'own');
-    this.shared = names.filter((name) => packing[name] === 'shared');
-    this.metrics = metrics;
-    this.numbers = new Float64Array(groups * metrics * this.own.length);
-    this.templateIndexes = new Int32Array(groups * metrics);
-  }
-
-  /** Returns the place of the group's first row. */
-  add(rows: readonly (Row | undefined)[]): number {
-    const { own, numbers } = this;
-    for (const row of rows) {
-      const place = this.size++;
-      this.templateIndexes[place] = row === undefined ? -1 : this.templateFor(row);
-      if (row === undefined) continue;
-      for (let at = 0; at < own.length; at++)
-        numbers[place * own.length + at] = (row[own[at]] as number | null) ?? Number.NaN;
+  function templateFor(row: Row): number {
+    let key = '';
+    for (const name of shared) key += `${row[name]} `;
+    let index = templateByKey.get(key);
+    if (index === undefined) {
+      const members = [...shared.map((name) => [name, row[name]]), ...own.map((name) => [name, null])];
+      index = templates.push(Object.fromEntries(members)) - 1;
+      templateByKey.set(key, index);
     }
-    return this.size - rows.length;
+    return index;
   }
 
-  groupAt(first: number): (Row | undefined)[] {
-    const rows: (Row | undefined)[] = [];
-    for (let place = first; place < first + this.metrics; place++) rows.push(this.rowAt(place));
-    return rows;
-  }
-
-  private rowAt(place: number): Row | undefined {
-    const { own, numbers } = this;
-    const index = this.templateIndexes[place];
-    if (index < 0) return undefined;
+  function rowAt(place: number): Row | undefined {
+    if (templateIndexes[place] < 0) return undefined;
     // A copy and no literal with members. If a collection happens to find most objects of such a literal alive, the
     // engine puts all later ones in the old generation, where the millions of an export pile up.
-    const row: Record<keyof Row, unknown> = { ...this.templates[index] };
+    const row: Record<keyof Row, unknown> = { ...templates[templateIndexes[place]] };
     for (let at = 0; at < own.length; at++) {
       const value = numbers[place * own.length + at];
       if (!Number.isNaN(value)) row[own[at]] = value;
@@ -119,87 +112,54 @@ class PackedRows<Row extends object> {
     return row as Row;
   }
 
-  private templateFor(row: Row): number {
-    let key = '';
-    for (const name of this.shared) key += `${row[name]} `;
-    let index = this.templateByKey.get(key);
-    if (index === undefined) {
-      const members = [...this.shared.map((name) => [name, row[name]]), ...this.own.map((name) => [name, null])];
-      index = this.templates.push(Object.fromEntries(members)) - 1;
-      this.templateByKey.set(key, index);
-    }
-    return index;
-  }
+  return {
+    set(point, rows) {
+      firsts[point] = size;
+      for (const row of rows) {
+        const place = size++;
+        templateIndexes[place] = row === undefined ? -1 : templateFor(row);
+        if (row === undefined) continue;
+        for (let at = 0; at < own.length; at++)
+          numbers[place * own.length + at] = (row[own[at]] as number | null) ?? Number.NaN;
+      }
+    },
+    at: (point) => (firsts[point] >= 0 ? metrics.map((_, metric) => rowAt(firsts[point] + metric)) : undefined),
+  };
 }
 
-interface Tables {
-  readonly estimates: PackedRows<Estimate>;
-  readonly comparisons: PackedRows<Comparison>;
-}
-
-class PackedResult implements PointResult {
-  readonly point: DescribedPoint;
-  readonly stability: Stability;
-  readonly start: PointSummary['start'];
-  readonly pairingGain?: number;
-  readonly fingerprint: number;
-  readonly tailWeight?: number;
-  readonly failure?: FailedReplications;
-  readonly abandonment?: FailedReplications;
-  private readonly tables: Tables;
-  private readonly firstEstimate: number;
-  private readonly firstComparison?: number;
-
-  constructor(tables: Tables, result: PointResult) {
-    this.point = result.point;
-    this.stability = result.stability;
-    this.start = result.start;
-    this.tailWeight = result.tailWeight;
-    this.pairingGain = result.pairingGain;
-    this.fingerprint = result.fingerprint;
-    this.failure = result.failure;
-    this.abandonment = result.abandonment;
-    this.tables = tables;
-    this.firstEstimate = tables.estimates.add(result.estimates);
-    this.firstComparison = result.comparisons && tables.comparisons.add(result.comparisons);
-  }
+/** Unpacks a point's estimates and comparisons whenever they are read, so spreading a result does not copy them. */
+class PackedResult {
+  constructor(
+    private readonly store: ResultStore,
+    private readonly index: number,
+  ) {}
 
   get estimates(): PointResult['estimates'] {
-    return this.tables.estimates.groupAt(this.firstEstimate);
+    return this.store.estimates.at(this.index) ?? [];
   }
 
   get comparisons(): PointResult['comparisons'] {
-    return this.firstComparison === undefined ? undefined : this.tables.comparisons.groupAt(this.firstComparison);
+    return this.store.comparisons.at(this.index);
   }
 }
 
-/**
- * Makes room for one result at each point, and returns what packs a result into it. A packed result unpacks its
- * estimates and comparisons whenever they are read, so spreading it does not copy them.
- */
-export function resultPacker({ points, metrics }: StudyDescription): (result: PointResult) => PointResult {
-  const compared = points.reduce((count, { baseline }) => count + Number(baseline !== undefined), 0);
-  const tables: Tables = {
-    estimates: new PackedRows(ESTIMATE, points.length, metrics.length),
-    comparisons: new PackedRows(COMPARISON, compared, metrics.length),
-  };
-  return (result) => new PackedResult(tables, result);
-}
+export class ResultStore {
+  readonly estimates: PackedRows<Estimate>;
+  readonly comparisons: PackedRows<Comparison>;
+  readonly changes: PackedRows<Change>;
 
-export interface ChangeStore {
-  set(point: number, changes: readonly (Change | undefined)[]): void;
-  at(point: number): readonly (Change | undefined)[];
-}
+  constructor(private readonly study: StudyDescription) {
+    this.estimates = packedRows(ESTIMATE, study, () => true);
+    this.comparisons = packedRows(COMPARISON, study, ({ baseline }) => baseline !== undefined);
+    this.changes = packedRows(CHANGE, study, ({ nominal }) => nominal !== undefined);
+  }
 
-/** Makes room for the changes of each point that has a nominal point. */
-export function changeStore({ points, metrics }: StudyDescription): ChangeStore {
-  const count = points.reduce((sum, { nominal }) => sum + Number(nominal !== undefined), 0);
-  const rows = new PackedRows(CHANGE, count, metrics.length);
-  const firsts = new Int32Array(count && points.length).fill(-1);
-  return {
-    set(point, changes) {
-      firsts[point] = rows.add(changes);
-    },
-    at: (point) => (firsts[point] >= 0 ? rows.groupAt(firsts[point]) : []),
-  };
+  /** Keeps what outlives a point's replications. */
+  pack(index: number, { stability, start, estimates, columns }: EstimatedPoint, pairingGain?: number): PointResult {
+    const { fingerprint, tailWeight, failure, abandonment } = columns;
+    const point = this.study.points[index];
+    const unpacked = { point, stability, start, pairingGain, fingerprint, tailWeight, failure, abandonment };
+    this.estimates.set(index, estimates);
+    return Object.assign(new PackedResult(this, index), unpacked);
+  }
 }

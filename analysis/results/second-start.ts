@@ -6,7 +6,7 @@ import { median } from 'simple-statistics';
 import { meanInterval, welchInterval } from '../statistics/mean-interval.ts';
 import { meanOf, momentsOf } from '../statistics/moments.ts';
 import { minus } from '../statistics/series.ts';
-import { type FailedReplications, type Pairs, pairsOf, type Starts, valuesOf } from './columns.ts';
+import { type Columns, columnsOf, type FailedReplications, type Pairs, pairsOf, valuesOf } from './columns.ts';
 import { type EstimatorSettings, pseudoValuesOf } from './estimator.ts';
 import type { Declared } from './study-description.ts';
 
@@ -48,14 +48,16 @@ function differs({ n, x, y }: Pairs, { mean, sd, low, high, n: count }: Measured
   return [meanInterval(paired, PAIRED_TEST), unpaired].some((interval) => interval.low > 0 || interval.high < 0);
 }
 
-/** Undefined if the second start has run and agrees with the usual one. */
+/** Undefined if there is no second start, or it has run and agrees with the usual one. */
 export function startFinding(
-  starts: Starts,
+  { starts }: Columns,
   estimates: readonly (Measured | undefined)[],
   point: Declared,
   settings: EstimatorSettings,
 ): StartFinding | undefined {
-  const { usual, second, count } = starts;
+  if (settings.secondStart === undefined || starts === undefined) return undefined;
+  const { count, ...samples } = starts();
+  const [usual, second] = [samples.usual, samples.second].map((sample) => columnsOf(sample, settings.metrics.length));
   if (second.rows + (second.abandonment?.count ?? 0) < count) return { kind: 'unfinished' };
   const failure = second.failure ?? second.abandonment;
   if (failure !== undefined) return { kind: 'failed', failure };

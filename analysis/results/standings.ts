@@ -29,11 +29,7 @@ export interface Contest {
 const GRAVITY: readonly Status[] = ['unstable', 'ok', ...GRAVEST_FIRST.toReversed()];
 const graver = (a: Status, b: Status): Status => (GRAVITY.indexOf(a) >= GRAVITY.indexOf(b) ? a : b);
 
-function initialStanding(
-  { study, results }: Analysis,
-  members: readonly number[],
-  metric: number,
-): Standing | undefined {
+function initialStanding({ study, results }: Analysis, members: number[], metric: number): Standing | undefined {
   const info = study.metrics[metric];
   if (worseSigns(info).length > 1) return undefined;
   const entrants = members.flatMap((index) => {
@@ -50,7 +46,7 @@ function initialStanding(
   return { leader, level: [], status };
 }
 
-function contestOf(analysis: Analysis, members: readonly number[]): Contest {
+function contestOf(analysis: Analysis, members: number[]): Contest {
   const { study, withReplications } = analysis;
   const byMetric = study.metrics.map((_, metric) => initialStanding(analysis, members, metric));
   const leaders = [...new Set(byMetric.flatMap((standing) => standing?.leader ?? []))];

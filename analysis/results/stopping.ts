@@ -6,11 +6,9 @@
 import { hasNoSpread, replicationsForSkew } from '../statistics/moments.ts';
 import { unitOf } from '../statistics/scaling.ts';
 import type { Columns } from './columns.ts';
-import { affordableNeed, type Need } from './needs.ts';
+import type { EstimatorSettings } from './estimator.ts';
 import type { Declared, Precision } from './study-description.ts';
-import { type Estimate, type EstimatorSettings, isPrecise, summarise } from './summary.ts';
-
-export type PrecisionSettings = EstimatorSettings & { readonly precision: Precision };
+import { type Estimate, isPrecise, summarise } from './summary.ts';
 
 /** Without spread, a point runs until an event that it has not seen is rarer than the precision, or than this. */
 const RAREST_EVENT = 0.01;
@@ -23,14 +21,6 @@ export function sizeFor(needed: number, precision: Precision): number {
   let size = precision.min;
   while (size < Math.min(needed, precision.max)) size = nextSize(size, precision);
   return size;
-}
-
-/** What disturbances and heavy tails call for in the metrics that have the precision, if that is more than `min`. */
-export function needBeforeStopping(point: Declared, settings: PrecisionSettings, tailWeight = 0): Need | undefined {
-  const { min, max, metrics: targets } = settings.precision;
-  const metrics = settings.metrics.filter(({ name }) => targets.includes(name));
-  const need = affordableNeed(point, { ...settings, metrics }, max, tailWeight);
-  return need && need.replications > min ? need : undefined;
 }
 
 function neededFor(estimate: Estimate, precision: Precision): number {
@@ -50,7 +40,7 @@ function neededFor(estimate: Estimate, precision: Precision): number {
   return Math.max(forWidth, enough, replicationsForSkew({ skewness }));
 }
 
-export interface Judgement {
+interface Judgement {
   /** How many replications the point seems to need. It has had enough if that is no more than it has. */
   readonly needed: number;
   /**
@@ -60,29 +50,20 @@ export interface Judgement {
   readonly least: number;
 }
 
-const NO_MORE: Judgement = { needed: 0, least: 0 };
-
 /** Judges a point on the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
 export function judge(
   columns: Columns,
   { unstable, fixed, disturbances }: Declared,
-  settings: PrecisionSettings,
+  settings: EstimatorSettings & { readonly precision: Precision },
 ): Judgement {
+  const { metrics, precision } = settings;
   const point = { replications: columns.rows, unstable, fixed, disturbances };
   // The second start runs beside these replications, so it may or may not be in yet.
   const { stability, estimates } = summarise(point, columns, { ...settings, secondStart: undefined });
-  if (stability === 'unstable') return NO_MORE;
-  const targets = [...settings.metrics.keys()].filter((metric) =>
-    settings.precision.metrics.includes(settings.metrics[metric].name),
-  );
-  if (targets.some((metric) => estimates[metric]?.status === 'failed')) return NO_MORE;
-  return targets.reduce((judgement, metric) => {
-    const estimate = estimates[metric];
-    if (estimate === undefined) return judgement;
-    const { enough = 0 } = estimate;
-    return {
-      needed: Math.max(judgement.needed, neededFor(estimate, settings.precision)),
-      least: Math.max(judgement.least, enough > settings.precision.max ? 0 : enough),
-    };
-  }, NO_MORE);
+  const targets = estimates.flatMap((each, at) => (each && precision.metrics.includes(metrics[at].name) ? each : []));
+  if (stability === 'unstable' || targets.some(({ status }) => status === 'failed')) return { needed: 0, least: 0 };
+  return {
+    needed: Math.max(0, ...targets.map((estimate) => neededFor(estimate, precision))),
+    least: Math.max(0, ...targets.map(({ enough = 0 }) => (enough > precision.max ? 0 : enough))),
+  };
 }

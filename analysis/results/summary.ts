@@ -14,8 +14,6 @@ import { neededForSkewedTail, needOf } from './needs.ts';
 import { type StartFinding, startFinding } from './second-start.ts';
 import type { Declared, DescribedPoint, Precision } from './study-description.ts';
 
-export type { EstimatorSettings };
-
 export type Status = 'ok' | 'partial' | 'imprecise' | 'unreliable' | 'unstable' | 'failed';
 /** The statuses that cast doubt on a number. */
 export const GRAVEST_FIRST: readonly Status[] = ['failed', 'partial', 'unreliable', 'imprecise'];
@@ -150,14 +148,13 @@ function inSteadyState(estimate: Estimate, stability: Stability, start: StartFin
 }
 
 export function summarise(point: PointSettings, columns: Columns, settings: EstimatorSettings): EstimatedPoint {
-  const { metrics, secondStart } = settings;
+  const { metrics } = settings;
   const pseudoValues = pseudoValuesOf(point, columns, settings);
   const estimates = metrics.map((metric, index) =>
     estimateIfStable(pseudoValues[index], { metric, index, columns, point, settings }),
   );
   const stability = stabilityOf(point, estimates, settings);
-  const starts = secondStart === undefined || stability === 'unstable' ? undefined : columns.starts?.();
-  const start = starts && startFinding(starts, estimates, point, settings);
+  const start = stability === 'unstable' ? undefined : startFinding(columns, estimates, point, settings);
   return {
     pseudoValues,
     columns,

@@ -56,7 +56,7 @@ export type RowOf<Definition extends TableDefinition> = { readonly point: string
 > & { readonly [column: string]: Cell };
 
 /** `Item` is what one row is about. */
-export interface ColumnDefinition<Item> {
+interface ColumnDefinition<Item> {
   readonly type: ColumnType | ((study: StudyDescription) => ColumnType);
   cell(item: Item, study: StudyDescription): Cell;
   /** Set on a column that an earlier release did not write, so that its files are still recognised. */

@@ -105,12 +105,8 @@ export const REPLICATIONS: TableDefinition<{ readonly replication: number; reado
               const row = start.slice();
               row.push(from + at);
               for (const column of columns) row.push(Number.isNaN(column[at]) ? null : column[at]);
-              row.push(
-                errors
-                  .get(from + at)
-                  ?.split('\n', 1)[0]
-                  .replace(FOLDERS, '') ?? null,
-              );
+              const error = errors.get(from + at);
+              row.push(error?.split('\n', 1)[0].replace(FOLDERS, '') ?? null);
               yield row;
             }
           }

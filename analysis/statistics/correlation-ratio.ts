@@ -12,7 +12,7 @@ export interface Share {
   readonly noiseFloor: number;
 }
 
-export interface Slices {
+interface Slices {
   readonly count: number;
   /** The slice of each point. */
   readonly of: Int32Array;

@@ -16,7 +16,7 @@ export interface Interval {
 }
 
 /** How far an interval reaches on each side of the mean, in standard errors. */
-export interface Reach {
+interface Reach {
   readonly below: number;
   readonly above: number;
 }

@@ -38,6 +38,16 @@ export function countOf(series: Series, test: (value: number) => boolean): numbe
   return count;
 }
 
+/** At how many of the places that both series reach their values pass a test. */
+export function countPairs(x: Series, y: Series, test: (x: number, y: number) => boolean): number {
+  let count = 0;
+  for (let index = 0; index < Math.min(x.blocks, y.blocks); index++) {
+    const [left, right] = [x.block(index), y.block(index)];
+    for (let at = 0; at < Math.min(left.length, right.length); at++) if (test(left[at], right[at])) count++;
+  }
+  return count;
+}
+
 export function lengthOf(series: Series): number {
   let length = 0;
   for (let index = 0; index < series.blocks; index++) length += series.block(index).length;

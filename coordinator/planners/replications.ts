@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { purposeOf } from '../../analysis/report/doubt-wording.ts';
 import type { Columns } from '../../analysis/results/columns.ts';
 import { affordableNeed, greatest, MAX_RISE, type Need } from '../../analysis/results/needs.ts';
-import { judge, needBeforeStopping, nextSize, sizeFor } from '../../analysis/results/stopping.ts';
+import { judge, nextSize, sizeFor } from '../../analysis/results/stopping.ts';
 import type { Precision } from '../../analysis/results/study-description.ts';
 import { groupBy } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
@@ -41,10 +41,10 @@ const usualCount = ({ replications }: Study): number =>
 /** What disturbances and heavy tails call for, if that is more than usual, can be afforded, and is left to the planner. */
 function needAt({ study, settings }: PlannerContext, { declared }: Point, tailWeight = 0): Need | undefined {
   const { precision } = settings;
-  if (precision !== undefined) return needBeforeStopping(declared, { ...settings, precision }, tailWeight);
-  if (!study.countIsDefault) return undefined;
-  const need = affordableNeed(declared, settings, MAX_RISE * usualCount(study), tailWeight);
-  return need && need.replications > usualCount(study) ? need : undefined;
+  if (precision === undefined && !study.countIsDefault) return undefined;
+  const usual = usualCount(study);
+  const max = precision?.max ?? MAX_RISE * usual;
+  return affordableNeed(declared, settings, { usual, max, names: precision?.metrics }, tailWeight);
 }
 
 /** A comparison uses only the replications that both points have, so a point must also meet its partners' needs. */
@@ -160,11 +160,10 @@ function shortfall(
   trials: Trials,
 ): string[] {
   const { precision } = settings;
-  const metrics = settings.metrics.filter(({ name }) => precision?.metrics.includes(name) ?? true);
   const mostAt = (at: number): number => precision?.max ?? counts[at];
-  const unmet = points.map((point, at): Need | undefined => {
-    const need = affordableNeed(point.declared, { ...settings, metrics }, Infinity, trials.get(point)?.tailWeight);
-    return need && need.replications > mostAt(at) ? need : undefined;
+  const unmet = points.map((point, at) => {
+    const scope = { usual: mostAt(at), max: Infinity, names: precision?.metrics };
+    return affordableNeed(point.declared, settings, scope, trials.get(point)?.tailWeight);
   });
   const need = greatest(unmet);
   if (need === undefined) return [];

@@ -7,7 +7,7 @@ import { counted } from '../../../support/wording.ts';
 import type { Point } from '../../points/point-table.ts';
 import type { PlannerResult } from '../planner.ts';
 import type { SearchDecision } from './decisions.ts';
-import { type Goal, type SearchContext, valuesAt } from './designs.ts';
+import { type Goal, namesInGoal, type SearchContext, valuesAt } from './designs.ts';
 
 export interface TriedDesign extends Omit<SearchDecision['tried'][number], 'choice'> {
   /** One for each axis that is searched over. */
@@ -59,11 +59,10 @@ export function searchResult(
     return { ...outcome, chosen, tried: designs };
   });
   function answer(over: readonly number[]): Optimization {
-    const among = (indexes: readonly number[]): number[] => indexes.map((at) => over[at]);
-    const placed = searches.map((each) => ({
-      ...each,
-      idle: among(each.idle),
-      seeminglyIdle: among(each.seeminglyIdle),
+    const placed = searches.map(({ idle, seeminglyIdle, ...search }) => ({
+      ...search,
+      idle: idle.map((at) => over[at]),
+      seeminglyIdle: seeminglyIdle.map((at) => over[at]),
     }));
     return { ...section, over, searches: placed };
   }
@@ -71,10 +70,8 @@ export function searchResult(
 }
 
 /** The indexes of the objective and of each other constrained metric. */
-export function goalMetrics({ metrics }: StudyDescription, { objective, constraints }: Goal): number[] {
-  const names = new Set([objective, ...constraints.map(({ metric }) => metric)]);
-  return [...names].map((name) => metrics.findIndex((metric) => metric.name === name));
-}
+export const goalMetrics = ({ metrics }: StudyDescription, goal: Goal): number[] =>
+  namesInGoal(goal).map((name) => metrics.findIndex((metric) => metric.name === name));
 
 export const BEST = defineTable({
   needs: { section: 'optimize', advice: 'this study searches for no design. Add an optimize block.' },

@@ -1,15 +1,14 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
 import { valuesOf } from '../../../analysis/results/columns.ts';
-import { type EstimatorSettings, estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
+import { estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
 import type { MetricInfo } from '../../../analysis/results/study-description.ts';
-import { type Estimate, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
+import { type Estimate, type EstimatedPoint, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { FIRST_CONFIRMING } from '../../../workers/shard.ts';
-import type { Point } from '../../points/point-table.ts';
 import type { Span } from '../../store/range-set.ts';
-import type { Choice, Constraint, Goal, Optimize } from './designs.ts';
-import type { Design, Measurement } from './evaluator.ts';
+import type { SearchState } from './decisions.ts';
+import type { Choice, Constraint, Design, Goal, Optimize } from './designs.ts';
 import { byScore, isSmooth, type Score, type Scorer, UNUSABLE, violationOf } from './score.ts';
 
 /** In standard deviations. The last allows for a tail that ten replications did not show. */
@@ -40,14 +39,14 @@ export function finalistsOf(winner: Design, designs: readonly Design[], scorer: 
 /** The shortfall of a design that meets a constraint, but on values that are in doubt. */
 const NOT_SHOWN = Number.MIN_VALUE;
 
-/** By how much a one-sided bound with this error rate falls short of a constraint; 0 if the design is shown to meet it. */
-function shortfall(
-  { estimates, pseudoValues }: Measurement,
-  constraint: Constraint,
-  metric: number,
-  errorRate: number,
-  settings: EstimatorSettings,
-): number {
+/**
+ * By how much a one-sided bound falls short of a constraint; 0 if the design is shown to meet it. Each finalist has a
+ * fifth of the error rate, so that it holds for whichever of them is reported.
+ */
+function shortfall({ estimates, pseudoValues }: EstimatedPoint, constraint: Constraint, scorer: Scorer): number {
+  const { settings } = scorer;
+  const errorRate = (1 - settings.confidence) / MAX_FINALISTS;
+  const metric = scorer.indexOf(constraint.metric);
   const estimate = estimates[metric] as Estimate;
   const values = valuesOf(pseudoValues[metric]);
   const { probability, atMost = Infinity, atLeast = -Infinity } = constraint;
@@ -61,23 +60,12 @@ function shortfall(
   return Math.max(doubted ? NOT_SHOWN : 0, violationOf(constraint, bounds.low, bounds.high));
 }
 
-/** Each finalist has a fifth of the error rate, so that it holds for whichever of them is reported. */
-export function confirmedScore(measurement: Measurement, scorer: Scorer, settings: EstimatorSettings): Score {
+export function confirmedScore(measurement: EstimatedPoint, scorer: Scorer): Score {
   if (!scorer.isUsable(measurement)) return UNUSABLE;
-  const errorRate = (1 - settings.confidence) / MAX_FINALISTS;
-  const shortfalls = scorer.goal.constraints.map((constraint) =>
-    shortfall(measurement, constraint, scorer.indexOf(constraint.metric), errorRate, settings),
-  );
-  if (shortfalls.every((each) => each === 0)) return { violation: 0, cost: scorer.score(measurement).cost };
-  // A share says little of how near a design is that never meets the bound, so the nearest is found as in the search.
+  const shortfalls = scorer.goal.constraints.map((constraint) => shortfall(measurement, constraint, scorer));
   const { violation, cost } = scorer.score(measurement);
-  return { violation: violation + Math.max(...shortfalls), cost };
-}
-
-/** A design, and what it gave on some replications. */
-interface Trial {
-  readonly choice: Choice;
-  readonly measured: Measurement;
+  // A share says little of how near a design is that never meets the bound, so the nearest is found as in the search.
+  return { violation: shortfalls.every((each) => each === 0) ? 0 : violation + Math.max(...shortfalls), cost };
 }
 
 /** Names the designs that differ from this one along the axis alone. */
@@ -87,62 +75,33 @@ const lineOf = (choice: Choice, axis: number): string => choice.toSpliced(axis, 
  * An axis changed nothing if all the designs that differ along it alone gave the very same replications, in the search
  * and in the confirmation. The race treats such designs alike, so they have had the same replications.
  */
-function idleAxes(searched: readonly Trial[], confirmed: readonly Trial[], { over }: Optimize): number[] {
-  return [...over.keys()].filter((axis) => {
-    const lines = [searched, confirmed]
-      .flatMap((trials) => [...groupBy(trials, ({ choice }) => lineOf(choice, axis)).values()])
-      .filter((line) => line.length > 1);
-    const alike = (line: readonly Trial[]): boolean =>
-      line.every(({ measured }) => measured.columns.fingerprint === line[0].measured.columns.fingerprint);
-    // Designs that all failed alike show nothing, but one that fails where another does not is a difference.
-    return lines.some(([{ measured }]) => measured.columns.failure === undefined) && lines.every(alike);
-  });
+function changedNothing(axis: number, stages: readonly (readonly Design[])[]): boolean {
+  const lines = stages
+    .flatMap((designs) => [...groupBy(designs, ({ choice }) => lineOf(choice, axis)).values()])
+    .filter((line) => line.length > 1)
+    .map((line) => line.map(({ latest }) => latest.columns));
+  const alike = lines.every((line) => line.every(({ fingerprint }) => fingerprint === line[0].fingerprint));
+  // Designs that all failed alike show nothing, but one that fails where another does not is a difference.
+  return alike && lines.some(([{ failure }]) => failure === undefined);
 }
-
-/** A random search may have compared an axis's values only where they do not matter, and not at the design it chose. */
-function triedAllAlong(
-  axis: number,
-  chosen: Choice,
-  tried: readonly { choice: Choice }[],
-  { over }: Optimize,
-): boolean {
-  const line = tried.filter(({ choice }) => lineOf(choice, axis) === lineOf(chosen, axis));
-  return line.length === over[axis].values.length;
-}
-
-export interface Conclusion {
-  /** The one to report comes first. Until the race is over, a design that the scenario accepts stands in for them. */
-  readonly finalists: readonly { readonly choice: Choice; readonly point: Point }[];
-  /** Null until the confirmation has run. */
-  readonly feasible: boolean | null;
-  /** The axes of `over` that changed no result, although every value was tried at the design to report. */
-  readonly idle: readonly number[];
-  /** The others that changed no result. */
-  readonly seeminglyIdle: readonly number[];
-}
-
-export const unconfirmed = (finalists: Conclusion['finalists']): Conclusion => ({
-  finalists,
-  feasible: null,
-  idle: [],
-  seeminglyIdle: [],
-});
 
 /** `measurements` are those of the finalists on the confirmation's replications. */
 export function conclude(
   designs: readonly Design[],
-  finalists: Conclusion['finalists'],
-  measurements: readonly Measurement[],
-  { optimize, scorer, settings }: { optimize: Optimize; scorer: Scorer; settings: EstimatorSettings },
-): Conclusion {
-  const scores = measurements.map((measured) => confirmedScore(measured, scorer, settings));
+  finalists: readonly Design[],
+  measurements: readonly EstimatedPoint[],
+  scorer: Scorer,
+  { over }: Optimize,
+): Pick<SearchState, 'finalists' | 'feasible' | 'idle' | 'seeminglyIdle'> {
+  const scores = measurements.map((measured) => confirmedScore(measured, scorer));
   const ranking = [...scores.keys()].sort((a, b) => byScore(scores[a], scores[b]));
-  const unchanging = idleAxes(
-    designs.map(({ choice, latest }) => ({ choice, measured: latest })),
-    finalists.map(({ choice }, at) => ({ choice, measured: measurements[at] })),
-    optimize,
-  );
-  const idle = unchanging.filter((axis) => triedAllAlong(axis, finalists[ranking[0]].choice, designs, optimize));
+  const confirmed = finalists.map((design, at) => ({ ...design, latest: measurements[at] }));
+  const unchanging = [...over.keys()].filter((axis) => changedNothing(axis, [designs, confirmed]));
+  // A random search may have compared an axis's values only where they do not matter, and not at the design it chose.
+  const idle = unchanging.filter((axis) => {
+    const line = lineOf(finalists[ranking[0]].choice, axis);
+    return designs.filter(({ choice }) => lineOf(choice, axis) === line).length === over[axis].values.length;
+  });
   return {
     finalists: ranking.map((at) => finalists[at]),
     feasible: scores[ranking[0]].violation === 0,
@@ -150,3 +109,6 @@ export function conclude(
     seeminglyIdle: unchanging.filter((axis) => !idle.includes(axis)),
   };
 }
+
+/** What a search has concluded before its confirmation has run. */
+export const UNCONFIRMED = { feasible: null, idle: [], seeminglyIdle: [] } as const;

@@ -1,27 +1,22 @@
 /** What a search decided, as run.json stores it. */
 import * as z from 'zod';
 import type { Refusal } from '../../points/point-table.ts';
-import type { Span } from '../../store/range-set.ts';
-import type { Conclusion } from './confirm.ts';
-import type { Design } from './evaluator.ts';
-import type { RaceDoubts } from './race.ts';
+import type { Candidate, Design } from './designs.ts';
 import type { Scorer } from './score.ts';
 
-/** A design, as an index into the values of each searched parameter. */
-const choiceSchema = z.array(z.int().nonnegative()).readonly();
 const indexesSchema = z.array(z.int().nonnegative()).readonly();
 
 const searchSchema = z.object({
-  /** The reported design comes first. */
-  finalists: z.array(choiceSchema).min(1),
+  /** Each is a `Choice`. The reported design comes first. */
+  finalists: z.array(indexesSchema).min(1),
   /** The replications that the finalists are judged on. */
   confirmation: z.object({ from: z.int().nonnegative(), count: z.int().positive() }),
-  /** Null if the search could not be finished. */
+  /** Null until the confirmation has run. */
   feasible: z.boolean().nullable(),
   /** As the search saw them, on few replications. That is good for a picture, and for no table. */
   tried: z.array(
     z.object({
-      choice: choiceSchema,
+      choice: indexesSchema,
       /** Null if the design failed or is unstable. */
       objective: z.number().nullable(),
       /** What was set against the first constraint's bound: the mean, or a quantile where there is a probability. */
@@ -30,11 +25,13 @@ const searchSchema = z.object({
     }),
   ),
   refused: z.object({ count: z.int().positive(), reason: z.string() }).optional(),
-  /** These two are indexes of searched parameters. */
+  /** The axes of `over` that changed no result, although every value was tried at the design to report. */
   idle: indexesSchema,
+  /** The others that changed no result. */
   seeminglyIdle: indexesSchema,
-  /** What the race left open. */
+  /** A race that had too few replications for its choice to be trusted. `needs` is the largest double if no count is enough. */
   shortRace: z.object({ had: z.int().positive(), needs: z.number() }).optional(),
+  /** How many designs, at the race's last size, might still have beaten the winner by over 1%. */
   rivals: z.int().positive().optional(),
 });
 
@@ -44,10 +41,11 @@ export const searchesSchema = z.object({ searches: z.array(searchSchema) });
 export type SearchDecision = z.infer<typeof searchSchema>;
 
 /** How far the search at one point of the study has come. */
-export interface SearchState extends Conclusion, RaceDoubts {
+export interface SearchState extends Omit<SearchDecision, 'finalists' | 'tried' | 'refused'> {
+  /** The one to report comes first. Until the race is over, a design that the scenario accepts stands in for them. */
+  readonly finalists: readonly Candidate[];
   readonly designs: readonly Design[];
   readonly refusals: readonly Refusal[];
-  readonly confirmation: Span;
 }
 
 /** JSON has no infinite number. */
@@ -65,17 +63,15 @@ function triedDesign({ choice, latest }: Design, scorer: Scorer): SearchDecision
   };
 }
 
-export function searchDecision(state: SearchState, scorer: Scorer): SearchDecision {
-  const { designs, refusals, finalists, confirmation, feasible, idle, seeminglyIdle, shortRace, rivals } = state;
-  return {
+export function searchDecision(
+  { finalists, designs, refusals, ...outcome }: SearchState,
+  scorer: Scorer,
+): SearchDecision {
+  // The schema leaves out whatever else the state holds, and puts the members in order.
+  return searchSchema.parse({
+    ...outcome,
     finalists: finalists.map(({ choice }) => choice),
-    confirmation,
-    feasible,
     tried: designs.map((design) => triedDesign(design, scorer)),
     refused: refusals.length === 0 ? undefined : { count: refusals.length, reason: refusals[0].refused },
-    idle,
-    seeminglyIdle,
-    shortRace,
-    rivals,
-  };
+  });
 }

@@ -1,5 +1,8 @@
 /** What a search is asked, and its designs: one choice from each axis of `over`. */
 import * as z from 'zod';
+import type { EstimatedPoint } from '../../../analysis/results/summary.ts';
+import type { Point } from '../../points/point-table.ts';
+import type { Span } from '../../store/range-set.ts';
 import { axesSchema, type Values } from '../../study/grid.ts';
 import type { PlannerContext } from '../planner.ts';
 
@@ -36,6 +39,28 @@ type Axes = Optimize['over'];
 
 /** An index into each axis's values. */
 export type Choice = readonly number[];
+
+/** A design that the scenario accepts. */
+export interface Candidate {
+  readonly choice: Choice;
+  readonly point: Point;
+}
+
+/** Every design is first scored on the same replications. */
+export const FIRST_LOOK: Span = { from: 0, count: 10 };
+
+/** A design that has been tried. */
+export interface Design extends Candidate {
+  /** On the first look's replications. */
+  readonly first: EstimatedPoint;
+  /** On the most replications that the search has given it. */
+  latest: EstimatedPoint;
+}
+
+/** The names of the objective and of each other constrained metric. */
+export function namesInGoal({ objective, constraints }: Goal): string[] {
+  return [...new Set([objective, ...constraints.map(({ metric }) => metric)])];
+}
 
 export const countOfDesigns = (over: Axes): number => over.reduce((count, { values }) => count * values.length, 1);
 

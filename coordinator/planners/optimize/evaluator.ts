@@ -1,24 +1,20 @@
-import { columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
+import { columnsOf } from '../../../analysis/results/columns.ts';
 import type { EstimatorSettings } from '../../../analysis/results/estimator.ts';
 import { type EstimatedPoint, summarise } from '../../../analysis/results/summary.ts';
 import type { Point, Refusal } from '../../points/point-table.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { ResultReader } from '../../store/result-reader.ts';
 import { type Demand, demandName, probesOf } from '../planner.ts';
-import { type Choice, type SearchContext, valuesAt } from './designs.ts';
+import { type Candidate, type Choice, type Design, FIRST_LOOK, type SearchContext, valuesAt } from './designs.ts';
 
-/** Every design is first scored on the same replications. */
-export const FIRST_LOOK: Span = { from: 0, count: 10 };
-
-export type Measurement = EstimatedPoint;
-
-export interface Design {
-  readonly choice: Choice;
-  readonly point: Point;
-  /** On the first look's replications. */
-  readonly first: Measurement;
-  /** On the most replications that the search has given it. */
-  latest: Measurement;
+export function measureAt(
+  results: ResultReader,
+  point: Point,
+  span: Span,
+  settings: EstimatorSettings,
+): EstimatedPoint {
+  const columns = columnsOf(results.sample(point.key, span), settings.metrics.length);
+  return summarise({ ...point.declared, replications: span.count }, columns, settings);
 }
 
 /** Thrown where the search can go no further until more is stored. */
@@ -38,7 +34,7 @@ export class Evaluator {
   private readonly known = new Map<string, Design | undefined>();
 
   constructor(
-    private readonly context: SearchContext,
+    readonly context: SearchContext,
     private readonly results: ResultReader,
     private readonly track: number,
   ) {}
@@ -53,7 +49,7 @@ export class Evaluator {
 
   /** Gives a batch its first look. Undefined stands for a design that is refused, or that the budget does not reach. */
   try(choices: readonly Choice[]): (Design | undefined)[] {
-    const fresh: { choice: Choice; point: Point }[] = [];
+    const fresh: Candidate[] = [];
     for (const choice of choices) {
       if (this.known.has(choice.join()) || this.designs.length + fresh.length >= this.context.section.budget) continue;
       const point = this.context.points.at(this.track, valuesAt(this.context.section.over, choice));
@@ -72,34 +68,22 @@ export class Evaluator {
   }
 
   /** Asks for all of them before it finds any missing, so that they run side by side. */
-  measure(designs: readonly { readonly point: Point }[], span: Span): Measurement[] {
-    return this.measureOn(designs, span, { ...this.context.settings, secondStart: undefined });
-  }
-
-  /** Measures the finalists, and tests each for dependence on the start. */
-  confirm(finalists: readonly { readonly point: Point }[], span: Span): Measurement[] {
-    this.probes = probesOf(
-      finalists.map(({ point }) => ({ point, ...span })),
-      this.context.settings,
-    );
-    const measurements = this.measureOn(finalists, span, this.context.settings);
-    if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
-    return measurements;
-  }
-
-  private measureOn(
-    designs: readonly { readonly point: Point }[],
-    { from, count }: Span,
-    settings: EstimatorSettings,
-  ): Measurement[] {
+  measure(designs: readonly Candidate[], { from, count }: Span, secondStart?: string): EstimatedPoint[] {
     for (const { point } of designs) {
       const name = demandName(point.key, from);
       if (count > (this.wanted.get(name)?.count ?? 0)) this.wanted.set(name, { point, from, count });
     }
     if (!designs.every(({ point }) => this.results.holds(point.key, { from, count }))) throw new Pending();
-    return designs.map(({ point: { key, declared } }) => {
-      const columns = columnsOf(this.results.sample(key, { from, count }), settings.metrics.length, IN_MEMORY);
-      return summarise({ ...declared, replications: count }, columns, settings);
-    });
+    const settings = { ...this.context.settings, secondStart };
+    return designs.map(({ point }) => measureAt(this.results, point, { from, count }, settings));
+  }
+
+  /** Measures the finalists, and tests each for dependence on the start. */
+  confirm(finalists: readonly Candidate[], span: Span): EstimatedPoint[] {
+    const demands = finalists.map(({ point }) => ({ point, ...span }));
+    this.probes = probesOf(demands, this.context.settings);
+    const measurements = this.measure(finalists, span, this.context.settings.secondStart);
+    if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
+    return measurements;
   }
 }

@@ -5,19 +5,17 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { columnsOf, IN_MEMORY } from '../../../analysis/results/columns.ts';
-import { summarise } from '../../../analysis/results/summary.ts';
+import type { EstimatedPoint } from '../../../analysis/results/summary.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { canonicalJson } from '../../../support/plain-data.ts';
 import type { Point, Refusal } from '../../points/point-table.ts';
 import type { LogIndex } from '../../store/log-index.ts';
-import type { Span } from '../../store/range-set.ts';
 import { type ResultReader, readPoint } from '../../store/result-reader.ts';
 import { axisNames, sameValue, type Values } from '../../study/grid.ts';
-import { conclude, finalistsOf, unconfirmed } from './confirm.ts';
+import { conclude, finalistsOf, UNCONFIRMED } from './confirm.ts';
 import { type SearchDecision, searchDecision } from './decisions.ts';
-import { type Choice, countOfDesigns, everyChoice, type SearchContext, valuesAt } from './designs.ts';
-import type { Design, Measurement } from './evaluator.ts';
+import { type Choice, countOfDesigns, type Design, everyChoice, type SearchContext, valuesAt } from './designs.ts';
+import { measureAt } from './evaluator.ts';
 import { isSmooth, Scorer } from './score.ts';
 
 const FIRST_LOOK = 10;
@@ -58,7 +56,7 @@ export function searchesOfFormat1(context: SearchContext, results: ResultReader,
   const { section: optimize, settings, points } = context;
   const { over, budget, constraints, longestRace, starts } = optimize;
   // Format 1 took every quantile from the normal law.
-  const scorer = new Scorer(optimize, settings.metrics, Infinity);
+  const scorer = new Scorer(optimize, settings, Infinity);
   const forShares = constraints.flatMap(({ probability: p }) => (p ? Math.max(1000, Math.round(50 / (1 - p))) : []));
   const confirmation = {
     from: FIRST_CONFIRMING,
@@ -68,16 +66,11 @@ export function searchesOfFormat1(context: SearchContext, results: ResultReader,
   const logged = countOfDesigns(over) > budget ? loggedChoices(context, index, own) : undefined;
   const listed = listedPoints(dirname(index.path));
 
-  function measure(point: Point, span: Span): Measurement {
-    const columns = columnsOf(results.sample(point.key, span), settings.metrics.length, IN_MEMORY);
-    return summarise({ ...point.declared, replications: span.count }, columns, settings);
-  }
-
   function raced(choice: Choice, point: Point): Design {
     let count = FIRST_LOOK;
     const next = (): number => Math.min(longestRace, 2 * count);
     while (count < longestRace && results.holds(point.key, { from: 0, count: next() })) count = next();
-    const latest = measure(point, { from: 0, count });
+    const latest = measureAt(results, point, { from: 0, count }, settings);
     return { choice, point, first: latest, latest };
   }
 
@@ -111,10 +104,10 @@ export function searchesOfFormat1(context: SearchContext, results: ResultReader,
       finalists.length > 0 &&
       finalists.length === finalistsOf(finalists[0], designs, scorer).length &&
       finalists.every(({ point }) => results.holds(point.key, confirmation));
-    const measurements = finished ? finalists.map(({ point }) => measure(point, confirmation)) : [];
+    const measure = ({ point }: Design): EstimatedPoint => measureAt(results, point, confirmation, settings);
     const conclusion = finished
-      ? conclude(designs, finalists, measurements, { optimize, scorer, settings })
-      : unconfirmed(finalists.length > 0 ? finalists : [{ choice: starts[track], point: start }]);
+      ? conclude(designs, finalists, finalists.map(measure), scorer, optimize)
+      : { ...UNCONFIRMED, finalists: finalists.length > 0 ? finalists : [{ choice: starts[track], point: start }] };
     return searchDecision({ ...conclusion, designs, refusals, confirmation }, scorer);
   });
 }

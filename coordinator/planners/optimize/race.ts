@@ -1,7 +1,9 @@
 /** Ten replications cannot separate close designs, so those that may yet be the best get more. */
 
 import { decisiveInterval } from '../../../analysis/results/comparison.ts';
-import type { Design, Evaluator } from './evaluator.ts';
+import type { SearchState } from './decisions.ts';
+import type { Design } from './designs.ts';
+import type { Evaluator } from './evaluator.ts';
 import type { Scorer } from './score.ts';
 import type { RaceSizes } from './sizes.ts';
 
@@ -10,19 +12,8 @@ const CONFIDENCE = 0.99;
 /** A design that cannot beat the leader by this share of the objective is not worth telling from it. */
 const INDIFFERENCE = 0.01;
 
-/** A race that had too few replications for its choice to be trusted. */
-interface ShortRace {
-  readonly had: number;
-  /** The largest double if no count is enough. */
-  readonly needs: number;
-}
-
 /** What a race left open. */
-export interface RaceDoubts {
-  readonly shortRace?: ShortRace;
-  /** How many designs, at the race's last size, might still have beaten the winner by over 1%. */
-  readonly rivals?: number;
-}
+type RaceDoubts = Pick<SearchState, 'shortRace' | 'rivals'>;
 
 /** The most by which a design may be better than the leader; negative if it is shown to be worse. */
 function possibleGain(design: Design, leader: Design, { objective, sign }: Scorer): number {
@@ -57,7 +48,7 @@ export function race(
     return looksFeasible(design) && (victor === undefined || !looksFeasible(victor));
   };
   let count = first;
-  let shortRace: ShortRace | undefined = first < floor ? { had: first, needs: floor } : undefined;
+  let shortRace = first < floor ? { had: first, needs: floor } : undefined;
   for (let field = usable; field.length > 0; field = usable.filter(isInRace)) {
     const behind = field.filter(({ latest }) => latest.columns.rows < count);
     for (const [at, measured] of evaluator.measure(behind, { from: 0, count }).entries()) behind[at].latest = measured;

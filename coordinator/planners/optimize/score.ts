@@ -1,11 +1,11 @@
 /** How good a design looks on the replications that a search has given it. */
 import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
+import type { EstimatorSettings } from '../../../analysis/results/estimator.ts';
 import type { MetricInfo } from '../../../analysis/results/study-description.ts';
-import type { Estimate } from '../../../analysis/results/summary.ts';
+import type { Estimate, EstimatedPoint } from '../../../analysis/results/summary.ts';
 import { normalCritical } from '../../../analysis/statistics/critical-values.ts';
 import type { Interval } from '../../../analysis/statistics/mean-interval.ts';
-import type { Constraint, Goal } from './designs.ts';
-import { FIRST_LOOK, type Measurement } from './evaluator.ts';
+import { type Constraint, type Design, FIRST_LOOK, type Goal, namesInGoal } from './designs.ts';
 
 export interface Score {
   /** The worst relative violation of a constraint: 0 if it looks feasible, Infinity if it failed or is unstable. */
@@ -32,12 +32,9 @@ export function violationOf({ atMost, atLeast }: Constraint, low: number, high: 
   return Math.max(0, over, under);
 }
 
-export const involves = ({ objective, constraints }: Goal, name: string): boolean =>
-  name === objective || constraints.some(({ metric }) => metric === name);
-
 /** Whether the goal's metrics are all free of rare events. */
 export const isSmooth = (goal: Goal, metrics: readonly MetricInfo[]): boolean =>
-  metrics.every(({ name, kind }) => !involves(goal, name) || kind === 'averaged' || kind === 'constant');
+  metrics.every(({ name, kind }) => !namesInGoal(goal).includes(name) || kind === 'averaged' || kind === 'constant');
 
 /** A sample shows a quantile once this many of its values are expected beyond it. */
 const MIN_BEYOND = 3;
@@ -56,37 +53,34 @@ function quantilesOf(column: Column, share: number): { low: number; high: number
 }
 
 export class Scorer {
-  readonly goal: Goal;
   /** The index of the objective among the metrics. */
   readonly objective: number;
   /** -1 if the objective is to be maximised. */
   readonly sign: number;
-  private readonly metrics: readonly MetricInfo[];
-  private readonly minBeyond: number;
 
-  constructor(goal: Goal, metrics: readonly MetricInfo[], minBeyond = MIN_BEYOND) {
-    this.goal = goal;
-    this.metrics = metrics;
+  constructor(
+    readonly goal: Goal,
+    readonly settings: EstimatorSettings,
+    private readonly minBeyond = MIN_BEYOND,
+  ) {
     this.objective = this.indexOf(goal.objective);
     this.sign = goal.direction === 'minimize' ? 1 : -1;
-    this.minBeyond = minBeyond;
   }
 
   indexOf(metric: string): number {
-    return this.metrics.findIndex(({ name }) => name === metric);
+    return this.settings.metrics.findIndex(({ name }) => name === metric);
   }
 
-  isUsable({ stability, estimates, columns }: Measurement): boolean {
-    const involved = [this.goal.objective, ...this.goal.constraints.map(({ metric }) => metric)];
+  isUsable({ stability, estimates, columns }: EstimatedPoint): boolean {
     const hasMean = (metric: string): boolean => typeof estimates[this.indexOf(metric)]?.mean === 'number';
-    return stability !== 'unstable' && columns.failure === undefined && involved.every(hasMean);
+    return stability !== 'unstable' && columns.failure === undefined && namesInGoal(this.goal).every(hasMean);
   }
 
   /**
    * The values that must lie within a constraint's bounds. `margin` widens them, in standard deviations. The normal law
    * misplaces the quantiles of a metric with rare, large losses, so it serves only until the sample shows them.
    */
-  reach({ estimates, pseudoValues }: Measurement, { metric, probability }: Constraint, margin = 0): Interval {
+  reach({ estimates, pseudoValues }: EstimatedPoint, { metric, probability }: Constraint, margin = 0): Interval {
     const index = this.indexOf(metric);
     const { n, mean, sd } = estimates[index] as Estimate & { mean: number; sd: number };
     if (probability !== undefined && n > FIRST_LOOK.count && Math.round(n * (1 - probability)) >= this.minBeyond) {
@@ -97,21 +91,19 @@ export class Scorer {
     return { low: mean - z * sd, high: mean + z * sd };
   }
 
-  score(measurement: Measurement, margin = 0): Score {
+  score(measurement: EstimatedPoint, margin = 0): Score {
     if (!this.isUsable(measurement)) return UNUSABLE;
     const violations = this.goal.constraints.map((constraint) => {
       const { low, high } = this.reach(measurement, constraint, margin);
       return violationOf(constraint, low, high);
     });
-    return {
-      violation: Math.max(0, ...violations),
-      cost: this.sign * (measurement.estimates[this.objective]?.mean as number),
-    };
+    const cost = this.sign * (measurement.estimates[this.objective]?.mean as number);
+    return { violation: Math.max(0, ...violations), cost };
   }
 
   /** The first of the best, so that a tie goes the same way every time. The list must not be empty. */
-  best<Item extends { readonly latest: Measurement }>(items: readonly Item[], margin = 0): Item {
-    const scored = items.map((item) => ({ item, score: this.score(item.latest, margin) }));
-    return scored.reduce((best, next) => (byScore(next.score, best.score) < 0 ? next : best)).item;
+  best(designs: readonly Design[], margin = 0): Design {
+    const scored = designs.map((design) => ({ design, score: this.score(design.latest, margin) }));
+    return scored.reduce((best, next) => (byScore(next.score, best.score) < 0 ? next : best)).design;
   }
 }

@@ -7,8 +7,7 @@ import { pendingAxis } from '../../study/range.ts';
 import { PRECISION, precisionFields } from '../../study/replications-section.ts';
 import { definePlannerSection, labelledAxes, type SectionContext } from '../../study/section.ts';
 import { confirmationOf } from './confirm.ts';
-import { type Optimize, optimizeSchema } from './designs.ts';
-import { FIRST_LOOK } from './evaluator.ts';
+import { FIRST_LOOK, type Optimize, optimizeSchema } from './designs.ts';
 
 const EXAMPLE = '{ minimize: makespan, over: { interval: { from: 300, to: 6000, step: 100 } } }';
 const DEFAULT_RACE = 1000;
