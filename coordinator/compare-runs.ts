@@ -3,7 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ComparedRun } from '../analysis/gate/compared-run.ts';
-import { haveCommonGround, type RunPair, runGate } from '../analysis/gate/gate.ts';
+import { areComparable, type RunPair, runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
 import type { Threshold } from '../analysis/gate/threshold.ts';
 import { historyOf, type StudyHistory } from '../analysis/history/history.ts';
@@ -141,7 +141,7 @@ export async function compareRuns(
     const [old, fresh] = suites.map((suite) => suite.get(name)).map((run) => run && comparedRunOf(run));
     return { study: name || (fresh?.study.name as string), baseline: old, candidate: fresh };
   });
-  if (!runPairs.some(haveCommonGround)) {
+  if (!runPairs.some(areComparable)) {
     throw new InputError(
       `${baseline} and ${candidate} have nothing in common: no ${lone ? '' : 'study with a '}point and a metric that both have. Give runs of the same study.`,
     );

@@ -5,7 +5,7 @@ import { answersOf, type ComparedRun, changesBetween, matchPoints, placeIn, sett
 import { checkNewPoint, comparePoint, type Outcome } from './point.ts';
 import { CPU_TIME, type GateResult, type GateRow, VERDICTS } from './row.ts';
 import { type Threshold, testChange } from './threshold.ts';
-import { type Cost, costOf, MIN_MS_OF_A_POINT, pooled, testTiming } from './timing.ts';
+import { type Cost, costOf, MIN_POINT_MS, pooled, testTiming } from './timing.ts';
 
 interface GateSettings {
   thresholdOf(metric: string): Threshold;
@@ -46,7 +46,7 @@ function* timingEntries(
   const inAll = pooled(timed.map(({ costs }) => costs));
   yield { ...wholeStudy(), metric: CPU_TIME, outcome: testTiming(inAll, relative, sameHardware) };
   for (const { pair, costs } of timed) {
-    if (timed.length > 1 && costs.some(({ totalMs }) => totalMs >= MIN_MS_OF_A_POINT))
+    if (timed.length > 1 && costs.some(({ totalMs }) => totalMs >= MIN_POINT_MS))
       yield { ...placeOf(runs[1], pair[1]), metric: CPU_TIME, outcome: testTiming(costs, relative, sameHardware) };
   }
 }
@@ -94,7 +94,7 @@ function* entriesOf(
 }
 
 /** Whether there is anything to compare at all. */
-export function haveCommonGround({ baseline, candidate }: RunPair): boolean {
+export function areComparable({ baseline, candidate }: RunPair): boolean {
   if (baseline === undefined || candidate === undefined) return false;
   const names = new Set(candidate.study.metrics.map(({ name }) => name));
   return (

@@ -7,7 +7,7 @@ import type { Finding } from './row.ts';
 import { CONFIDENCE } from './threshold.ts';
 
 /** A point is judged by itself only with this much CPU time. Less is mostly compiling and warming up. */
-export const MIN_MS_OF_A_POINT = 2000;
+export const MIN_POINT_MS = 2000;
 /** A loss of less than this in all is within what warming up varies by. */
 const MIN_MS_LOST = 250;
 

@@ -50,13 +50,13 @@ export const pairsAt = (x: EstimatedPoint, y: EstimatedPoint, metric: number): P
 const roundingIn = (sides: readonly Estimate[]): number =>
   ROUNDING * Math.max(...sides.map((side) => Math.abs(side.mean ?? 0) + (side.sd ?? 0)));
 
-const moves = (side: Estimate): boolean => side.method === 'exact' || (side.sd ?? 0) > roundingIn([side]);
+const isExactOrVaries = (side: Estimate): boolean => side.method === 'exact' || (side.sd ?? 0) > roundingIn([side]);
 
 /** Whether the normal theory behind an interval holds for these differences, or for a ratio's residuals. */
 function closeToNormal(differences: Moments, sides: readonly Estimate[]): boolean {
   if (differences.sd > roundingIn(sides)) return differences.n >= replicationsForSkew(differences);
-  // Pairs that move together exactly are evidence only if they move.
-  return sides.every(moves);
+  // Equal differences are evidence only if each side is exact or has a spread of its own.
+  return sides.every(isExactOrVaries);
 }
 
 /** An estimate with the mean and spread of its paired values, where the point has more replications than pairs. */
@@ -87,7 +87,7 @@ function compareValues(
   // A sound difference does not make a sound ratio: that also needs each side's own spread, and residuals close to
   // normal. The row has one status, so an interval that would not deserve an `ok` there is left out.
   const candidate =
-    n > 1 && Number.isFinite(ratio) && sides.every(moves)
+    n > 1 && Number.isFinite(ratio) && sides.every(isExactOrVaries)
       ? ratioInterval(x, y, denominator, ratio, settings)
       : undefined;
   const sound =

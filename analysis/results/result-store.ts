@@ -36,7 +36,7 @@ const ESTIMATE: Packing<Estimate> = {
   doubt: 'shared',
   status: 'shared',
   enough: 'shared',
-  // It has done its work once the status is known.
+  // Only the status and the stopping rule use it, and both come before packing.
   skewness: 'dropped',
 };
 
@@ -102,8 +102,8 @@ function packedRows<Row extends object>(
 
   function rowAt(place: number): Row | undefined {
     if (templateIndexes[place] < 0) return undefined;
-    // A copy and no literal with members. If a collection happens to find most objects of such a literal alive, the
-    // engine puts all later ones in the old generation, where the millions of an export pile up.
+    // Copy a template, and do not list the members in an object literal. If a garbage collection finds most objects of
+    // such a literal alive, V8 puts all later ones in the old generation, where the millions of an export pile up.
     const row: Record<keyof Row, unknown> = { ...templates[templateIndexes[place]] };
     for (let at = 0; at < own.length; at++) {
       const value = numbers[place * own.length + at];

@@ -47,7 +47,7 @@ interface Judgement {
    * It is not judged again before it has this many. Under a heavy tail the skewness falls between two large draws, so a
    * point that was judged at every size would stop just where it has had too few of them.
    */
-  readonly least: number;
+  readonly minSize: number;
 }
 
 /** Judges a point on the replications in `columns`. An unstable point, and one with a failure, would gain nothing from more. */
@@ -61,9 +61,9 @@ export function judge(
   // The second start runs beside these replications, so it may or may not be in yet.
   const { stability, estimates } = summarise(point, columns, { ...settings, secondStart: undefined });
   const targets = estimates.flatMap((each, at) => (each && precision.metrics.includes(metrics[at].name) ? each : []));
-  if (stability === 'unstable' || targets.some(({ status }) => status === 'failed')) return { needed: 0, least: 0 };
+  if (stability === 'unstable' || targets.some(({ status }) => status === 'failed')) return { needed: 0, minSize: 0 };
   return {
     needed: Math.max(0, ...targets.map((estimate) => neededFor(estimate, precision))),
-    least: Math.max(0, ...targets.map(({ enough = 0 }) => (enough > precision.max ? 0 : enough))),
+    minSize: Math.max(0, ...targets.map(({ enough = 0 }) => (enough > precision.max ? 0 : enough))),
   };
 }

@@ -31,7 +31,10 @@ function stoppedWith(columns: Columns, point: Point, settings: EstimatorSettings
   });
 }
 
-export function countsOfFormat1({ study, settings, points }: PlannerContext, results: ResultReader): number | number[] {
+export function readFormat1Counts(
+  { study, settings, points }: PlannerContext,
+  results: ResultReader,
+): number | number[] {
   const precision = study.replications;
   if (typeof precision === 'number') return precision;
   return points.all().map((point) => {

@@ -14,7 +14,7 @@ import type { ResultReader } from '../store/result-reader.ts';
 import { withColumns } from '../store/scratch.ts';
 import type { Values } from '../study/grid.ts';
 import type { Study } from '../study/study.ts';
-import { countsOfFormat1 } from './format-1.ts';
+import { readFormat1Counts } from './format-1.ts';
 import {
   allPlans,
   type Cost,
@@ -134,13 +134,13 @@ function precisionPlanner(
     const span = (): Span => ({ from: 0, count: sizes[track] });
     while (sizes[track] < precision.max && results.holds(point.key, span())) {
       const sample = results.sample(point.key, span());
-      const { needed, least } = withColumns(sample, sizes[track], settings.metrics.length, (columns) => {
+      const { needed, minSize } = withColumns(sample, sizes[track], settings.metrics.length, (columns) => {
         needs[track] = needAt(context, point, columns.tailWeight);
         return judge(columns, point.declared, settings);
       });
       forecasts[track] = sizeFor(needed, precision);
       if (forecasts[track] <= sizes[track]) break;
-      sizes[track] = Math.max(nextSize(sizes[track], precision), sizeFor(least, precision));
+      sizes[track] = Math.max(nextSize(sizes[track], precision), sizeFor(minSize, precision));
     }
     const demands = [{ point, ...span() }];
     const forecast = point.declared.unstable ? undefined : { point, from: 0, count: forecasts[track] };
@@ -160,9 +160,9 @@ function shortfall(
   trials: Trials,
 ): string[] {
   const { precision } = settings;
-  const mostAt = (at: number): number => precision?.max ?? counts[at];
+  const maxAt = (at: number): number => precision?.max ?? counts[at];
   const unmet = points.map((point, at) => {
-    const scope = { usual: mostAt(at), max: Infinity, names: precision?.metrics };
+    const scope = { usual: maxAt(at), max: Infinity, names: precision?.metrics };
     return affordableNeed(point.declared, settings, scope, trials.get(point)?.tailWeight);
   });
   const need = greatest(unmet);
@@ -170,7 +170,7 @@ function shortfall(
   const at = unmet.indexOf(need);
   const remedy = need.replications < Infinity ? `Ask for ${wholeNumber(need.replications)}.` : 'No count is enough.';
   return [
-    `Some estimates will be unreliable at ${counted(unmet.filter(Boolean).length, 'point')}. Point ${points[at].name} gets ${precision ? 'at most ' : ''}${counted(mostAt(at), 'replication')}, too few ${purposeOf(need)}. ${remedy}`,
+    `Some estimates will be unreliable at ${counted(unmet.filter(Boolean).length, 'point')}. Point ${points[at].name} gets ${precision ? 'at most ' : ''}${counted(maxAt(at), 'replication')}, too few ${purposeOf(need)}. ${remedy}`,
   ];
 }
 
@@ -211,7 +211,7 @@ export const replicationsPlanner: PlannerDefinition<unknown, Decisions> = {
   },
   cost,
   decisions: decisionsSchema,
-  decisionsOfFormat1: (context, results) => ({ counts: countsOfFormat1(context, results) }),
+  decisionsOfFormat1: (context, results) => ({ counts: readFormat1Counts(context, results) }),
   result: ({ points }, { counts }) => ({
     rows: points.all().map((point, at) => ({ point, from: 0, count: Array.isArray(counts) ? counts[at] : counts })),
   }),

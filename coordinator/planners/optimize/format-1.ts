@@ -22,7 +22,11 @@ const FIRST_LOOK = 10;
 const FIRST_CONFIRMING = 2 ** 30;
 
 /** For each point of the study, the designs that a random search put to the scenario, in the order of the log. */
-function loggedChoices({ study, section, points }: SearchContext, index: LogIndex, own: readonly Point[]): Choice[][] {
+function readLoggedChoices(
+  { study, section, points }: SearchContext,
+  index: LogIndex,
+  own: readonly Point[],
+): Choice[][] {
   const { over } = section;
   const names = axisNames(study);
   const placeOf = (params: Values): string => canonicalJson(names.map((name) => params[name]));
@@ -47,12 +51,12 @@ function loggedChoices({ study, section, points }: SearchContext, index: LogInde
 }
 
 /** The points in the table that the run wrote, if that is still there. */
-function listedPoints(directory: string): Set<string> {
+function readListedPoints(directory: string): Set<string> {
   const path = join(directory, 'summary.csv');
   return new Set(existsSync(path) ? readFileSync(path, 'utf8').match(/^p\w+/gm) : []);
 }
 
-export function searchesOfFormat1(context: SearchContext, results: ResultReader, index: LogIndex): SearchDecision[] {
+export function readFormat1Searches(context: SearchContext, results: ResultReader, index: LogIndex): SearchDecision[] {
   const { section: optimize, settings, points } = context;
   const { over, budget, constraints, longestRace, starts } = optimize;
   // Format 1 took every quantile from the normal law.
@@ -63,8 +67,8 @@ export function searchesOfFormat1(context: SearchContext, results: ResultReader,
     count: Math.max(isSmooth(optimize, settings.metrics) ? 100 : 1000, ...forShares),
   };
   const own = starts.map((choice, track) => points.require(track, valuesAt(over, choice)));
-  const logged = countOfDesigns(over) > budget ? loggedChoices(context, index, own) : undefined;
-  const listed = listedPoints(dirname(index.path));
+  const logged = countOfDesigns(over) > budget ? readLoggedChoices(context, index, own) : undefined;
+  const listed = readListedPoints(dirname(index.path));
 
   function raced(choice: Choice, point: Point): Design {
     let count = FIRST_LOOK;

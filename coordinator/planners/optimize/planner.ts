@@ -7,9 +7,9 @@ import { conclude, confirmationOf, finalistsOf, UNCONFIRMED } from './confirm.ts
 import { type SearchDecision, type SearchState, searchDecision, searchesSchema } from './decisions.ts';
 import { type Optimize, type SearchContext, valuesAt } from './designs.ts';
 import { Evaluator, Pending } from './evaluator.ts';
-import { searchesOfFormat1 } from './format-1.ts';
+import { explore, firstPoint } from './explore.ts';
+import { readFormat1Searches } from './format-1.ts';
 import { race } from './race.ts';
-import { explore, firstPoint } from './random-search.ts';
 import { Scorer } from './score.ts';
 import { optimizeSection } from './section.ts';
 import { confirmationSize, raceSizes, searchCost } from './sizes.ts';
@@ -38,7 +38,7 @@ export function search(context: SearchContext, results: ResultReader, track: num
     state = { ...state, ...doubts, finalists, confirmation: confirming.span };
     const measurements = evaluator.confirm(finalists, confirming.span);
     state = { ...state, ...conclude(designs, finalists, measurements, scorer, optimize) };
-    // A race that was too short may not have met the event that parts an axis's values.
+    // A race that was too short may not have met the event that tells an axis's values apart.
     if (doubts.shortRace) state = { ...state, idle: [], seeminglyIdle: [...state.idle, ...state.seeminglyIdle] };
   } catch (error) {
     if (!(error instanceof Pending)) throw error;
@@ -62,7 +62,7 @@ export const optimizePlanner: PlannerDefinition<Optimize, { searches: SearchDeci
   },
   cost: searchCost,
   decisions: searchesSchema,
-  decisionsOfFormat1: (context, results, index) => ({ searches: searchesOfFormat1(context, results, index) }),
+  decisionsOfFormat1: (context, results, index) => ({ searches: readFormat1Searches(context, results, index) }),
   result: searchResult,
   tables: { best: BEST },
   view: searchView,

@@ -35,7 +35,7 @@ const CONSTRAINT = {
 } as const;
 
 /** The rule for `replications: { max }`, which in a search bounds the race. */
-const LONGEST_RACE = { ...PRECISION.max, minimum: FIRST_LOOK.count };
+const MAX_RACE_RULE = { ...PRECISION.max, minimum: FIRST_LOOK.count };
 
 const optimizeFields = (section: Entry): Map<string, Entry> =>
   section.fields(Object.keys(KEYS), 'key of optimize', EXAMPLE);
@@ -105,7 +105,7 @@ function readLongestRace({ entries, warn }: SectionContext): number {
   const replications = entries.get('replications');
   if (replications === undefined) return DEFAULT_RACE;
   const fields = replications.isMap ? precisionFields(replications) : undefined;
-  const max = fields?.get('max')?.within(LONGEST_RACE);
+  const max = fields?.get('max')?.within(MAX_RACE_RULE);
   if (max === undefined || fields?.size !== 1)
     warn(
       `${replications.place}: optimize chooses its own replications. Only { max: N } has an effect, on how far close designs are raced.`,

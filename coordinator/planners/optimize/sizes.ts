@@ -10,10 +10,10 @@ import { confirmationOf, MAX_FINALISTS } from './confirm.ts';
 import { countOfDesigns, FIRST_LOOK, namesInGoal, type SearchContext } from './designs.ts';
 import { isSmooth } from './score.ts';
 
-/** Ten replications often hold no failure, and the design with no protection then wins. A precision starts here too. */
+/** Ten replications often hold no failure, and the design with no protection then wins. A precision's default `min` is the same. */
 const FLOOR = 300;
-/** Every design races, so the race's sizes rise by less than a count does. */
-const MOST_RACE_RISE = 10;
+/** The factor by which needs may lengthen a race. It is below `MAX_RISE`, since every design pays for it. */
+const MAX_RACE_RISE = 10;
 /** A guess at how many designs race to the end. */
 const RACERS = 2;
 
@@ -45,7 +45,7 @@ export function raceSizes(designs: readonly Entrant[], context: SearchContext): 
   const floor = isSmooth(section, settings.metrics) ? FIRST_LOOK.count : FLOOR;
   const usual = Math.min(floor, section.longestRace);
   // A limit that the study sets does not rise.
-  const max = (study.countIsDefault ? MOST_RACE_RISE : 1) * section.longestRace;
+  const max = (study.countIsDefault ? MAX_RACE_RISE : 1) * section.longestRace;
   const rises = risesOf(designs, context, { usual, max, names: namesInGoal(section) });
   return { floor, first: countFor(rises, usual), last: countFor(rises, section.longestRace), rises };
 }

@@ -14,8 +14,8 @@ const EXPLORING_BATCH = 44;
 const EXPLOITING_BATCH = 6;
 const VOLUME = { first: 0.1, last: 0.001 };
 const FAILURES_TO_SHRINK = 3;
-/** Ends a search whose draws are all refused or tried already. */
-const MOST_BARREN_BATCHES = 20;
+/** A search ends after this many batches in a row whose draws are all refused or tried already. */
+const MAX_EMPTY_BATCHES = 20;
 const MAX_START_TRIES = 1000;
 
 interface Found {
@@ -53,7 +53,7 @@ export function explore(evaluator: Evaluator, scorer: Scorer): void {
   // Every point of the study, under every seed, starts from the same draws.
   const random = seededStreams(0)(0)('search');
   const earlierBests: Score[] = [];
-  for (let barren = 0; barren < MOST_BARREN_BATCHES && !evaluator.spent; ) {
+  for (let emptyBatches = 0; emptyBatches < MAX_EMPTY_BATCHES && !evaluator.spent; ) {
     const before = evaluator.designs.length;
     const batch = sample(evaluator, scorer, EXPLORING_BATCH, () => random.uniform());
     batch.sort((a, b) => byScore(a.score, b.score));
@@ -62,7 +62,7 @@ export function explore(evaluator: Evaluator, scorer: Scorer): void {
       median === undefined ? batch.slice(0, 1) : batch.filter(({ score }) => byScore(score, median) < 0);
     for (const found of promising) exploit(evaluator, scorer, found, random);
     earlierBests.push(batch[0].score);
-    barren = evaluator.designs.length > before ? 0 : barren + 1;
+    emptyBatches = evaluator.designs.length > before ? 0 : emptyBatches + 1;
   }
 }
 
