@@ -1,6 +1,6 @@
 /** CPU time for each simulated task of `mapreduce`, as the cluster and the workload grow. */
 import { sum } from 'simple-statistics';
-import type { Values } from '../../coordinator/study/study.ts';
+import type { Values } from '../../coordinator/study/grid.ts';
 import type { Reading, Section } from './section.ts';
 import { cpuSecondsOf, type Log, logOf, run } from './study.ts';
 

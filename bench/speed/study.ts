@@ -3,7 +3,7 @@ import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sum } from 'simple-statistics';
 import type { LogRecord, SliceRecord } from '../../coordinator/store/records.ts';
-import type { Values } from '../../coordinator/study/study.ts';
+import type { Values } from '../../coordinator/study/grid.ts';
 import { installedFile } from '../../support/installation.ts';
 import { croupier, type Usage } from '../command.ts';
 

@@ -4,6 +4,8 @@ import { type Document, isScalar, type Range, visit } from 'yaml';
 export interface Ambiguity {
   /** As it was written: '43,200'. */
   readonly text: string;
+  /** Where the scalar at which it begins lies in the document. */
+  readonly offset: number;
   /** What it may stand for as one number. */
   readonly readings: readonly number[];
   /** How YAML reads it, and how to write that so as to leave no doubt. */
@@ -28,10 +30,10 @@ export function readingsOf(text: string): number[] {
 }
 
 /** In 43.200 the point may separate thousands, since someone who meant 43.2 would not write the last zero. */
-export function pointAmbiguity(text: string): Ambiguity | undefined {
-  if (!/^[-+]?[1-9]\d{0,2}\.\d\d0$/.test(text)) return undefined;
+export function pointAmbiguities(text: string, offset = 0): Ambiguity[] {
+  if (!/^[-+]?[1-9]\d{0,2}\.\d\d0$/.test(text)) return [];
   const literally = `${Number(text)} (write ${Number(text)})`;
-  return { text, readings: [Number(text.replace('.', ''))], literally };
+  return [{ text, offset, readings: [Number(text.replace('.', ''))], literally }];
 }
 
 export function ambiguityMessage({ text, literally }: Ambiguity, readings: readonly number[]): string {
@@ -42,21 +44,20 @@ export function ambiguityMessage({ text, literally }: Ambiguity, readings: reado
   return `${text} is ambiguous: it may be ${ways.join(', or ')}, or ${literally}.`;
 }
 
-/** Neighbours in a list are often in a simple ratio, as 100 and 200 are. The digit groups of one number seldom are. */
-function inSimpleRatio(left: number, right: number): boolean {
-  return [1.5, 2, 2.5, 3, 4, 5, 10].includes(Math.max(left, right) / Math.min(left, right));
-}
+/** Neighbours in a list are often in such a ratio, as 100 and 200 are. The digit groups of one number seldom are. */
+const SIMPLE_RATIOS = [1.5, 2, 2.5, 3, 4, 5, 10];
 
 /** Whether the comma between two items of a list with no spaces may be inside a number. */
 function mayJoin(left: string, right: string, noDecimal: boolean): boolean {
-  const simple = inSimpleRatio(Number(left), Number(right));
+  const numbers = [Number(left), Number(right)];
+  const simple = SIMPLE_RATIOS.includes(Math.max(...numbers) / Math.min(...numbers));
   if (THOUSANDS_COMMAS.test(`${left},${right}`)) return !simple;
   if (noDecimal || /\d\d0$/.test(right)) return false;
   // 1,5 and 5,25 are in a simple ratio too, but are common decimals.
   return !simple || right.length === 1 || (left.length === 1 && !right.endsWith('0'));
 }
 
-function addListAmbiguities(text: string, ranges: readonly Range[], compact: boolean, add: Add): void {
+function addListAmbiguities(text: string, ranges: readonly Range[], compact: boolean, found: Ambiguity[]): void {
   const items = ranges.map(([start, end]) => text.slice(start, end));
   const gaps = ranges.slice(1).map(([start], at) => text.slice(ranges[at][1], start));
   const steps = items.slice(1).map((item, at) => Number(item) - Number(items[at]));
@@ -77,22 +78,19 @@ function addListAmbiguities(text: string, ranges: readonly Range[], compact: boo
       parts.push(items[next + 1]);
     }
     const literally = `${parts.length} numbers (write ${parts.map(Number).join(', ')} with a space after each comma)`;
-    add(ranges[at][0], { text: parts.join(), readings: readingsOf(parts.join()), literally, always });
+    found.push({ text: parts.join(), offset: ranges[at][0], readings: readingsOf(parts.join()), literally, always });
   }
 }
 
-type Add = (offset: number, ambiguity: Ambiguity) => void;
-
-/** Each ambiguity, by the offset of the scalar at which it starts, in the order of the text. @internal */
-export function findAmbiguities(document: Document, text: string): Map<number, Ambiguity[]> {
-  const ambiguities = new Map<number, Ambiguity[]>();
-  const add: Add = (offset, ambiguity) => ambiguities.set(offset, [...(ambiguities.get(offset) ?? []), ambiguity]);
+/** @internal */
+export function findAmbiguities(document: Document, text: string): Ambiguity[] {
+  const found: Ambiguity[] = [];
   // JSON with no space after its first colon comes from a program, which writes no list with spaces.
   const compact = /^\s*\{"[^"]*":\S/.test(text);
   visit(document, {
     Seq(_, { flow, items }) {
       const ranges = items.flatMap((item) => (isScalar(item) && item.range ? [item.range] : []));
-      if (flow) addListAmbiguities(text, ranges, compact, add);
+      if (flow) addListAmbiguities(text, ranges, compact, found);
     },
     // Inside braces, the 200 of `mtbf: 43,200` is a key with no value.
     Map(_, { flow, items }) {
@@ -101,13 +99,12 @@ export function findAmbiguities(document: Document, text: string): Map<number, A
         const [start] = value.range;
         const number = /^[-+]?[\d.]+(,[\d.]+)+/.exec(text.slice(start, start + MAX_LENGTH))?.[0] ?? '';
         const readings = readingsOf(number);
-        if (readings.length > 0) add(start, { text: number, readings, always: true });
+        if (readings.length > 0) found.push({ text: number, offset: start, readings, always: true });
       }
     },
     Scalar(role, { range, source = '' }) {
-      const ambiguity = role === 'key' ? undefined : pointAmbiguity(source);
-      if (ambiguity !== undefined && range) add(range[0], ambiguity);
+      if (role !== 'key' && range) found.push(...pointAmbiguities(source, range[0]));
     },
   });
-  return ambiguities;
+  return found;
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../support/errors.ts';
 import { quoted } from '../../support/plain-data.ts';
-import { type Ambiguity, ambiguityMessage, pointAmbiguity } from './ambiguous-numbers.ts';
+import { type Ambiguity, ambiguityMessage, pointAmbiguities } from './ambiguous-numbers.ts';
 import { type NumberRule, obeys } from './schema.ts';
 import { asNumber, spelled, suggestion, typingAdvice } from './spelling.ts';
 
@@ -14,17 +14,12 @@ export interface SourceText {
 
 /** A value from a study file or the command line, with the place that it came from, so that an error can name the line. */
 export class Entry {
-  readonly value: unknown;
-  private readonly path: KeyPath;
-  private readonly locate: (path: KeyPath) => string;
-  private readonly written?: SourceText;
-
-  constructor(value: unknown, path: KeyPath, locate: (path: KeyPath) => string, written?: SourceText) {
-    this.value = value;
-    this.path = path;
-    this.locate = locate;
-    this.written = written;
-  }
+  constructor(
+    readonly value: unknown,
+    private readonly path: KeyPath,
+    private readonly locate: (path: KeyPath) => string,
+    private readonly written?: SourceText,
+  ) {}
 
   /** A scalar as the file has it, without quotes: '1.0' where `value` is 1. Undefined for anything that no file spells out. */
   get source(): string | undefined {
@@ -67,11 +62,10 @@ export class Entry {
   ): Map<string, Entry> {
     if (this.value !== null && !this.isMap) this.expected(`a map, such as ${example}`);
     const fields = new Map<string, Entry>();
-    for (const [key, value] of Object.entries(this.value ?? {})) {
-      const field = new Entry(value, [...this.path, key], this.locate, this.written);
+    for (const [key, field] of this.parts()) {
       const name =
         spelled(key, known) ??
-        field.fail(`unknown ${kind} ${quoted(key)}. ${misplaced?.(key) ?? unknownKeyAdvice(key, value, known)}`);
+        field.fail(`unknown ${kind} ${quoted(key)}. ${misplaced?.(key) ?? unknownKeyAdvice(key, field.value, known)}`);
       const earlier = fields.get(name);
       if (earlier !== undefined) field.fail(`${name} is already given at ${earlier.place}. Keep one of the two.`);
       fields.set(name, field);
@@ -80,8 +74,19 @@ export class Entry {
   }
 
   /** The entries of a map whose keys are the user's to choose. */
-  freeFields(example = ''): Map<string, Entry> {
+  freeFields(example: string): Map<string, Entry> {
     return this.fields(this.isMap ? Object.keys(this.value as object) : [], 'name', example);
+  }
+
+  /** The entries of a map or a list, each with its key or index. Any other value has none. */
+  parts(): [string, Entry][] {
+    const parts = typeof this.value === 'object' ? Object.entries(this.value ?? {}) : [];
+    return parts.map(([key, part]) => [key, new Entry(part, [...this.path, key], this.locate, this.written)]);
+  }
+
+  /** The entries whose keys spell `name`, which is one of `names`. It serves for a map that cannot be checked yet. */
+  under(name: string, names: readonly string[] = [name]): Entry[] {
+    return this.parts().flatMap(([key, part]) => (spelled(key, names) === name ? part : []));
   }
 
   /** A list's entries. A lone value is a list of one, and an empty section a list of none. */
@@ -97,12 +102,10 @@ export class Entry {
 
   /** Refuses a number here, or in a list or map here, whose text may also stand for another number that `takes` accepts. */
   refuseAmbiguous(takes: (value: number) => boolean): void {
-    const { value, path, locate, written } = this;
-    if (typeof value === 'object' && value !== null) {
-      for (const [key, part] of Object.entries(value))
-        new Entry(part, [...path, key], locate, written).refuseAmbiguous(takes);
-    } else if (written !== undefined) this.refuseAny(written.ambiguitiesAt(path), takes);
-    else if (typeof value === 'string') this.refuseAny([pointAmbiguity(value.trim()) ?? []].flat(), takes);
+    const { value, path, written } = this;
+    if (typeof value === 'object' && value !== null) for (const [, part] of this.parts()) part.refuseAmbiguous(takes);
+    else if (written !== undefined) this.refuseAny(written.ambiguitiesAt(path), takes);
+    else if (typeof value === 'string') this.refuseAny(pointAmbiguities(value.trim()), takes);
   }
 
   refuseAny(ambiguities: readonly Ambiguity[], takes: (value: number) => boolean): void {

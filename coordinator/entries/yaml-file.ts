@@ -1,22 +1,6 @@
 /** Reads a study's YAML or JSON within limits, into an entry that knows the line and the spelling of every value. */
-import {
-  Composer,
-  type CST,
-  type Document,
-  isAlias,
-  isCollection,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  Lexer,
-  LineCounter,
-  type Node,
-  Parser,
-  type Scalar,
-  visit,
-} from 'yaml';
+import * as yaml from 'yaml';
+import { groupBy } from '../../support/collections.ts';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { readText, sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
@@ -30,15 +14,16 @@ const MAX_TOKENS = 2_000_000;
 /** To resolve one alias the library searches all of these, so its time grows with their square. */
 const MAX_ANCHORS_AND_ALIASES = 10_000;
 const TOO_DEEP = `the study is nested more than ${MAX_NESTING} deep, the limit.`;
+const TOO_MANY_TOKENS = `the study has more than ${MAX_TOKENS} YAML tokens, the limit. Give ranges or a sweep in place of long lists.`;
 
 type Fail = (offset: number | undefined, message: string) => never;
 
 /** Checks the limits while it parses. `parseDocument` would run out of memory before anything could check them. */
-function* tokensOf(text: string, onNewLine: (offset: number) => void, fail: Fail): Generator<CST.Token> {
-  const parser = new Parser(onNewLine);
+function* tokensOf(text: string, onNewLine: (offset: number) => void, fail: Fail): Generator<yaml.CST.Token> {
+  const parser = new yaml.Parser(onNewLine);
   onNewLine(0);
   let count = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new yaml.Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === 'error') return;
@@ -47,12 +32,7 @@ function* tokensOf(text: string, onNewLine: (offset: number) => void, fail: Fail
     if (parser.stack.length > MAX_NESTING + 2) fail(parser.offset, TOO_DEEP);
     // Each escape in a quoted text can be an error of its own, so it counts as a token.
     count += lexeme.startsWith('"') ? lexeme.split('\\').length : 1;
-    if (count > MAX_TOKENS) {
-      fail(
-        parser.offset,
-        `the study has more than ${MAX_TOKENS} YAML tokens, the limit. Give ranges or a sweep in place of long lists.`,
-      );
-    }
+    if (count > MAX_TOKENS) fail(parser.offset, TOO_MANY_TOKENS);
   }
   yield* parser.end();
 }
@@ -67,23 +47,24 @@ interface Extent {
  * Holds a document to its limits with the aliases written out. The library's `maxAliasCount` counts uses and not size, so
  * it would pass 5,000 aliases of a megabyte of text, and refuse a few hundred aliases of small maps that are nested.
  */
-function checkExtent(document: Document, fail: Fail): void {
+function checkExtent(document: yaml.Document, fail: Fail): void {
   /** An anchor has no extent until its value ends. */
   const anchors = new Map<string, Extent | undefined>();
   let names = 0;
   function extentOf(node: unknown): Extent {
-    if (!isNode(node)) return { characters: 0, depth: 0 };
+    if (!yaml.isNode(node)) return { characters: 0, depth: 0 };
     const refuse = (message: string): never => fail(node.range?.[0], message);
-    if ((isAlias(node) || node.anchor) && ++names > MAX_ANCHORS_AND_ALIASES)
+    if ((yaml.isAlias(node) || node.anchor) && ++names > MAX_ANCHORS_AND_ALIASES)
       refuse(`there are more than ${MAX_ANCHORS_AND_ALIASES} anchors and aliases, the limit. Write the values out.`);
-    if (isAlias(node)) {
+    if (yaml.isAlias(node)) {
       const name = node.source.slice(0, 80);
       if (!anchors.has(node.source))
         refuse(`the alias *${name} has no anchor &${name} above it. Add one, or use quotes.`);
       return anchors.get(node.source) ?? refuse(`*${name} stands inside the value that it names. Write the value out.`);
     }
     if (node.anchor) anchors.set(node.anchor, undefined);
-    const extent = { characters: 1 + (isScalar(node) ? (node.source?.length ?? 0) : 0), depth: isScalar(node) ? 0 : 1 };
+    const extent = { characters: 1, depth: yaml.isScalar(node) ? 0 : 1 };
+    if (yaml.isScalar(node)) extent.characters += node.source?.length ?? 0;
     for (const part of partsOf(node)) {
       const { characters, depth } = extentOf(part);
       extent.characters += characters;
@@ -98,10 +79,10 @@ function checkExtent(document: Document, fail: Fail): void {
   extentOf(document.contents);
 }
 
-const partsOf = (node: Node): unknown[] =>
-  isCollection(node) ? node.items.flatMap((item) => (isPair(item) ? [item.key, item.value] : [item])) : [];
+const partsOf = (node: yaml.Node): unknown[] =>
+  yaml.isCollection(node) ? node.items.flatMap((item) => (yaml.isPair(item) ? [item.key, item.value] : [item])) : [];
 
-function adviceOn(code: string, message: string, text: string, language: string): string {
+function adviceOn({ code, message }: yaml.YAMLError, text: string, language: string): string {
   if (code === 'TAB_AS_INDENT') return 'a tab indents this line. Indent with spaces.';
   const remedy = text.includes('\u00a0')
     ? 'The file has no-break spaces: retype them as ordinary ones.'
@@ -110,8 +91,8 @@ function adviceOn(code: string, message: string, text: string, language: string)
 }
 
 /** The text's first document, and its second if it has one. */
-function compose(text: string, onNewLine: (offset: number) => void, fail: Fail): [Document.Parsed, Document.Parsed?] {
-  const composer = new Composer({ merge: true, uniqueKeys: false, resolveKnownTags: false });
+function compose(text: string, onNewLine: (offset: number) => void, fail: Fail): yaml.Document.Parsed[] {
+  const composer = new yaml.Composer({ merge: true, uniqueKeys: false, resolveKnownTags: false });
   // The composer keeps an Error for every problem. Without their stack traces, millions of them fit in memory.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -123,37 +104,29 @@ function compose(text: string, onNewLine: (offset: number) => void, fail: Fail):
   }
 }
 
-function parseYaml(text: string, language: string, onNewLine: (offset: number) => void, fail: Fail): Document {
-  const [document, second] = compose(text, onNewLine, fail);
-  const problem = document.errors[0] ?? document.warnings[0];
-  if (problem !== undefined) fail(problem.pos[0], adviceOn(problem.code, problem.message, text, language));
-  if (second !== undefined) fail(second.range[0], 'a second document starts here. Keep one study in a file.');
-  checkExtent(document, fail);
-  return document;
-}
-
-const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
+const startOf = (node: unknown): number | undefined => (yaml.isNode(node) ? node.range?.[0] : undefined);
 
 /** Where the key or item at `path` starts, or else the nearest thing around it. */
-function offsetOf(document: Document, path: KeyPath): number {
+function offsetOf(document: yaml.Document, path: KeyPath): number {
   let node: unknown = document.contents;
   let offset = startOf(node) ?? 0;
   for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === String(step)) : undefined;
-    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const pair = yaml.isMap(node) ? node.items.find(({ key }) => String(key) === String(step)) : undefined;
+    node = yaml.isSeq(node) ? node.items[Number(step)] : pair?.value;
     offset = startOf(pair?.key ?? node) ?? offset;
   }
   return offset;
 }
 
 /** Looks up how a scalar was written, through aliases and merged maps. */
-function sourceTextOf(document: Document, ambiguities: ReadonlyMap<number, Ambiguity[]>): SourceText {
+function sourceTextOf(document: yaml.Document, ambiguities: readonly Ambiguity[]): SourceText {
+  const byOffset = groupBy(ambiguities, ({ offset }) => offset);
   let scalars: unknown;
-  function scalarAt(path: KeyPath): Scalar | undefined {
+  function scalarAt(path: KeyPath): yaml.Scalar | undefined {
     if (scalars === undefined) {
       // This gives the study's value with each scalar's node in place of the scalar.
       const copy = document.clone();
-      visit(copy, {
+      yaml.visit(copy, {
         Scalar(role, scalar) {
           if (role !== 'key') scalar.value = () => scalar;
         },
@@ -165,22 +138,18 @@ function sourceTextOf(document: Document, ambiguities: ReadonlyMap<number, Ambig
   }
   return {
     sourceAt: (path) => scalarAt(path)?.source,
-    ambiguitiesAt: (path) => (ambiguities.size > 0 && ambiguities.get(startOf(scalarAt(path)) ?? -1)) || [],
+    ambiguitiesAt: (path) => (byOffset.size > 0 && byOffset.get(startOf(scalarAt(path)) ?? -1)) || [],
   };
 }
 
 /** Refuses what YAML would let through with a loss: a repeated key, or a number that a double cannot hold. */
-function refuseLosses(document: Document, placeAt: (offset?: number) => string, failAt: Fail): void {
+function refuseLosses(document: yaml.Document, placeAt: (offset?: number) => string, failAt: Fail): void {
   const fail = (node: unknown, message: string): never => failAt(startOf(node), message);
-  visit(document, {
-    Pair(_, { key }) {
-      if (!isScalar(key)) fail(key, 'a key must be a plain name, as in "load: 0.5".');
-    },
-  });
-  visit(document, {
+  yaml.visit(document, {
     Map(_, map) {
       const seen = new Map<string, unknown>();
       for (const { key } of map.items) {
+        if (!yaml.isScalar(key)) fail(key, 'a key must be a plain name, as in "load: 0.5".');
         const first = seen.get(String(key));
         if (first) fail(key, `the key "${key}" is given twice; the first is at ${placeAt(startOf(first))}. Keep one.`);
         seen.set(String(key), key);
@@ -189,10 +158,8 @@ function refuseLosses(document: Document, placeAt: (offset?: number) => string, 
     Scalar(_, scalar) {
       const { value, source = '' } = scalar;
       if (typeof value !== 'number' || !/^-?\d{16,300}$/.test(source) || BigInt(source) === BigInt(value)) return;
-      fail(
-        scalar,
-        `${source} would be rounded to ${BigInt(value)}. Use a whole number up to ${Number.MAX_SAFE_INTEGER}.`,
-      );
+      const remedy = `Use a whole number up to ${Number.MAX_SAFE_INTEGER}.`;
+      fail(scalar, `${source} would be rounded to ${BigInt(value)}. ${remedy}`);
     },
   });
 }
@@ -209,7 +176,7 @@ async function readStudyText(path: string): Promise<string> {
 }
 
 export async function readYamlFile(path: string): Promise<Entry> {
-  const lineCounter = new LineCounter();
+  const lineCounter = new yaml.LineCounter();
   const placeAt = (offset = 0): string => `${shownPath(path)}:${lineCounter.linePos(offset).line}`;
   const fail: Fail = (offset, message) => {
     throw new InputError(`${placeAt(offset)}: ${message}`);
@@ -220,12 +187,14 @@ export async function readYamlFile(path: string): Promise<Entry> {
     );
   }
   const text = (await readStudyText(path)).replace(/\r\n?/g, '\n');
-  const document = parseYaml(text, /\.json$/i.test(path) ? 'JSON' : 'YAML', lineCounter.addNewLine, fail);
+  const [document, second] = compose(text, lineCounter.addNewLine, fail);
+  const problem = document.errors[0] ?? document.warnings[0];
+  if (problem !== undefined) fail(problem.pos[0], adviceOn(problem, text, /\.json$/i.test(path) ? 'JSON' : 'YAML'));
+  if (second !== undefined) fail(second.range[0], 'a second document starts here. Keep one study in a file.');
+  checkExtent(document, fail);
   const ambiguities = findAmbiguities(document, text);
-  for (const [offset, found] of ambiguities) {
-    const ambiguity = found.find(({ always }) => always);
-    if (ambiguity !== undefined) fail(offset, ambiguityMessage(ambiguity, ambiguity.readings));
-  }
+  const certain = ambiguities.find(({ always }) => always);
+  if (certain !== undefined) fail(certain.offset, ambiguityMessage(certain, certain.readings));
   refuseLosses(document, placeAt, fail);
   try {
     // The aliases are within their limits by now.

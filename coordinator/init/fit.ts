@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, parse, resolve } from 'node:path';
 import * as z from 'zod';
-import type { Fit, FitContext, Starter } from '../../scenarios/kernel/index.ts';
+import type { Fit, FitContext, InputFile, Starter } from '../../scenarios/kernel/index.ts';
 import { InputError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
 import { Entry } from '../entries/entry.ts';
@@ -21,10 +21,8 @@ function refuse(message: string): never {
   throw new InputError(`croupier init: ${message}`);
 }
 
-const warner =
-  (path: string, say: Say): Say =>
-  (message) =>
-    say(`Warning: ${shownPath(path)}: ${message}`);
+const openRecords = (path: string, origin: Entry, say: Say): Promise<InputFile> =>
+  openNamedFile(path, origin, (message) => say(`Warning: ${shownPath(path)}: ${message}`));
 
 async function readOptions(
   { options: schema = z.object({}) }: Fit,
@@ -33,11 +31,8 @@ async function readOptions(
 ): Promise<Pick<FitContext<Values>, 'options' | 'pathOf'>> {
   const parameters = parametersOf(schema);
   const values = new ValueReader(parameters, []);
-  const entries = new Entry(set, [], ([name]) => `--set ${name}`).fields(
-    [...values.parameters.keys()],
-    'option',
-    'name=value',
-  );
+  const assignments = new Entry(set, [], ([name]) => `--set ${name}`);
+  const entries = assignments.fields([...values.parameters.keys()], 'option', 'name=value');
   const given = Object.fromEntries(
     [...entries].map(([name, entry]) => [name, values.readValue(name, entry, process.cwd())]),
   );
@@ -57,7 +52,7 @@ async function readOptions(
     const entry = entries.get(name);
     if (reader === undefined || entry === undefined) continue;
     const path = given[name] as string;
-    const file = await openNamedFile(path, entry, warner(path, say));
+    const file = await openRecords(path, entry, say);
     options[name] = await callReader(() => reader.read(file, parsed.data), file.refuse);
     paths.set(name, shownPath(path));
   }
@@ -97,12 +92,10 @@ export async function fitStudy(
   const repeated = paths.find((path, index) => paths.indexOf(path) < index);
   if (repeated !== undefined) origin.fail(`${shownPath(repeated)} is named twice. Name it once.`);
   const files = await Promise.all(
-    paths.map(async (path) => ({ ...(await openNamedFile(path, origin, warner(path, say))), path: shownPath(path) })),
+    paths.map(async (path) => ({ ...(await openRecords(path, origin, say)), path: shownPath(path) })),
   );
   // A file that is fitted to private records gets their permissions.
   const mode = paths.reduce((allowed, path) => allowed & (statSync(path).mode | 0o600), 0o666);
-  return callReader(
-    () => fit.study({ files, ...given, say, refuse, write: (name, text) => writeBeside(name, text, mode, say) }),
-    refuse,
-  );
+  const write = (name: string, text: string): Promise<string> => writeBeside(name, text, mode, say);
+  return callReader(() => fit.study({ files, ...given, say, refuse, write }), refuse);
 }

@@ -19,30 +19,21 @@ import { defaultReplications } from '../study/replications-section.ts';
 function inline(value: unknown): string {
   const json = printable(JSON.stringify(value ?? null));
   if (json.includes('\\')) return json;
-  return stringify(value, {
-    collectionStyle: 'flow',
-    lineWidth: 0,
-    flowCollectionPadding: !Array.isArray(value),
-  }).trim();
+  const flowCollectionPadding = !Array.isArray(value);
+  return stringify(value, { collectionStyle: 'flow', lineWidth: 0, flowCollectionPadding }).trim();
 }
 
 const comment = (text: string, indent: string): string => printable(text).replace(/^/gm, `${indent}# `);
 
 /** A map of maps, with a line for each inner entry. */
 function block(name: string, values: Readonly<Record<string, unknown>>): string[] {
-  const isMap = (value: unknown): value is object =>
-    typeof value === 'object' && value !== null && !Array.isArray(value);
-  return [
-    `${name}:`,
-    ...Object.entries(values).flatMap(([key, value]) =>
-      isMap(value)
-        ? [
-            `  ${inline(key)}:`,
-            ...Object.entries(value).map(([inner, member]) => `    ${inline(inner)}: ${inline(member)}`),
-          ]
-        : `  ${inline(key)}: ${inline(value)}`,
-    ),
-  ];
+  const lines = Object.entries(values).flatMap(([key, value]) => {
+    if (typeof value !== 'object' || value === null || Array.isArray(value))
+      return `  ${inline(key)}: ${inline(value)}`;
+    const members = Object.entries(value).map(([inner, member]) => `    ${inline(inner)}: ${inline(member)}`);
+    return [`  ${inline(key)}:`, ...members];
+  });
+  return [`${name}:`, ...lines];
 }
 
 function entry({ name, description, accepts, unit }: Parameter, value: unknown, active: boolean): string {
@@ -142,8 +133,7 @@ export async function writeTsconfigIfNeeded(path: string, say: (message: string)
 
 export async function writeScenarioIfMissing(path: string, say: (message: string) => void): Promise<void> {
   if (existsSync(path)) return;
-  const source = await example('queue.ts');
-  await create(path, source, 'a queue to start from', say);
+  await create(path, await example('queue.ts'), 'a queue to start from', say);
   await writeTsconfigIfNeeded(path, say);
 }
 

@@ -21,11 +21,10 @@ const shortened = (message: string): string =>
 type Listener = Pick<InputFile, 'warn' | 'refuse' | 'supplyDefaults'>;
 
 export function openInput(path: string, size: number, listener: Listener): InputFile {
-  const { warn } = listener;
   const refuse: InputFile['refuse'] = (message, line) => listener.refuse(shortened(message), line);
   let cutOff = false;
   function noteCutOff(): void {
-    if (!cutOff) warn('the gzip data is cut off, so the file is read only as far as it goes');
+    if (!cutOff) listener.warn('the gzip data is cut off, so the file is read only as far as it goes');
     cutOff = true;
   }
 

@@ -14,14 +14,11 @@ const placeOf = (path: JsonPath): string =>
     .join('')
     .replace(/^\./, '') || 'the file';
 
-const memberOf = (
-  { properties = {}, additionalProperties, items }: Description,
-  step: string | number,
-): Description => {
+function memberOf({ properties = {}, additionalProperties, items }: Description, step: string | number): Description {
   const member =
     typeof step === 'number' ? items : Object.hasOwn(properties, step) ? properties[step] : additionalProperties;
   return typeof member === 'object' && !Array.isArray(member) ? member : {};
-};
+}
 
 /** The alternative of `description` that has one of these JSON types. */
 const ofType = (description: Description, ...types: string[]): Description | undefined =>
@@ -51,13 +48,14 @@ class Normaliser {
   readonly root: Description;
   /** The Zod schema that each part of `root` came from, by the part's `sourceIndex`. */
   private readonly sources: z.core.$ZodType[] = [];
-  private readonly refuse: (message: string, path: JsonPath) => never;
   private readonly path: (string | number)[] = [];
   private issues = 0;
   private firstIssue?: [string, JsonPath];
 
-  constructor(schema: z.ZodType, refuse: (message: string, path: JsonPath) => never) {
-    this.refuse = refuse;
+  constructor(
+    schema: z.ZodType,
+    private readonly refuse: (message: string, path: JsonPath) => never,
+  ) {
     this.root = z.toJSONSchema(schema, {
       io: 'input',
       unrepresentable: 'any',
@@ -75,17 +73,13 @@ class Normaliser {
       if (container !== undefined && Array.isArray(given) && given.length > 0) return this.list(given, container);
     }
     const value = typeof given === 'string' ? normaliseText(given, description) : given;
-    this.countIssue(value, description);
-    return value;
-  }
-
-  /** `value` has no members to walk through. */
-  private countIssue(value: unknown, description: Description): void {
     const schema = this.sources[description.sourceIndex as number];
     const issue = schema && z.safeParse(schema, value).error?.issues[0];
-    if (issue === undefined) return;
-    this.firstIssue ??= [explain(issue, value, this.path, description), [...this.path]];
-    if (++this.issues > MAX_ISSUES) this.refuse(...this.firstIssue);
+    if (issue !== undefined) {
+      this.firstIssue ??= [explain(issue, value, this.path, description), [...this.path]];
+      if (++this.issues > MAX_ISSUES) this.refuse(...this.firstIssue);
+    }
+    return value;
   }
 
   private member(value: unknown, container: Description, step: string | number): unknown {

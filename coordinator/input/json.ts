@@ -22,21 +22,23 @@ const { LEFT_BRACE, RIGHT_BRACE, LEFT_BRACKET, RIGHT_BRACKET, COLON, COMMA, STRI
 const MAX = { containers: 3_000_000, values: 10_000_000, nesting: 64, keys: 100_000 };
 /** Of one value in a stream. */
 const MAX_VALUE_LENGTH = 50_000_000;
+const VALUE_TOO_LONG = `a value has more than ${MAX_VALUE_LENGTH} characters, the limit. Remove it.`;
 
 const opens = ({ token }: Token): boolean => token === LEFT_BRACE || token === LEFT_BRACKET;
 const closes = ({ token }: Token): boolean => token === RIGHT_BRACE || token === RIGHT_BRACKET;
 
 /** Turns pieces of text into tokens, and counts lines. */
 class Lexer {
-  line: number;
   /** The visitor has returned false, or the text is malformed. */
   stopped = false;
   syntaxError?: Error;
   // Without buffers, a long string or number would be held as an array of its characters.
   private readonly tokenizer = new Tokenizer({ separator: '\n', stringBufferSize: 1024, numberBufferSize: 64 });
 
-  constructor(visit: (token: Token, line: number) => unknown, firstLine = 1) {
-    this.line = firstLine;
+  constructor(
+    visit: (token: Token, line: number) => unknown,
+    public line = 1,
+  ) {
     this.tokenizer.onToken = (token) => {
       if (this.stopped) return;
       if (token.token === SEPARATOR) this.line++;
@@ -66,11 +68,8 @@ class Cursor {
   private containers = 0;
   private values = 0;
   private lastString = '';
-  private readonly refuse: Refuse;
 
-  constructor(refuse: Refuse) {
-    this.refuse = refuse;
-  }
+  constructor(private readonly refuse: Refuse) {}
 
   advance(token: Token, line: number): void {
     const { path, keys } = this;
@@ -159,10 +158,8 @@ export function parseJson(text: string, refuse: Refuse): JsonDocument<unknown> {
     data = JSON.parse(text);
   } catch (error) {
     const reason = (error as Error).message.replace(/\s+/g, ' ');
-    refuse(
-      `the JSON is malformed: ${reason}. Look for a comment, a stray comma or a missing end.`,
-      lineOfSyntaxError(text),
-    );
+    const line = lineOfSyntaxError(text);
+    refuse(`the JSON is malformed: ${reason}. Look for a comment, a stray comma or a missing end.`, line);
   }
   if (repeated !== undefined)
     refuse(`the key ${quoted(repeated.key)} is given twice in one object. Keep one.`, repeated.line);
@@ -173,12 +170,13 @@ export function parseJson(text: string, refuse: Refuse): JsonDocument<unknown> {
 class ValueBuilder {
   /** Undefined until the value is complete. */
   value: unknown;
-  readonly line: number;
   private readonly cursor: Cursor;
   private readonly parser = new TokenParser({ paths: ['$'] });
 
-  constructor(line: number, refuse: Refuse) {
-    this.line = line;
+  constructor(
+    readonly line: number,
+    refuse: Refuse,
+  ) {
     this.cursor = new Cursor(refuse);
     this.parser.onValue = ({ value }) => {
       this.value = value;
@@ -193,8 +191,6 @@ class ValueBuilder {
 
 /** Walks through JSON objects that follow one another, and builds only the values that the visitor wants. */
 class ObjectStream {
-  private readonly visitor: JsonVisitor;
-  private readonly refuse: Refuse;
   /** 0 between the objects, 1 among the members of one, and more inside a member's value. */
   private depth = 0;
   private objectLine = 0;
@@ -204,10 +200,10 @@ class ObjectStream {
   /** The characters read since the builder, or else the last token, began. It is counted in whole pieces. */
   private valueLength = 0;
 
-  constructor(visitor: JsonVisitor, refuse: Refuse) {
-    this.visitor = visitor;
-    this.refuse = refuse;
-  }
+  constructor(
+    private readonly visitor: JsonVisitor,
+    private readonly refuse: Refuse,
+  ) {}
 
   async read(pieces: AsyncIterable<string>): Promise<number | undefined> {
     const lexer = new Lexer((token, line) => this.step(token, line));
@@ -218,11 +214,7 @@ class ObjectStream {
         this.malformed(syntaxError.message.split(/ at | in state /)[0].replace(/\s/g, ' '), line);
       if (stopped) return undefined;
       this.valueLength += piece.length;
-      if (this.valueLength > MAX_VALUE_LENGTH)
-        this.refuse(
-          `a value has more than ${MAX_VALUE_LENGTH} characters, the limit. Remove it.`,
-          this.builder?.line ?? line,
-        );
+      if (this.valueLength > MAX_VALUE_LENGTH) this.refuse(VALUE_TOO_LONG, this.builder?.line ?? line);
     }
     return this.depth > 0 ? this.objectLine : undefined;
   }
@@ -248,10 +240,8 @@ class ObjectStream {
       this.depth = 1;
       this.objectLine = line;
     } else if (token !== LEFT_BRACKET && token !== COMMA && token !== RIGHT_BRACKET) {
-      this.refuse(
-        `${quoted(String(value))} stands where a JSON object should begin. Use the log as it was written.`,
-        line,
-      );
+      const found = quoted(String(value));
+      this.refuse(`${found} stands where a JSON object should begin. Use the log as it was written.`, line);
     }
   }
 

@@ -94,11 +94,7 @@ async function readHeader(file: InputFile, layout: Layout): Promise<Header> {
 
 /** Not an Error, whose stack would be the main cost of a bad row. */
 class BadRow {
-  readonly message: string;
-
-  constructor(message: string) {
-    this.message = message;
-  }
+  constructor(readonly message: string) {}
 }
 
 interface CsvRecord {
@@ -138,17 +134,12 @@ async function visitRecords(file: InputFile, header: Header, visit: (record: Csv
 }
 
 class Row implements TableRow<string> {
-  readonly line: number;
-  readonly cells: readonly string[];
-  private readonly header: Header;
-  private readonly numbersAt: (place: number) => NumberColumn;
-
-  constructor(cells: readonly string[], line: number, header: Header, numbersAt: (place: number) => NumberColumn) {
-    this.cells = cells;
-    this.line = line;
-    this.header = header;
-    this.numbersAt = numbersAt;
-  }
+  constructor(
+    readonly cells: readonly string[],
+    readonly line: number,
+    private readonly header: Header,
+    private readonly numbersAt: (place: number) => NumberColumn,
+  ) {}
 
   has(column: string): boolean {
     return this.header.places.has(column);
@@ -164,12 +155,8 @@ class Row implements TableRow<string> {
     if (cell === '') this.refuse(`the row has no ${column}. Give a number, or remove the row.`);
     const place = this.header.places.get(column) as number;
     // An unquoted decimal comma hides from `checkWidth` if the last cell is empty.
-    if (
-      this.cells.length > this.header.cells &&
-      this.header.delimiter === ',' &&
-      /^\d+,\d+$/.test(`${cell},${this.cells[place + 1]}`)
-    )
-      this.refuseWidth();
+    const mayBeSplit = this.cells.length > this.header.cells && this.header.delimiter === ',';
+    if (mayBeSplit && /^\d+,\d+$/.test(`${cell},${this.cells[place + 1]}`)) this.refuseWidth();
     const numbers = this.numbersAt(place);
     if (numbers.isAmbiguous(cell)) {
       this.refuse(
@@ -220,10 +207,7 @@ export async function visitTable(
   const presumed = header.delimiter === ';' || sample.some((cells) => cells.some(hasDecimalComma)) ? undefined : '.';
   const numbers: NumberColumn[] = [];
   const numbersAt = (place: number): NumberColumn => {
-    numbers[place] ??= new NumberColumn(
-      sample.map((cells) => (cells[place] ?? '').trim()),
-      presumed,
-    );
+    numbers[place] ??= new NumberColumn(sample, place, presumed);
     return numbers[place];
   };
 
@@ -256,15 +240,12 @@ export function visitHeaderless(
   columns: number,
   visit: (row: HeaderlessRow) => unknown,
 ): Promise<void> {
-  const split = (text: string): string[] =>
-    detectDelimiter(text, ['\t', ';', ','], (cells) => (cells.length > 1 ? 0 : 1)).cells;
   return file.lines((text, line) => {
     // Only the first cells are wanted, and a line may have millions.
     const start = text.slice(0, MAX_ROW_LENGTH);
     const delimited = /[\t;,]/.test(start) ? start : start.trim().split(/ +/, columns).join('\t');
-    const cells = split(delimited)
-      .slice(0, columns)
-      .map((cell) => cell.trim());
+    const split = detectDelimiter(delimited, ['\t', ';', ','], (cells) => (cells.length > 1 ? 0 : 1));
+    const cells = split.cells.slice(0, columns).map((cell) => cell.trim());
     return visit({ line, text, cells, numbers: cells.map(readUngrouped) });
   });
 }

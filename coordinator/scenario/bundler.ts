@@ -60,14 +60,13 @@ function adviceFor(text: string): string {
   return '';
 }
 
-const optionsFor = (path: string, folder: string) =>
-  ({
-    ...BUNDLE_OPTIONS,
-    absWorkingDir: folder,
-    entryPoints: [path],
-    outfile: 'bundle.js',
-    write: false,
-  }) satisfies BuildOptions;
+/** The code, and its source map if `options` ask for one. */
+async function bundle(path: string, folder: string, options: BuildOptions): Promise<{ code: string; map?: string }> {
+  const files = { absWorkingDir: folder, entryPoints: [path], outfile: 'bundle.js' };
+  const { outputFiles } = await build({ ...BUNDLE_OPTIONS, ...files, ...options, write: false });
+  const textOf = (ending: string): string | undefined => outputFiles.find((file) => file.path.endsWith(ending))?.text;
+  return { code: textOf('.js') as string, map: textOf('.map') };
+}
 
 /**
  * The bundle from which the code's identity is taken. esbuild names things after their files unless it minifies them.
@@ -75,24 +74,18 @@ const optionsFor = (path: string, folder: string) =>
  */
 export async function bundleForIdentity(path: string, folder: string): Promise<string> {
   const options = { minifyIdentifiers: true, keepNames: true, plugins: [ourModules('external')] };
-  return (await build({ ...optionsFor(path, folder), ...options })).outputFiles[0].text;
+  return (await bundle(path, folder, options)).code;
 }
 
 /** Places in errors are counted from `folder`, the study's. */
 export async function bundleOwnCode(path: string, folder: string): Promise<OwnCode> {
   try {
     const options = { banner: { js: REQUIRE }, plugins: [ourModules('included')], sourcesContent: false };
-    const [readable, forIdentity] = await Promise.all([
-      build({ ...optionsFor(path, folder), ...options, sourcemap: 'external' }),
+    const [{ code, map }, forIdentity] = await Promise.all([
+      bundle(path, folder, { ...options, sourcemap: 'external' }),
       bundleForIdentity(path, folder),
     ]);
-    const [map, code] = ['.map', '.js'].map(
-      (ending) => readable.outputFiles.find(({ path }) => path.endsWith(ending))?.text,
-    );
-    return {
-      bundle: contentOf(code + MAP_MARK + map),
-      identity: codeIdentity(forIdentity, builtIdentities().kernel),
-    };
+    return { bundle: contentOf(code + MAP_MARK + map), identity: codeIdentity(forIdentity, builtIdentities().kernel) };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (errors === undefined) throw error;

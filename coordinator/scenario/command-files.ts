@@ -4,16 +4,7 @@
  * - Unlisted files lie beside those. Only their names travel, so that a read of one is noticed (`StudyFolder`).
  * - Installed files, such as interpreters, must already be on each worker, and are known by a digest (`findInstalled`).
  */
-import {
-  existsSync,
-  fstatSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { escapePath, glob } from 'tinyglobby';
 import { reasonOf } from '../../support/errors.ts';
@@ -49,14 +40,12 @@ const MAX_UNLISTED = 20_000;
 /** Tools keep these for themselves, and a model's results do not depend on them. */
 const IGNORED = new Set(['.git', '__pycache__']);
 
-export const isExclusion = ({ value }: Entry): boolean => typeof value === 'string' && value.startsWith('!');
-
 const isWithin = (path: string, folder: string): boolean => (path + sep).startsWith(join(folder, sep));
-const idOf = (stats: Stats | undefined): string | undefined => stats && `${stats.dev} ${stats.ino}`;
+const idOf = (stats: fs.Stats | undefined): string | undefined => stats && `${stats.dev} ${stats.ino}`;
 
 function listFolder(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return fs.readdirSync(folder).sort();
   } catch {
     // The command could not list it either, if it were run directly.
     return [];
@@ -65,24 +54,24 @@ function listFolder(folder: string): string[] {
 
 /** A study's folder: which of its files may be a command's input, and what is left when those are taken. */
 export class StudyFolder {
-  readonly path: string;
-  private readonly excluded: ReadonlySet<string>;
   private readonly out?: string;
-  private readonly studyFile?: Stats;
+  private readonly studyFile?: fs.Stats;
   /** The files that this process's output is redirected to. */
-  private readonly streams = [1, 2].map((descriptor) => idOf(fstatSync(descriptor)));
+  private readonly streams = [1, 2].map((descriptor) => idOf(fs.fstatSync(descriptor)));
   private readonly runs = new Map<string, boolean>();
 
-  private constructor(path: string, excluded: ReadonlySet<string>, { file, out }: Outputs) {
-    this.path = path;
-    this.excluded = excluded;
-    this.out = out && existsSync(out) ? realpathSync(out) : undefined;
+  private constructor(
+    readonly path: string,
+    private readonly excluded: ReadonlySet<string>,
+    { file, out }: Outputs,
+  ) {
+    this.out = out && fs.existsSync(out) ? fs.realpathSync(out) : undefined;
     this.studyFile = file === undefined ? undefined : tryStat(file);
   }
 
   /** Each of the `exclusions` is "!" and then a file, a folder or a glob. */
-  static async open(path: string, exclusions: readonly Entry[], outputs: Outputs): Promise<StudyFolder> {
-    const patterns = exclusions.map(({ value }) => String(value).slice(1));
+  static async open(path: string, exclusions: readonly string[], outputs: Outputs): Promise<StudyFolder> {
+    const patterns = exclusions.map((exclusion) => exclusion.slice(1));
     const options = { cwd: path, dot: true, onlyFiles: false, expandDirectories: false, absolute: true };
     const matches = [...patterns, ...(await glob(patterns, options))];
     return new StudyFolder(path, new Set(matches.map((each) => pathFrom(path, each))), outputs);
@@ -99,16 +88,15 @@ export class StudyFolder {
   }
 
   isInOwnRun(path: string): boolean {
-    return (
-      this.out !== undefined && !isWithin(realpathSync(this.path), this.out) && isWithin(realpathSync(path), this.out)
-    );
+    const { out } = this;
+    return out !== undefined && !isWithin(fs.realpathSync(this.path), out) && isWithin(fs.realpathSync(path), out);
   }
 
   private isRunDirectory(folder: string): boolean {
     const known = this.runs.get(folder);
     if (known !== undefined) return known;
     const found =
-      tryStat(folder)?.isDirectory() === true && (realpathSync(folder) === this.out || looksLikeRun(folder));
+      tryStat(folder)?.isDirectory() === true && (fs.realpathSync(folder) === this.out || looksLikeRun(folder));
     this.runs.set(folder, found);
     return found;
   }
@@ -119,7 +107,7 @@ export class StudyFolder {
 
   /** Whether only its owner may read a file, although others may read the study. */
   isPrivate(path: string): boolean {
-    const isShared = (stats: Stats | undefined): boolean => ((stats?.mode ?? 0) & 0o044) > 0;
+    const isShared = (stats: fs.Stats | undefined): boolean => ((stats?.mode ?? 0) & 0o044) > 0;
     return isShared(this.studyFile) && !isShared(tryStat(path));
   }
 
@@ -215,12 +203,10 @@ function namesIn(word: string): string[] {
 
 /** Gathers the files that travel with a command, by their paths from the study's folder. */
 export class CommandFiles {
-  private readonly study: StudyFolder;
   private readonly folder: string;
   private readonly origins = new Map<string, Entry>();
 
-  constructor(study: StudyFolder) {
-    this.study = study;
+  constructor(private readonly study: StudyFolder) {
     this.folder = study.path;
   }
 
@@ -256,7 +242,7 @@ export class CommandFiles {
     // absolute path would lead past the copy.
     if (kind === undefined || (isProgram && !typed.includes('/')) || (kind === 'folder' && !absolute)) return word;
     // A copy of a virtual environment's python would have none of its packages.
-    const linked = isProgram && lstatSync(path).isSymbolicLink() && /\/bin\/[^/]+$/.test(path);
+    const linked = isProgram && fs.lstatSync(path).isSymbolicLink() && /\/bin\/[^/]+$/.test(path);
     if (linked || (absolute && inFolder.startsWith('..'))) return option + path;
     await this.addNamed(entry, path);
     return option + (isProgram ? `./${inFolder}` : inFolder);
@@ -287,7 +273,7 @@ export class CommandFiles {
     return [...this.origins.keys()].sort().map((path, at) => {
       const entry = this.origins.get(path) as Entry;
       const whole = resolve(this.folder, path);
-      const { size, mode } = statSync(whole);
+      const { size, mode } = fs.statSync(whole);
       bytes += size;
       if (at >= MAX_FILES || bytes > MAX_MEGABYTES * 1e6) {
         entry.fail(
@@ -295,7 +281,7 @@ export class CommandFiles {
         );
       }
       try {
-        return { path, executable: (mode & 0o100) !== 0, base64: readFileSync(whole, 'base64') };
+        return { path, executable: (mode & 0o100) !== 0, base64: fs.readFileSync(whole, 'base64') };
       } catch (error) {
         return entry.fail(`cannot read ${path}: ${reasonOf(error)}.`);
       }
@@ -333,7 +319,7 @@ export async function findInstalled(
 
   /** Workers may have their own build of an interpreter, and of a program that is compiled for another processor. */
   function sameOn(name: string, path: string, head: string): string {
-    const isTool = INTERPRETER.test(basename(name)) || SYSTEM_FOLDER.test(realpathSync(path));
+    const isTool = INTERPRETER.test(basename(name)) || SYSTEM_FOLDER.test(fs.realpathSync(path));
     if (interpreters.has(name) || (isTool && isExecutable(tryStat(path)))) return 'nowhere';
     if (!COMPILED.some((start) => head.startsWith(start))) return 'everywhere';
     return versionCheck ? 'nowhere' : PLATFORM;

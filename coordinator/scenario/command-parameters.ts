@@ -3,6 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import type { InputFile } from '../../scenarios/kernel/index.ts';
 import { hashOf } from '../../support/content.ts';
 import { placeOf } from '../../workers/models/command/request.ts';
 import { type CopiedFile, INPUTS_FOLDER } from '../../workers/models/command/specification.ts';
@@ -48,25 +49,9 @@ export const PARAMETER_SCHEMA = {
   then: mapOf(TYPED_PARAMETER),
 };
 
-const fieldsOf = (entry: Entry): [string, Entry][] => (entry.isMap ? [...entry.freeFields()] : []);
-
-/** The entries of a map whose keys spell `name`. The study's sections check the map later. */
-const under = (entry: Entry, name: string, names: readonly string[] = [name]): Entry[] =>
-  fieldsOf(entry).flatMap(([key, field]) => (spelled(key, names) === name ? [field] : []));
-
-/** Each value that is written for a parameter, the ends and steps of ranges included, and each range that has no step. */
-function usesOf(
-  name: string,
-  names: readonly string[],
-  { valueMaps, axisMaps }: GivenValues,
-): Record<'values' | 'spans', Entry[]> {
-  const axes = axisMaps.flatMap((map) => under(map, name, names));
-  const values = [
-    ...valueMaps.flatMap((map) => under(map, name, names)),
-    ...axes.flatMap((axis) => (axis.isMap ? ['from', 'to', 'step'].flatMap((key) => under(axis, key)) : axis.items())),
-  ];
-  return { values, spans: axes.filter((axis) => axis.isMap && under(axis, 'step').length === 0) };
-}
+/** The items of a list, or the ends and the step of a range. */
+const writtenValues = (axis: Entry): Entry[] =>
+  axis.isMap ? ['from', 'to', 'step'].flatMap((key) => axis.under(key)) : axis.items();
 
 const isWhole = ({ value }: Entry): boolean => Number.isSafeInteger(asNumber(value));
 const hasPoint = (entry: Entry): boolean => entry.text.includes('.');
@@ -74,8 +59,7 @@ const hasPoint = (entry: Entry): boolean => entry.text.includes('.');
 /** The places of the numbers within a value that pass `test`. */
 function placesIn(entry: Entry, keys: readonly string[], test: (number: Entry) => boolean): string[] {
   if (typeof entry.value === 'number') return test(entry) ? [placeOf(keys)] : [];
-  const parts = Array.isArray(entry.value) ? [...entry.items().entries()] : fieldsOf(entry);
-  return parts.flatMap(([key, part]) => placesIn(part, [...keys, String(key)], test));
+  return entry.parts().flatMap(([key, part]) => placesIn(part, [...keys, key], test));
 }
 
 /** A default may be a map too, even one with a key `type`. A misspelt declaration must not be taken for a default. */
@@ -88,22 +72,15 @@ function isDeclaration({ isMap, value }: Entry): boolean {
 
 /** The program finds the file at its path from the study's folder, or in a folder of its own if it lies outside. */
 function fileSchema(folder: string): z.ZodType {
-  const reader: PathReader = {
-    async read({ size, refuse }, _, path): Promise<CopiedFile> {
-      if (size > MAX_MEGABYTES * 1e6) refuse(`the file is over the limit of ${MAX_MEGABYTES} MB.`);
-      const base64 = await readFile(path, 'base64');
-      const inFolder = relative(folder, path);
-      return {
-        path: inFolder.startsWith('../') ? join(INPUTS_FOLDER, hashOf(base64), basename(path)) : inFolder,
-        executable: ((await stat(path)).mode & 0o100) !== 0,
-        base64,
-      };
-    },
-  };
-  return z
-    .string()
-    .min(1)
-    .meta({ reader: () => reader });
+  async function read({ size, refuse }: InputFile, _: unknown, path: string): Promise<CopiedFile> {
+    if (size > MAX_MEGABYTES * 1e6) refuse(`the file is over the limit of ${MAX_MEGABYTES} MB.`);
+    const base64 = await readFile(path, 'base64');
+    const inFolder = relative(folder, path);
+    const copy = inFolder.startsWith('../') ? join(INPUTS_FOLDER, hashOf(base64), basename(path)) : inFolder;
+    return { path: copy, executable: ((await stat(path)).mode & 0o100) !== 0, base64 };
+  }
+  const reader = (): PathReader => ({ read });
+  return z.string().min(1).meta({ reader });
 }
 
 function typedSchema(type: Exclude<(typeof TYPES)[number], 'file'>, given: Entry | undefined): z.ZodType {
@@ -121,17 +98,16 @@ function untypedSchema(value: unknown, isCount: boolean): z.ZodType {
   if (typeof value === 'boolean') return z.boolean().default(value);
   if (typeof value === 'string') return z.string().default(value);
   if (Array.isArray(value)) return z.array(z.unknown()).default(value);
-  return value === null
-    ? z.unknown().default(null)
-    : z.record(z.string(), z.unknown()).default(value as Record<string, unknown>);
+  if (value === null) return z.unknown().default(null);
+  return z.record(z.string(), z.unknown()).default(value as Record<string, unknown>);
 }
 
 export function readCommandParameters(
   section: Entry | undefined,
   folder: string,
-  given: GivenValues,
+  { valueMaps, axisMaps }: GivenValues,
 ): CommandParameters {
-  const fields = section ? section.freeFields('{ load: 0.8 }') : new Map<string, Entry>();
+  const fields = section?.freeFields('{ load: 0.8 }') ?? new Map<string, Entry>();
   const reals: string[] = [];
   const fileDefaults = new Map<string, Entry>();
   const remarks: string[] = [];
@@ -147,7 +123,9 @@ export function readCommandParameters(
   }
 
   function inferred(name: string, entry: Entry): z.ZodType {
-    const { values, spans } = usesOf(name, [...fields.keys()], given);
+    const names = [...fields.keys()];
+    const axes = axisMaps.flatMap((map) => map.under(name, names));
+    const values = [...valueMaps.flatMap((map) => map.under(name, names)), ...axes.flatMap(writtenValues)];
     // The command line gives numbers as text.
     const isNumeric = typeof entry.value === 'number';
     const isWrittenReal = (number: Entry): boolean => isWhole(number) && hasPoint(number);
@@ -161,7 +139,8 @@ export function readCommandParameters(
     ];
     if (typeof entry.value !== 'string') reals.push(...places);
     const isCount = isNumeric && places.length === 0 && values.every(isWhole);
-    for (const { place } of isCount ? spans : []) {
+    const steplessRanges = axes.filter((axis) => axis.isMap && axis.under('step').length === 0);
+    for (const { place } of isCount ? steplessRanges : []) {
       remarks.push(
         `${place}: ${name} takes only whole numbers here, since its default is one. For fractions, write the default as ${entry.value}.0. For a count, { type: integer, default: ${entry.value} } ends this warning.`,
       );

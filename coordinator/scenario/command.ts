@@ -10,8 +10,13 @@ import { COMMAND_MARK, type Setting, type Specification } from '../../workers/mo
 import { WorkingDirectory } from '../../workers/models/command/working-directory.ts';
 import type { Entry } from '../entries/entry.ts';
 import { mapOf, orEmpty, whole } from '../entries/schema.ts';
-import { CommandFiles, findInstalled, isExclusion, type Outputs, StudyFolder } from './command-files.ts';
-import { type GivenValues, PARAMETER_SCHEMA, readCommandParameters } from './command-parameters.ts';
+import { CommandFiles, findInstalled, type Outputs, StudyFolder } from './command-files.ts';
+import {
+  type CommandParameters,
+  type GivenValues,
+  PARAMETER_SCHEMA,
+  readCommandParameters,
+} from './command-parameters.ts';
 import { describeScenario, type LoadedScenario, metricSchema } from './loaded.ts';
 
 const KEYS = {
@@ -37,16 +42,12 @@ const KEYS = {
 
 export const COMMAND_SCHEMA = mapOf(KEYS, ['command', 'metrics']);
 
-/** The study that a command is part of. */
-export type StudyContext = Outputs & GivenValues;
-
-export interface LoadedCommand extends LoadedScenario {
-  /** The default of each file parameter that has one. */
-  readonly fileDefaults: ReadonlyMap<string, Entry>;
-  readonly remarks: readonly string[];
+export interface LoadedCommand extends LoadedScenario, Pick<CommandParameters, 'fileDefaults' | 'remarks'> {
   /** Where the study limits the command's seeds, if it does. */
   readonly maxSeed?: Entry;
 }
+
+const isExclusion = ({ value }: Entry): boolean => typeof value === 'string' && value.startsWith('!');
 
 const flag = (entry: Entry): boolean =>
   typeof entry.value === 'boolean' ? entry.value : entry.expected('true or false');
@@ -72,14 +73,14 @@ function readMetric(entry: Entry): Metric {
 
 function readMetrics(entry: Entry): Metrics {
   const metrics = entry.isMap
-    ? [...entry.freeFields()].map(([name, field]) => [name, readMetric(field)])
+    ? entry.parts().map(([name, field]) => [name, readMetric(field)])
     : entry.items().map((item) => [typeof item.value === 'string' ? item.value : item.expected('a name'), {}]);
   return metrics.length > 0 ? Object.fromEntries(metrics) : entry.expected('a map such as { wait: { better: lower } }');
 }
 
 /** In the order of their names, so that the order in the study does not count. */
 function readEnvironment(entry: Entry | undefined): Record<string, string> {
-  const variables = [...(entry ? entry.freeFields('{ OMP_NUM_THREADS: "1" }') : [])].map(([name, field]) => {
+  const variables = [...(entry?.freeFields('{ OMP_NUM_THREADS: "1" }') ?? [])].map(([name, field]) => {
     if (!/^[^=\s\0]+$/.test(name))
       field.fail(`${quoted(name)} is no name for a variable. Write NAME: value, with a colon and a space.`);
     if (typeof field.value === 'object' || field.text.includes('\0')) field.expected('text. Put it in quotes');
@@ -91,9 +92,8 @@ function readEnvironment(entry: Entry | undefined): Record<string, string> {
 function versionText(entry: Entry): string {
   if (typeof entry.value === 'string' || Number.isInteger(entry.value)) return String(entry.value);
   // YAML would read 1.1 and 1.10 as one number.
-  return entry.expected(
-    `text in quotes, such as "${typeof entry.value === 'number' ? quoted(entry.value) : 1}", or a command as a list`,
-  );
+  const example = typeof entry.value === 'number' ? quoted(entry.value) : 1;
+  return entry.expected(`text in quotes, such as "${example}", or a command as a list`);
 }
 
 async function runVersionCommand(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
@@ -108,7 +108,7 @@ async function runVersionCommand(entry: Entry, words: readonly string[], setting
   }
 }
 
-export async function loadCommand(entry: Entry, path: string, study: StudyContext): Promise<LoadedCommand> {
+export async function loadCommand(entry: Entry, path: string, study: Outputs & GivenValues): Promise<LoadedCommand> {
   const fields = entry.fields(Object.keys(KEYS), 'key of a command', '');
   const required = (key: string, example: string): Entry =>
     fields.get(key) ?? entry.fail(`an external command needs ${key}, such as "${key}: ${example}".`);
@@ -123,7 +123,7 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
   const versionEntry = fields.get('version');
 
   const listed = fields.get('files')?.items() ?? [];
-  const exclusions = listed.filter(isExclusion);
+  const exclusions = listed.filter(isExclusion).map(({ value }) => String(value));
   const folder = await StudyFolder.open(path, exclusions, study);
   const gathered = new CommandFiles(folder);
   const words = await gathered.addWords(typed);
@@ -149,26 +149,15 @@ export async function loadCommand(entry: Entry, path: string, study: StudyContex
     versionCheck,
     repeatable: deterministic !== false,
   };
+  const program = [typed.map(({ text }) => text), files, exclusions, installed.identity, version, env];
   // A metric goes into the identity only with what decides whether the command's answer is valid.
-  const metricRules = Object.entries(metrics).map(([name, { kind, optional }]) => [
-    name,
-    kind === 'proportion',
-    optional === true,
-  ]);
-  const program = [
-    typed.map(({ text }) => text),
-    files,
-    exclusions.map(({ value }) => value),
-    installed.identity,
-    version,
-    env,
-  ];
+  const rules = Object.entries(metrics).map(([name, { kind, optional }]) => [name, kind === 'proportion', !!optional]);
   const script = words.findLast((word) => files.some(({ path }) => word.endsWith(path))) ?? words[0];
   const name = String(fields.get('name')?.value ?? parse(script).name);
   return {
     ...describeScenario({ name, params: schema, metrics, deterministic }),
     bundle: contentOf(COMMAND_MARK + JSON.stringify(specification)),
-    identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, metricRules])),
+    identity: hashOf(JSON.stringify([program, defaults, reals, maxSeed, rules])),
     remarks,
     builtIn: false,
     reusable: version !== undefined && deterministic !== false,

@@ -55,21 +55,22 @@ function canHold(description: Description, value: number): boolean {
   });
 }
 
+const TYPE_NOUNS: Readonly<Record<string, string>> = {
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  string: 'text',
+  array: 'a list',
+  object: 'a map',
+  null: 'null',
+};
+
 export function phraseOf(description: Description): string {
   const constants = constantsOf(description);
   if (constants.length > 0) return constants.length === 1 ? String(constants[0]) : `one of: ${constants.join(', ')}`;
   const { type, minimum, maximum, exclusiveMinimum, exclusiveMaximum } = description;
-  if (type !== 'number' && type !== 'integer') {
-    const phrases: Record<string, string> = {
-      boolean: 'true or false',
-      string: 'text',
-      array: 'a list',
-      object: 'a map',
-      null: 'null',
-    };
-    return phrases[String(type)] ?? 'any value';
-  }
-  const noun = type === 'integer' ? 'a whole number' : 'a number';
+  const noun = TYPE_NOUNS[String(type)] ?? 'any value';
+  if (type !== 'number' && type !== 'integer') return noun;
   const stated = (bound: unknown): boolean => typeof bound === 'number' && Math.abs(bound) !== Number.MAX_SAFE_INTEGER;
   if (stated(minimum) && stated(maximum)) return `${noun} from ${minimum} to ${maximum}`;
   const bounds = [

@@ -7,8 +7,8 @@ import type { Shard } from '../../workers/shard.ts';
 import type { Entry } from '../entries/entry.ts';
 import { spelled } from '../entries/spelling.ts';
 import type { OwnCode } from './bundler.ts';
+import { checkDefinition, importOwn, paramsSchema, readOwnCode, syncFunctionSchema } from './load.ts';
 import type { LoadedScenario } from './loaded.ts';
-import { checkDefinition, importOwn, paramsSchema, readOwnCode, syncFunctionSchema } from './own-code.ts';
 import { type Parameter, parametersOf } from './parameters.ts';
 
 export interface LoadedPolicy extends OwnCode {
@@ -30,12 +30,6 @@ const definitionSchema = z.strictObject({
   params: paramsSchema.optional(),
   create: syncFunctionSchema,
 });
-
-/** The values that a map gives a parameter. Its other keys cannot be checked yet, as some may belong to a policy. */
-function valuesIn(map: Entry, parameter: string): Entry[] {
-  const fields = map.isMap ? [...map.freeFields()] : [];
-  return fields.flatMap(([key, entry]) => (spelled(key, [parameter]) === undefined ? [] : entry.items()));
-}
 
 function refuseClashes(policy: LoadedPolicy, slot: Parameter, { scenario, policies }: Code): void {
   const { name, kind = slot.policyKind } = policy.definition;
@@ -64,16 +58,17 @@ export async function loadPolicies(
   const policies: LoadedPolicy[] = [];
   for (const slot of scenario.parameters.filter(({ policyKind }) => policyKind !== undefined)) {
     for (const map of [...maps, set]) {
-      for (const entry of valuesIn(map, slot.name).filter(({ value }) => isScenarioFile(String(value)))) {
+      // The map's other keys cannot be checked yet, as some may belong to a policy.
+      const values = map.under(slot.name).flatMap((entry) => entry.items());
+      for (const entry of values.filter(({ value }) => isScenarioFile(String(value)))) {
         const path = pathFrom(map === set ? process.cwd() : folder, String(entry.value));
         if (policies.some((known) => known.path === path && known.parameter === slot.name)) continue;
         const code = await readOwnCode(entry, slot.name, path, folder);
-        const definition = await importOwn<OwnPolicy>(code, shownPath(path));
+        const place = shownPath(path);
+        const definition = await importOwn<OwnPolicy>(code, place);
         if (typeof definition !== 'object' || 'seededStreams' in definition)
-          throw new InputError(
-            `${shownPath(path)}: it exports no policy. Write "export default definePolicy({ ... })".`,
-          );
-        checkDefinition(definitionSchema, definition, `${shownPath(path)}: definePolicy`);
+          throw new InputError(`${place}: it exports no policy. Write "export default definePolicy({ ... })".`);
+        checkDefinition(definitionSchema, definition, `${place}: definePolicy`);
         const policy = { ...code, parameter: slot.name, path, definition };
         refuseClashes(policy, slot, { scenario, policies });
         policies.push(policy);
@@ -86,10 +81,8 @@ export async function loadPolicies(
 /** The scenario as a study sees it: with the policies among its choices, and their parameters among its own. */
 export function withPolicies(scenario: LoadedScenario, policies: readonly LoadedPolicy[]): LoadedScenario {
   const ours = scenario.parameters.map((parameter) => {
-    const names = policies
-      .filter((policy) => policy.parameter === parameter.name)
-      .map(({ definition }) => definition.name);
-    return { ...parameter, words: [...parameter.words, ...names] };
+    const own = policies.filter((policy) => policy.parameter === parameter.name);
+    return { ...parameter, words: [...parameter.words, ...own.map(({ definition }) => definition.name)] };
   });
   const theirs = policies.flatMap(({ definition: { params } }) => (params ? parametersOf(params) : []));
   // Policies may share a parameter, and then a sweep moves it for all of them.

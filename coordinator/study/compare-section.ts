@@ -32,11 +32,10 @@ function readCompare(section: Entry | undefined, context: SectionContext): z.inf
   if (section === undefined && planner.comparesByDefault === false) return null;
   const fields = section?.fields(Object.keys(KEYS), 'key of compare', '{ by: policy, baseline: fifo }');
   const by = fields?.get('by')?.choice([...reader.parameters.keys()], 'parameter') ?? 'policy';
-  const { defaults } = reader;
-  const levels = levelsOf(by, grid, positions, defaults);
+  const levels = levelsOf(by, grid, positions, reader.defaults);
   if (levels.length < 2) {
     if (section === undefined || fields?.size === 0 || overrides.has(by)) return null;
-    const varying = axisNames(grid).filter((name) => levelsOf(name, grid, positions, defaults).length > 1);
+    const varying = axisNames(grid).filter((name) => levelsOf(name, grid, positions, reader.defaults).length > 1);
     const remedy = varying.length > 0 ? `compare by one of: ${varying.join(', ')}` : 'leave out compare';
     section.fail(`there is nothing to compare, since ${by} does not vary. Sweep it, or ${remedy}.`);
   }
@@ -44,10 +43,7 @@ function readCompare(section: Entry | undefined, context: SectionContext): z.inf
   if (entry === undefined) return { by, baseline: levels[0] };
   const baseline = reader.readReference(by, entry, folder);
   if (!levels.some((level) => sameValue(level, baseline))) {
-    const choices = levels
-      .slice(0, 20)
-      .map((level) => reader.originOf(by, level)?.value ?? level)
-      .map(String);
+    const choices = levels.slice(0, 20).map((level) => String(reader.originOf(by, level)?.value ?? level));
     const advice =
       typeof entry.value === 'string' ? suggestion(entry.value, choices) : `Choose from: ${choices.join(', ')}.`;
     entry.fail(`the baseline ${quoted(entry.value)} is not a ${by} of this study. ${advice}`);

@@ -2,6 +2,7 @@
  * The sections `params`, `sweep`, `points` and `exclude`. Each is checked against the others, and against `sample` and
  * `--set`, so `readGrid` reads them together and each section stores its part of the result.
  */
+
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import type { Entry } from '../entries/entry.ts';
@@ -50,9 +51,7 @@ export const excludeSection = defineSection({
   read: (_, { grid }) => grid.exclude,
   withLabels: (rules, label) =>
     rules.map((rule) =>
-      Object.fromEntries(
-        Object.entries(rule).map(([name, values]) => [name, values.map((value) => label(name, value))]),
-      ),
+      Object.fromEntries(Object.entries(rule).map(([name, list]) => [name, list.map((value) => label(name, value))])),
     ),
 });
 
@@ -63,12 +62,6 @@ function ownFields({ reader, overrides }: GridContext, entry: Entry | undefined,
 
 function valuesOf({ reader }: GridContext, fields: Iterable<[string, Entry]>, folder: string): Values {
   return Object.fromEntries([...fields].map(([name, entry]) => [name, reader.readValue(name, entry, folder)]));
-}
-
-function sweptAxis({ reader, warn }: GridContext, name: string, entry: Entry): PendingAxis {
-  const axis = pendingAxis(reader.parameter(name), entry, warn);
-  if (axis.count === 0) entry.fail(`the sweep of ${name} has no values. List some, or leave it out.`);
-  return axis;
 }
 
 function sweptValues({ reader, folder }: GridContext, { name, items }: PendingAxis): unknown[] {
@@ -146,11 +139,12 @@ function exclusions(context: GridContext, grid: Grid): Grid['exclude'] {
 }
 
 export function readGrid(context: GridContext): Grid {
-  const { entries, folder, overrides } = context;
+  const { entries, reader, folder, overrides, warn } = context;
   const fixed = ownFields(context, entries.get('params'), '{ load: 0.9 }');
-  const axes = ownFields(context, entries.get('sweep'), '{ load: [0.5, 0.9] }').map(([name, entry]) =>
-    sweptAxis(context, name, entry),
-  );
+  const axes = ownFields(context, entries.get('sweep'), '{ load: [0.5, 0.9] }').map(([name, entry]) => {
+    const axis = pendingAxis(reader.parameter(name), entry, warn);
+    return axis.count > 0 ? axis : entry.fail(`the sweep of ${name} has no values. List some, or leave it out.`);
+  });
   for (const [name, entry] of fixed) refuseIfSwept(name, entry, axes);
   const rows = pointRows(context, axes);
   const { points, sample } = readSample(context, rows) ?? { points: rows };

@@ -10,13 +10,15 @@ import type { PathReader } from '../scenario/parameters.ts';
 import type { Values } from './grid.ts';
 import type { ValueReader } from './value-reader.ts';
 
-export interface Reading {
+type Warn = (message: string) => void;
+
+interface Reading {
   /** What `read` made of the file, as JSON. */
   readonly data: Content;
   readonly defaults: Values;
 }
 
-export interface Input {
+interface Input {
   readonly label: string;
   /** One for each set of values of the parameters that the reader depends on (its `by`). */
   readonly readings: readonly Reading[];
@@ -44,13 +46,7 @@ function labelsOf(paths: readonly string[]): string[] {
   return labels;
 }
 
-async function readOnce(
-  reader: PathReader,
-  params: Values,
-  path: string,
-  origin: Entry,
-  warn: (message: string) => void,
-): Promise<Reading> {
+async function readOnce(reader: PathReader, params: Values, path: string, origin: Entry, warn: Warn): Promise<Reading> {
   const defaults: Values = {};
   const file = await openNamedFile(path, origin, warn, defaults);
   const data = await callReader(() => reader.read(file, params, path), file.refuse);
@@ -75,7 +71,7 @@ export async function readInputs(
   settingsOf: (names: readonly string[]) => Iterable<Values>,
   values: ValueReader,
   schema: z.ZodObject,
-  warn: (message: string) => void,
+  warn: Warn,
 ): Promise<Inputs> {
   const inputs = new Map<string, Map<string, Input>>();
   for (const { name, reader } of values.parameters.values()) {

@@ -20,13 +20,14 @@ function aroundMaps({ list, under }: ParameterMaps, map: Schema): Schema {
   return list ? { items: map } : map;
 }
 
+const having = (key: string, rule: Schema): Schema => ({
+  type: 'object',
+  required: [key],
+  properties: { [key]: rule },
+});
+
 /** Conditions of which one holds if a study gives a parameter the path of a user's policy. */
 function namesOwnPolicy(sections: readonly Section[], parameter: string): Schema[] {
-  const having = (key: string, schema: Schema): Schema => ({
-    type: 'object',
-    required: [key],
-    properties: { [key]: schema },
-  });
   const map = having(parameter, { anyOf: [OWN_FILE, { type: 'array', contains: OWN_FILE }] });
   return sections.flatMap(({ key, parameterMaps: maps }) => {
     if (maps?.form !== 'value' && maps?.form !== 'axis') return [];
@@ -37,11 +38,8 @@ function namesOwnPolicy(sections: readonly Section[], parameter: string): Schema
 
 /** A definition for one value of each parameter, named like 'locality.load'. */
 function parameterDefinitions({ definition, parameters }: LoadedScenario): Record<string, Schema> {
-  const { properties = {} } = z.toJSONSchema(definition.params, {
-    io: 'input',
-    target: 'draft-7',
-    unrepresentable: 'any',
-  });
+  const options = { io: 'input', target: 'draft-7', unrepresentable: 'any' } as const;
+  const { properties = {} } = z.toJSONSchema(definition.params, options);
   const entries = parameters.map(({ name, policyKind }) => {
     const { unit, title, description, ...value } = properties[name] as Schema;
     return [`${definition.name}.${name}`, policyKind ? { anyOf: [value, OWN_FILE] } : value];

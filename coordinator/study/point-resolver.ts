@@ -45,30 +45,23 @@ const pick = (values: Values, keep: (name: string) => boolean): Values =>
 
 /** The short id of the tables. It starts with a letter, so that no reader takes it for a number. */
 function pointId(params: Values): string {
-  return `p${BigInt(`0x${hashOf(canonicalJson(params)).slice(0, 14)}`)
-    .toString(36)
-    .padStart(11, '0')}`;
+  const number = BigInt(`0x${hashOf(canonicalJson(params)).slice(0, 14)}`);
+  return `p${number.toString(36).padStart(11, '0')}`;
 }
 
 /** Fills in each point's defaults and lets the scenario check it, before any work. */
 export class PointResolver {
-  private readonly options: ResolverOptions;
   private readonly contexts: PointContexts;
   /** The parameters that belong to users' policies. */
   private readonly policyParameters: ReadonlySet<string>;
   /** For each file parameter, the path that each label stands for. */
-  private readonly paths: ReadonlyMap<string, ReadonlyMap<unknown, string>>;
+  private readonly paths = new Map<string, Map<unknown, string>>();
   private readonly seen = new Set<string>();
 
-  constructor(options: ResolverOptions) {
-    this.options = options;
+  constructor(private readonly options: ResolverOptions) {
     this.contexts = contextsOf(options);
-    this.paths = new Map(
-      [...options.inputs].map(([name, byPath]) => [
-        name,
-        new Map([...byPath].map(([path, { label }]) => [label, path])),
-      ]),
-    );
+    for (const [name, byPath] of options.inputs)
+      this.paths.set(name, new Map([...byPath].map(([path, { label }]) => [label, path])));
     this.policyParameters = new Set(options.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
   }
 
@@ -92,22 +85,17 @@ export class PointResolver {
     for (const { parameter, identity } of chosen) inputs[parameter] = identity;
     const params: Values = {};
     for (const [name, value] of Object.entries(values)) {
+      if (value === undefined) continue;
+      const refuse = (message: string): never => this.refuse(given, [name], message);
       const invalid = notPlain(value);
       if (invalid !== undefined) {
-        this.refuse(
-          given,
-          [name],
+        refuse(
           `${name} comes out as ${invalid}, but a parameter must be plain data that JSON can hold. Use a finite number, text or a list.`,
         );
       }
-      if (files.has(name) && value !== undefined && inputs[name] === undefined) {
-        this.refuse(
-          given,
-          [name],
-          `the file ${name} has a default, but only a study can name a file. Set it under params.`,
-        );
-      }
-      if (!files.has(name) && value !== undefined) params[name] = value;
+      if (!files.has(name)) params[name] = value;
+      else if (inputs[name] === undefined)
+        refuse(`the file ${name} has a default, but only a study can name a file. Set it under params.`);
     }
     const id = pointId({ ...values, ...pick(given, (name) => unused.includes(name) && axes.includes(name)) });
     if (this.seen.has(id))
@@ -147,11 +135,8 @@ export class PointResolver {
       );
       if (clash !== undefined) {
         const both = `${quoted(values[clash])} for one and ${quoted(parsed[clash])} for the other`;
-        this.refuse(
-          given,
-          [parameter],
-          `two policies here have a parameter ${clash}, which is ${both}. Rename one, or set it under params.`,
-        );
+        const message = `two policies here have a parameter ${clash}, which is ${both}. Rename one, or set it under params.`;
+        this.refuse(given, [parameter], message);
       }
       Object.assign(values, { [parameter]: definition.name }, parsed);
     }
@@ -229,21 +214,14 @@ export class PointResolver {
       origin.fail(
         `unknown ${name} ${quoted(value)}. ${suggestion(value, words)}${typingAdvice(value)}${parameter.policyKind ? ' For your own, give the path of a .ts or .js file.' : ''}`,
       );
-    const described =
-      issue.path.length === 1 &&
-      issue.code !== 'custom' &&
-      !types.some((type) => ['string', 'array', 'object', 'any'].includes(type));
-    if (!described || issue.code === 'not_multiple_of') {
-      return this.refuse(
-        given,
-        [name],
-        `${name} is ${quoted(value)}, which the scenario refuses. ${issue.path.join('.')}: ${issue.message}.`,
-      );
+    const takesMore = types.some((type) => ['string', 'array', 'object', 'any'].includes(type));
+    // In these cases `accepts` does not say what is wrong with the value.
+    if (takesMore || issue.path.length > 1 || issue.code === 'custom' || issue.code === 'not_multiple_of') {
+      const reason = `${issue.path.join('.')}: ${issue.message}`;
+      return this.refuse(given, [name], `${name} is ${quoted(value)}, which the scenario refuses. ${reason}.`);
     }
-    const advice =
-      typeof value === 'object' && value !== null
-        ? ' To try several values, put them under sweep.'
-        : typingAdvice(value, unit);
+    const isSeveral = typeof value === 'object' && value !== null;
+    const advice = isSeveral ? ' To try several values, put them under sweep.' : typingAdvice(value, unit);
     return origin.fail(`${name} is ${quoted(value)}, but it must be ${accepts}.${advice}`);
   }
 }

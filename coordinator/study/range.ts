@@ -14,7 +14,7 @@ export const RANGE = {
 } as const;
 
 /** Counted first and listed later, so that a sweep that is too large is refused before it is expanded. */
-export interface Range {
+interface Range {
   readonly count: number;
   values(): number[];
   readonly warning?: string;
@@ -45,22 +45,20 @@ function stepped(from: number, to: number, stepEntry: Entry): Range {
   const [first, end, stride] = decimals.map((decimal) => decimal.digits * 10n ** BigInt(decimal.exponent - exponent));
   const steps = (end - first) / stride;
   const valueAt = (index: bigint): number => Number(`${first + index * stride}e${exponent}`);
-  return {
-    count: Number(steps) + 1,
-    values: () => Array.from({ length: Number(steps) + 1 }, (_, index) => valueAt(BigInt(index))),
-    warning:
-      valueAt(steps) === to
-        ? undefined
-        : `${stepEntry.place}: steps of ${step} from ${from} end at ${valueAt(steps)}, short of ${to}.`,
-  };
+  const [count, last] = [Number(steps) + 1, valueAt(steps)];
+  const warning =
+    last === to ? undefined : `${stepEntry.place}: steps of ${step} from ${from} end at ${last}, short of ${to}.`;
+  return { count, values: () => Array.from({ length: count }, (_, index) => valueAt(BigInt(index))), warning };
 }
 
+/** The number that lies a `share` of the way from `from` to `to`. */
+export const interpolate = (from: number, to: number, share: number, logarithmic: boolean): number =>
+  logarithmic ? exp(ln(from) + share * (ln(to) - ln(from))) : from + share * (to - from);
+
 function spaced(from: number, to: number, count: number, logarithmic: boolean, integer: boolean): Range {
-  const between = (share: number): number =>
-    logarithmic ? exp(ln(from) + share * (ln(to) - ln(from))) : from + share * (to - from);
   const valueAt = (index: number): number => {
     if (index === 0 || index === count - 1) return index === 0 ? from : to;
-    const value = between(index / (count - 1));
+    const value = interpolate(from, to, index / (count - 1), logarithmic);
     if (integer) return Math.round(value) + 0;
     // Where a range crosses zero, rounding error would leave a value such as 1e-17 in place of 0.
     return !logarithmic && Math.abs(value) < 1e-14 * Math.abs(to - from) ? 0 : Number(value.toPrecision(DIGITS));

@@ -8,7 +8,7 @@ import { readYamlFile } from '../entries/yaml-file.ts';
 import { loadScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import { type LoadedPolicy, loadPolicies, withPolicies } from '../scenario/policies.ts';
-import { type Axis, axisNames, everyPoint, type Grid, positionsOf, type Values } from './grid.ts';
+import { axisNames, everyPoint, type Grid, positionsOf, type Values } from './grid.ts';
 import { readGrid } from './grid-sections.ts';
 import { type Inputs, labelled, readInputs } from './input-files.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
@@ -68,14 +68,12 @@ export interface CheckedStudy {
   fail(message: string): never;
 }
 
-/** The sections that an option of the same name can take the place of. */
-const OPTIONS = ['seed', 'replications'] as const;
-
 function topLevel(root: Entry, sections: readonly Section[], overrides: StudyOverrides): Map<string, Entry> {
   const keys = ['scenario', ...sections.map(({ key }) => key)];
   const advice = (key: string): string => `${suggestion(key, keys)} A scenario's parameters go under params or sweep.`;
   const entries = root.fields(keys, 'key', '"scenario: locality"', advice);
-  for (const key of OPTIONS)
+  // An option takes the place of the section of the same name.
+  for (const key of ['seed', 'replications'] as const)
     if (overrides[key] !== undefined) entries.set(key, new Entry(overrides[key], [key], () => `--${key}`));
   return entries;
 }
@@ -102,27 +100,16 @@ function readSections(planners: readonly PlannerSection[], context: Omit<Section
   const values: Values = {};
   let planner: PlannerTerms = {};
   for (const section of planners) {
-    const value = section.read(context.entries.get(section.key), { ...context, planner: {} });
+    const entry = context.entries.get(section.key);
+    const value = section.read(entry, { ...context, planner: {} });
     if (value === undefined || value === null) continue;
     const [other] = Object.keys(values);
-    if (other !== undefined)
-      context.entries
-        .get(section.key)
-        ?.fail(`a study cannot have both ${other} and ${section.key}. Put one in a second study.`);
+    if (other) entry?.fail(`a study cannot have both ${other} and ${section.key}. Put one in a second study.`);
     values[section.key] = value;
     planner = section.terms?.(value, context.metrics) ?? {};
   }
   for (const { key, read } of SECTIONS) values[key] = read(context.entries.get(key), { ...context, planner });
   return values;
-}
-
-/** Every point, with every combination of values on the `further` axes. */
-function* crossed(grid: Grid, positions: readonly number[], further: readonly Axis[]): Generator<Values> {
-  const choices = further.reduce<Values[]>(
-    (rows, { name, values }) => rows.flatMap((row) => values.map((value) => ({ ...row, [name]: value }))),
-    [{}],
-  );
-  for (const given of everyPoint(grid, positions)) for (const choice of choices) yield { ...given, ...choice };
 }
 
 /** The sections' values with each file's label in place of its path. */
@@ -179,33 +166,22 @@ export async function readStudy(
   // Then the grid, and the sections that depend on it.
   const remarks = [...(command?.remarks ?? [])];
   const reader = new ValueReader(scenario.parameters, namedPolicies);
-  const context: GridContext = {
-    entries,
-    folder,
-    reader,
-    overrides: reader.fields(set, 'load=0.9'),
-    warn: (message) => remarks.push(message),
-  };
+  const warn = (message: string): void => void remarks.push(message);
+  const context: GridContext = { entries, folder, reader, overrides: reader.fields(set, 'load=0.9'), warn };
   const grid = readGrid(context);
   if (command) addFileDefaults(grid, command.fileDefaults, parameterMapsIn(entries, planners, 'axis'), context);
   const positions = positionsOf(grid, reader.defaults);
   if (positions.length === 0) entries.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
-  const values = readSections(planners, {
-    ...context,
-    metrics: scenario.metrics,
-    maxSeed: command?.maxSeed,
-    grid,
-    positions,
-  });
+  const { metrics } = scenario;
+  const values = readSections(planners, { ...context, metrics, maxSeed: command?.maxSeed, grid, positions });
 
   // Input files come last, since reading them may take long. Only those that some point can have are read.
   const furtherAxes = plannerAxes(values, planners);
-  const settingsWith = (names: readonly string[]): Iterable<Values> =>
-    crossed(
-      grid,
-      positions,
-      furtherAxes.filter((axis) => names.includes(axis.name)),
-    );
+  /** Every point, crossed with those of the planner's axes that are among `names`. */
+  function* settingsWith(names: readonly string[]): Generator<Values> {
+    const sweep = furtherAxes.filter((axis) => names.includes(axis.name));
+    for (const params of everyPoint(grid, positions)) yield* everyPoint({ params, sweep, points: [{}], exclude: [] });
+  }
   const inputWarnings: string[] = [];
   const inputs = await readInputs(settingsWith, reader, scenario.definition.params, (text) => inputWarnings.push(text));
   const policies = namedPolicies.filter(({ parameter, definition }) =>

@@ -53,11 +53,7 @@ export const precisionFields = (entry: Entry): Map<string, Entry> =>
 function readPrecision(entry: Entry, metrics: readonly MetricInfo[]): Precision {
   const fields = precisionFields(entry);
   const names = metrics.map(({ name }) => name);
-  const targets =
-    fields
-      .get('metrics')
-      ?.items()
-      .map((item) => item.choice(names, 'metric')) ?? [];
+  const targets = (fields.get('metrics')?.items() ?? []).map((item) => item.choice(names, 'metric'));
   if (targets.length === 0) targets.push(names[0]);
   const absolute =
     fields.get('absolute')?.within(PRECISION.absolute, "0 or more, in the metric's unit") ?? PRECISION.absolute.default;
@@ -95,7 +91,6 @@ function withinSeeds(maxSeedEntry: Entry, replications: number | Precision, extr
       `maxSeed is ${wholeNumber(maxSeed)}, but the study needs ${wholeNumber(needed)} different seeds. Raise maxSeed, or lower replications.`,
     );
   }
-  return typeof replications === 'number'
-    ? replications
-    : { ...replications, max: Math.min(replications.max, maxSeed) };
+  if (typeof replications === 'number') return replications;
+  return { ...replications, max: Math.min(replications.max, maxSeed) };
 }

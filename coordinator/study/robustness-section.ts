@@ -33,20 +33,18 @@ function readRobustness(section: Entry | undefined, context: SectionContext): z.
   const alongEntry = fields.get('along') ?? section.fail(`robustness names no parameter. Write ${EXAMPLE}.`);
   const along = alongEntry.choice([...reader.parameters.keys()], 'parameter');
   if (overrides.has(along)) return undefined;
-  const { defaults } = reader;
   const isCurve = (name: string): boolean => {
-    const values = levelsOf(name, grid, positions, defaults);
-    return (
-      values.length > 1 && values.every((value) => typeof value === 'number') && !grid.sample?.names.includes(name)
-    );
+    const values = levelsOf(name, grid, positions, reader.defaults);
+    const isSampled = grid.sample?.names.includes(name);
+    return !isSampled && values.length > 1 && values.every((value) => typeof value === 'number');
   };
   if (!isCurve(along)) {
     const curves = axisNames(grid).filter(isCurve);
     const other = curves.length > 0 ? `, or go along ${listed(curves).replace(' and ', ' or ')}` : '';
     alongEntry.fail(`robustness needs a sweep of ${along} over two numbers or more. Add one${other}.`);
   }
-  const levels = levelsOf(along, grid, positions, defaults);
-  const nominal = fields.get('nominal')?.number() ?? defaults[along];
+  const levels = levelsOf(along, grid, positions, reader.defaults);
+  const nominal = fields.get('nominal')?.number() ?? reader.defaults[along];
   if (!levels.includes(nominal)) {
     const which = fields.has('nominal')
       ? `the nominal ${along} ${nominal}`
@@ -55,13 +53,13 @@ function readRobustness(section: Entry | undefined, context: SectionContext): z.
       `${which} is not in the sweep. Add it there, or set nominal to one of: ${listed(levels.map(String), 20)}.`,
     );
   }
-  const tolerance = fields
-    .get('tolerance')
-    ?.within(KEYS.tolerance, 'a relative change of 0 or more, such as 0.2 for 20%');
-  if (tolerance !== undefined && tolerance >= SUSPICIOUS_TOLERANCE) {
+  const entry = fields.get('tolerance');
+  const tolerance =
+    entry?.within(KEYS.tolerance, 'a relative change of 0 or more, such as 0.2 for 20%') ?? KEYS.tolerance.default;
+  if (tolerance >= SUSPICIOUS_TOLERANCE) {
     warn(
-      `${fields.get('tolerance')?.place}: a tolerance of ${tolerance} allows a change of ${100 * tolerance}%. For ${tolerance}%, write ${tolerance / 100}.`,
+      `${entry?.place}: a tolerance of ${tolerance} allows a change of ${100 * tolerance}%. For ${tolerance}%, write ${tolerance / 100}.`,
     );
   }
-  return { along, nominal: nominal as number, tolerance: tolerance ?? KEYS.tolerance.default };
+  return { along, nominal: nominal as number, tolerance };
 }

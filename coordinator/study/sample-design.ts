@@ -1,8 +1,8 @@
 /** The values of one parameter in a space-filling design. They depend on neither the seed nor the other parameters. */
 
-import { exp, ln } from '../../scenarios/kernel/math.ts';
 import { seededStreams } from '../../scenarios/kernel/stream-source.ts';
 import { decadeOf } from '../../support/wording.ts';
+import { interpolate } from './range.ts';
 
 export const METHODS = ['lhs', 'sobol'] as const;
 
@@ -100,7 +100,7 @@ export function sharesOf(method: (typeof METHODS)[number], dimension: number, co
 /** A whole number k takes the interval from k to k + 1, so that the two ends are as likely as their neighbours. */
 export function valueAt(share: number, { from, to, logarithmic, whole }: SampledRange): number {
   const end = whole ? to + 1 : to;
-  const value = logarithmic ? exp(ln(from) + share * (ln(end) - ln(from))) : from + share * (end - from);
+  const value = interpolate(from, end, share, logarithmic);
   const sharedDigits = Math.max(0, decadeOf(value) - decadeOf(end - from));
   const rounded = whole ? Math.floor(value) : Number(value.toPrecision(Math.min(17, DIGITS + sharedDigits)));
   return Math.min(to, Math.max(from, rounded)) + 0;

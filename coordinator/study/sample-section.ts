@@ -1,4 +1,5 @@
 /** The section `sample`: a space-filling design, which is crossed with the study's own rows. */
+
 import { counted, wholeNumber } from '../../support/wording.ts';
 import type { Entry } from '../entries/entry.ts';
 import { mapOf, orEmpty, whole } from '../entries/schema.ts';
@@ -80,13 +81,11 @@ export function readSample(context: GridContext, rows: readonly Values[]): Pick<
   const required = (key: string): Entry => fields.get(key) ?? section.fail(`sample has no "${key}". Write ${EXAMPLE}.`);
   const method = fields.get('method')?.choice(KEYS.method.enum, 'method') ?? KEYS.method.default;
   const count = required('count').within(KEYS.count);
-  const declared = reader.fields(required('ranges'), RANGES_EXAMPLE);
-  if (declared.size === 0) required('ranges').fail(`sample has no ranges. Write one such as ${RANGES_EXAMPLE}.`);
-  if (declared.size > SOBOL_DIMENSIONS) {
-    required('ranges').fail(
-      `sample has ${declared.size} ranges, and the limit is ${SOBOL_DIMENSIONS}. Fix some under params.`,
-    );
-  }
+  const listed = required('ranges');
+  const declared = reader.fields(listed, RANGES_EXAMPLE);
+  if (declared.size === 0) listed.fail(`sample has no ranges. Write one such as ${RANGES_EXAMPLE}.`);
+  if (declared.size > SOBOL_DIMENSIONS)
+    listed.fail(`sample has ${declared.size} ranges, and the limit is ${SOBOL_DIMENSIONS}. Fix some under params.`);
   const ranges = new Map([...declared].filter(([name]) => !overrides.has(name)));
   if (ranges.size === 0) return undefined;
   refuseIfGiven(context, ranges);

@@ -10,8 +10,6 @@ import { sampleSection } from './sample-section.ts';
 import type { PlannerSection, Section } from './section.ts';
 import { confidenceSection, intervalMethodSection, seedSection, timeoutSection } from './setting-sections.ts';
 
-export type { Grid, Values } from './grid.ts';
-
 /** In the order in which messages list them. `scenario` comes before these, and the planners' sections after. */
 export const SECTIONS = [
   seedSection,

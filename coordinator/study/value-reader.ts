@@ -8,15 +8,6 @@ import type { Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
 import { defaultsOf, type Values } from './grid.ts';
 
-const BOOLEANS = new Map([
-  ['true', true],
-  ['yes', true],
-  ['on', true],
-  ['false', false],
-  ['no', false],
-  ['off', false],
-]);
-
 /** Gives typed text the type and spelling that the parameter wants. Its schema validates the result later. */
 function coerce(entry: Entry, { types, words, canHold }: Parameter): unknown {
   const { value } = entry;
@@ -25,10 +16,10 @@ function coerce(entry: Entry, { types, words, canHold }: Parameter): unknown {
   if (takes('string', 'any')) return value;
   const word = spelled(value, words);
   if (word !== undefined) return word;
-  if (takes('boolean') && BOOLEANS.has(value.toLowerCase())) return BOOLEANS.get(value.toLowerCase());
+  if (takes('boolean') && /^(true|yes|on|false|no|off)$/i.test(value)) return /^(true|yes|on)$/i.test(value);
   if (takes('array', 'object') && /^[[{]/.test(value)) {
     const document = parseDocument(value);
-    entry.refuseAny([...findAmbiguities(document, value).values()].flat(), canHold);
+    entry.refuseAny(findAmbiguities(document, value), canHold);
     if (document.errors.length === 0) return document.toJS();
   }
   return takes('number', 'integer') ? asNumber(value) : value;
@@ -42,11 +33,13 @@ export class ValueReader {
   readonly parameters: ReadonlyMap<string, Parameter>;
   /** The default of each parameter. */
   readonly defaults: Values;
-  private readonly origins = new Map<string, Map<string, Entry>>();
-  private readonly policies: readonly LoadedPolicy[];
+  /** Where each value was first written, by the JSON of its parameter and itself. */
+  private readonly origins = new Map<string, Entry>();
 
-  constructor(parameters: readonly Parameter[], policies: readonly LoadedPolicy[]) {
-    this.policies = policies;
+  constructor(
+    parameters: readonly Parameter[],
+    private readonly policies: readonly LoadedPolicy[],
+  ) {
     this.parameters = new Map(parameters.map((parameter) => [parameter.name, parameter]));
     this.defaults = defaultsOf(parameters);
   }
@@ -97,14 +90,12 @@ export class ValueReader {
   /** A value that points will have. Paths start from `folder`. */
   readValue(name: string, entry: Entry, folder: string): unknown {
     const value = this.readReference(name, entry, folder);
-    const origins = this.origins.get(name) ?? new Map<string, Entry>();
-    this.origins.set(name, origins);
-    const key = canonicalJson(value);
-    if (!origins.has(key)) origins.set(key, entry);
+    const key = canonicalJson([name, value]);
+    if (!this.origins.has(key)) this.origins.set(key, entry);
     return value;
   }
 
   originOf(name: string, value: unknown): Entry | undefined {
-    return value === undefined ? undefined : this.origins.get(name)?.get(canonicalJson(value));
+    return value === undefined ? undefined : this.origins.get(canonicalJson([name, value]));
   }
 }

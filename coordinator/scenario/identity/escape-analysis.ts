@@ -6,10 +6,7 @@
  * is not listed here counts as an escape, so a gap in this file costs a rerun and never a wrong reuse.
  */
 import type * as es from 'estree';
-import { ANY_KEY, isFunction, type Key, keyOf, type SyntaxTree } from './syntax-tree.ts';
-
-/** The bundle imports the kernel under this name. */
-export const KERNEL = 'croupier';
+import { ANY_KEY, isFunction, KERNEL, type Key, keyOf, type SyntaxTree } from './syntax-tree.ts';
 
 /** Ends a path at a zod schema, which is either the value followed or holds it as a description. */
 const SCHEMA = Symbol('schema');
@@ -29,6 +26,9 @@ export const META_TEXTS = words('title description unit');
 
 /** The members of a definition that the harness does not call with the definition as `this`. */
 const DATA_MEMBERS = words('name description kind params metrics instability secondStart deterministic starter fit');
+
+/** The kernel's functions that return their argument's members as they are. So does a policy kind's `define`. */
+const DEFINERS = words('defineScenario definePolicy defineFit');
 
 /** Functions of `z` and methods of a schema that build a schema from others, and parse nothing. */
 const COMBINATORS = words(`object strictObject looseObject array tuple record partialRecord union discriminatedUnion
@@ -59,7 +59,6 @@ const startsAtKey = ([first]: Path): boolean => typeof first === 'string' || fir
 const mayBeSame = (key: Key, step: Path[number]): boolean => key === step || key === ANY_KEY || step === ANY_KEY;
 
 export class EscapeAnalysis {
-  private readonly tree: SyntaxTree;
   /** No function of the exported definition can read it through `this`. */
   private readonly definitionIsHidden: boolean;
   /** The uses of `z` that build no schema, such as `z.parse` or `z.globalRegistry`. */
@@ -72,8 +71,7 @@ export class EscapeAnalysis {
   private visited = new Map<unknown, Set<string>>();
   private reachedDisplay = false;
 
-  constructor(tree: SyntaxTree) {
-    this.tree = tree;
+  constructor(private readonly tree: SyntaxTree) {
     this.definitionIsHidden = this.hidesDefinition();
     this.otherZodUses = tree.nodes.filter((node) => this.isOtherZodUse(node));
     this.jsonIsOurs = !tree.nodes.some(
@@ -104,7 +102,7 @@ export class EscapeAnalysis {
     const call = this.tree.origin(node);
     if (call.type !== 'CallExpression') return false;
     const { callee } = call;
-    if (this.kernelName(callee) === 'file' || this.isKindMethod(callee, 'parameter')) return true;
+    if (this.tree.kernelName(callee) === 'file' || this.isKindMethod(callee, 'parameter')) return true;
     if (callee.type !== 'MemberExpression' || !this.builds(callee)) return false;
     return this.isZodNamespace(callee.object) || this.isSchema(callee.object);
   }
@@ -215,7 +213,7 @@ export class EscapeAnalysis {
       this.reachedDisplay ||= isForHarness(path);
       return this.isConfined(call, path);
     }
-    if (this.kernelName(callee) === 'defaultsOf') return path.length === 2 && path[1] === SCHEMA;
+    if (this.tree.kernelName(callee) === 'defaultsOf') return path.length === 2 && path[1] === SCHEMA;
     if (callee.type === 'MemberExpression') return this.inMethodArgument(call, callee, path);
     const fn = this.tree.origin(callee);
     if (!isFunction(fn) || this.tree.usesThisOrArguments(fn)) return false;
@@ -226,7 +224,7 @@ export class EscapeAnalysis {
   private inMethodArgument(call: es.Node, callee: es.MemberExpression, path: Path): boolean {
     const method = keyOf(callee);
     // A label's own key is part of what is left out of the hash, so the keys of its metric may not be listed.
-    if (method === 'keys' && this.isGlobal(callee.object, 'Object')) return path.length > 1 && startsAtKey(path);
+    if (method === 'keys' && this.tree.isGlobal(callee.object, 'Object')) return path.length > 1 && startsAtKey(path);
     if (method === 'json') return path[0] === SCHEMA && (this.jsonIsOurs || this.isInputFile(callee.object));
     if (!this.isSchema(call)) return false;
     if (COMBINATORS.has(method))
@@ -261,7 +259,8 @@ export class EscapeAnalysis {
     // `import * as kernel`, `import()` and `require()` all give `z` under a name that is not followed.
     if (node.type === 'Literal' && node.value === KERNEL)
       return parent.type !== 'ImportDeclaration' || parent.specifiers.some(({ type }) => type !== 'ImportSpecifier');
-    if (node.type !== 'Identifier' || parent.type === 'ImportSpecifier' || this.kernelName(node) !== 'z') return false;
+    if (node.type !== 'Identifier' || parent.type === 'ImportSpecifier' || this.tree.kernelName(node) !== 'z')
+      return false;
     const member = this.isZodNamespace(parent) ? this.tree.parentOf(parent) : parent;
     return member.type !== 'MemberExpression' || !this.builds(member);
   }
@@ -283,18 +282,11 @@ export class EscapeAnalysis {
 
   private isZodNamespace(node: es.Node): boolean {
     const isPart = node.type === 'MemberExpression' && (keyOf(node) === 'coerce' || keyOf(node) === 'iso');
-    return this.kernelName(isPart ? node.object : node) === 'z';
+    return this.tree.kernelName(isPart ? node.object : node) === 'z';
   }
 
-  /** The functions that return their argument's members as they are. */
   private isDefiner(callee: es.Node): boolean {
-    const name = this.kernelName(callee);
-    return (
-      name === 'defineScenario' ||
-      name === 'definePolicy' ||
-      name === 'defineFit' ||
-      this.isKindMethod(callee, 'define')
-    );
+    return DEFINERS.has(this.tree.kernelName(callee)) || this.isKindMethod(callee, 'define');
   }
 
   /** Whether `callee` is this method of what `policyKind` returns. */
@@ -302,7 +294,7 @@ export class EscapeAnalysis {
     const member = this.tree.origin(callee);
     if (member.type !== 'MemberExpression' || keyOf(member) !== method) return false;
     const kind = this.tree.origin(member.object);
-    return kind.type === 'CallExpression' && this.kernelName(kind.callee) === 'policyKind';
+    return kind.type === 'CallExpression' && this.tree.kernelName(kind.callee) === 'policyKind';
   }
 
   /** Whether `node` is the first parameter of a named function that is used only in `file({ read })`. */
@@ -318,15 +310,7 @@ export class EscapeAnalysis {
         return tree.isKeepName(use.callee) && tree.parentOf(use).type === 'ExpressionStatement';
       if (use.type !== 'Property' || keyOf(use) !== 'read') return false;
       const call = tree.parentOf(tree.parentOf(use));
-      return call.type === 'CallExpression' && this.kernelName(call.callee) === 'file';
+      return call.type === 'CallExpression' && this.tree.kernelName(call.callee) === 'file';
     });
-  }
-
-  private isGlobal(node: es.Node, name: string): boolean {
-    return node.type === 'Identifier' && node.name === name && this.tree.variableOf(node) === undefined;
-  }
-
-  private kernelName(node: es.Node): string | undefined {
-    return this.tree.importedName(node, KERNEL);
   }
 }

@@ -2,6 +2,9 @@ import { parse } from 'acorn';
 import { analyze, type Variable } from 'eslint-scope';
 import type * as es from 'estree';
 
+/** The bundle imports the kernel under this name. */
+export const KERNEL = 'croupier';
+
 /** Stands for a property name that is known only at run time, or for an index of an array. */
 export const ANY_KEY = Symbol('any key');
 export type Key = string | typeof ANY_KEY;
@@ -67,6 +70,10 @@ export class SyntaxTree {
     return this.variables.get(node);
   }
 
+  isGlobal(node: es.Node, name: string): boolean {
+    return node.type === 'Identifier' && node.name === name && !this.variables.has(node);
+  }
+
   /** Such a function can reach values that none of its parameters names. */
   usesThisOrArguments(fn: es.Function): boolean {
     return this.withThisOrArguments.has(fn);
@@ -102,12 +109,12 @@ export class SyntaxTree {
     return isPlain ? this.origin(declaration.init as es.Node, depth + 1) : node;
   }
 
-  /** The name under which `module` exports the value of `node`, if it does. */
-  importedName(node: es.Node, module: string): string | undefined {
+  /** The name under which the kernel exports the value of `node`, if it does. */
+  kernelName(node: es.Node): string | undefined {
     const origin = this.origin(node);
     if (origin.type !== 'ImportSpecifier') return undefined;
     const { source } = this.parentOf(origin) as es.ImportDeclaration;
-    return source.value === module ? (origin.imported as es.Identifier).name : undefined;
+    return source.value === KERNEL ? (origin.imported as es.Identifier).name : undefined;
   }
 
   private visit(node: es.Node): void {
