@@ -1,7 +1,7 @@
 /** Points and their values as people read them. */
 import { createHash } from 'node:crypto';
 import { valueWithoutPlaces } from '../support/sharing.ts';
-import { abridged, capitalised } from '../support/wording.ts';
+import { abridged, capitalised, counted } from '../support/wording.ts';
 import type { Cloud } from './results/influence.ts';
 import type { Axis, Cell, DescribedPoint, MetricInfo, StudyDescription } from './results/study-description.ts';
 
@@ -28,42 +28,30 @@ export const withUnit = ({ label, unit }: Pick<Axis, 'label' | 'unit'>): string 
   capitalised(unit ? `${label} (${unit})` : label);
 
 /** 'policy = fifo, load = 0.5', over the axes at the given indexes or over all. */
-export function placeOf(
-  { axes }: StudyDescription,
-  point: DescribedPoint,
-  indexes: readonly number[] = [...axes.keys()],
-): string {
-  return indexes.map((index) => `${axes[index].name} = ${shownCell(point.values[index])}`).join(', ');
+export function placeOf({ axes }: StudyDescription, point: DescribedPoint, indexes?: readonly number[]): string {
+  return (indexes ?? [...axes.keys()]).map((at) => `${axes[at].name} = ${shownCell(point.values[at])}`).join(', ');
+}
+
+/** ' at load = 0.5', or ' at 3 points, such as load = 0.5'. Empty if there are no points, or no axes to name them by. */
+export function where(study: StudyDescription, points: readonly number[], axes?: readonly number[]): string {
+  const example = points.length === 0 ? '' : placeOf(study, study.points[points[0]], axes);
+  return example && ` at ${points.length > 1 ? `${counted(points.length, 'point')}, such as ` : ''}${example}`;
 }
 
 /** 'policy = fifo', or empty if the study has only one cloud. */
 export const cloudName = (study: StudyDescription, { indexes, fixedAxes }: Cloud): string =>
   placeOf(study, study.points[indexes[0]], fixedAxes);
 
-/** 'fixed (interval = 600)': a name, with what the study sets for this point among the given axes. */
-export function withSettings(
-  name: string,
-  study: StudyDescription,
-  point: DescribedPoint,
-  axes: readonly number[],
-): string {
-  const settings = placeOf(
-    study,
-    point,
-    axes.filter((axis) => !point.defaulted.includes(axis)),
-  );
-  return settings ? `${name} (${settings})` : name;
+/** ' (interval = 600)': what the study sets for this point among the given axes. Empty if it sets nothing. */
+export function settingsOf(study: StudyDescription, point: DescribedPoint, axes: readonly number[]): string {
+  const given = axes.filter((axis) => !point.defaulted.includes(axis));
+  return given.length > 0 ? ` (${placeOf(study, point, given)})` : '';
 }
 
 /** A point among those that it is compared with along the axis `by`: 'fifo' for a policy, and otherwise 'servers = 100'. */
-export function contenderName(
-  study: StudyDescription,
-  point: DescribedPoint,
-  by: number,
-  settings: readonly number[],
-): string {
+export function contenderName(study: StudyDescription, point: DescribedPoint, by: number, axes: number[]): string {
   const name = study.axes[by].name === 'policy' ? shownCell(point.values[by]) : placeOf(study, point, [by]);
-  return withSettings(name, study, point, settings);
+  return name + settingsOf(study, point, axes);
 }
 
 /** 'lower is better', or undefined for a metric with no direction. */

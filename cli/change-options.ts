@@ -52,11 +52,9 @@ export async function reservePage(
   path: string,
   kind: 'comparison' | 'history',
 ): Promise<(page: Report) => Promise<void>> {
-  const [{ drawFigures, renderHtml }, { withRenderer }, { outputFile, writeOutput }] = await Promise.all([
-    import('../analysis/report/html.ts'),
-    import('../coordinator/run/side-threads.ts'),
-    import('../coordinator/run/output-file.ts'),
-  ]);
+  const { drawFigures, renderHtml } = await import('../analysis/report/html.ts');
+  const { withRenderer } = await import('../coordinator/run/side-threads.ts');
+  const { outputFile, writeOutput } = await import('../coordinator/run/output-file.ts');
   const file = outputFile(path, '--page', [kind]);
   return async (page) => {
     const drawings = await withRenderer((render) => drawFigures(page, render));

@@ -2,19 +2,15 @@ import type { Command } from 'commander';
 import type { StudyOverrides } from '../coordinator/study/read-study.ts';
 import { counted, wholeNumber } from '../support/wording.ts';
 import { usableCores } from '../workers/usable-cores.ts';
-import { EXIT } from './exit-status.ts';
 import { example, withStudyOptions } from './options.ts';
-import { duration, print, say } from './output.ts';
+import { duration, EXIT, print, say } from './output.ts';
 
 const MAX_EXPLAINED = 12;
 
 async function check(file: string, options: StudyOverrides & { explain?: boolean }): Promise<void> {
-  const [{ loadStudy, warningsOf }, { PILOT_MS, costOf, distinctPoints, forecastOf, runPilot }, { explanations }] =
-    await Promise.all([
-      import('../coordinator/run/load-study.ts'),
-      import('../coordinator/check/pilot.ts'),
-      import('../coordinator/check/explain.ts'),
-    ]);
+  const { loadStudy, warningsOf } = await import('../coordinator/run/load-study.ts');
+  const { PILOT_MS, costOf, distinctPoints, forecastOf, runPilot } = await import('../coordinator/check/pilot.ts');
+  const { explanations } = await import('../coordinator/check/explain.ts');
   const loaded = await loadStudy(file, options);
   const { study, scenario, points } = loaded;
   for (const warning of warningsOf(loaded, points)) say(warning);

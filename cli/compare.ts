@@ -1,47 +1,26 @@
 import { type Command, Option } from 'commander';
-import type { GateResult } from '../analysis/gate/row.ts';
+import type { GateFormat } from '../analysis/report/gate-formats.ts';
 import type { CompareOptions } from '../coordinator/compare-runs.ts';
 import { pageName, reservePage, share, withThresholds } from './change-options.ts';
 import { example } from './options.ts';
 import { print, say } from './output.ts';
 
-const FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
+const FORMATS: GateFormat[] = ['text', 'json', 'markdown', 'junit'];
 
-interface Options extends CompareOptions {
-  readonly format: (typeof FORMATS)[number];
-  readonly page?: string;
-}
-
-async function formatted(result: GateResult, { format, allowInconclusive = false }: Options): Promise<string> {
-  if (format === 'json' || format === 'junit') {
-    const { jsonOf, junitOf } = await import('../analysis/report/gate-formats.ts');
-    return format === 'json' ? jsonOf(result) : junitOf(result, allowInconclusive);
-  }
-  const [{ gateSummary }, { renderMarkdown, renderText }] = await Promise.all([
-    import('../analysis/report/gate-report.ts'),
-    import('../analysis/report/text.ts'),
-  ]);
-  const summary = gateSummary(result, format);
-  if (format === 'markdown') return renderMarkdown(summary);
-  return [...summary.notes.map(({ text }) => text), renderText(summary)].join('\n');
-}
+type Options = CompareOptions & { readonly format: GateFormat; readonly page?: string };
 
 async function compare(baseline: string, candidate: string, options: Options): Promise<void> {
-  const [{ compareRuns }, { gatePage }, { folderNamer, sharedGateResult }] = await Promise.all([
-    import('../coordinator/compare-runs.ts'),
-    import('../analysis/report/gate-report.ts'),
-    import('../coordinator/run/screen.ts'),
-  ]);
+  const { compareRuns } = await import('../coordinator/compare-runs.ts');
+  const { formatGate } = await import('../analysis/report/gate-formats.ts');
+  const { gatePage } = await import('../analysis/report/gate-report.ts');
+  const { folderNamer, sharedGateResult } = await import('../coordinator/run/screen.ts');
   const savePage = options.page === undefined ? undefined : await reservePage(options.page, 'comparison');
   const result = await sharedGateResult(await compareRuns(baseline, candidate, options), [baseline, candidate]);
-  print(await formatted(result, options));
+  print(formatGate(result, options.format, options.allowInconclusive));
   const nameOf = folderNamer([baseline, candidate]);
   await savePage?.(gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`));
-  if (
-    result.status === 3 &&
-    !options.allowInconclusive &&
-    result.rows.some((row) => row.verdict === 'inconclusive' && !row.unfinished)
-  )
+  const undecided = result.rows.some((row) => row.verdict === 'inconclusive' && !row.unfinished);
+  if (result.status === 3 && undecided && !options.allowInconclusive)
     say('Run both studies with more replications, raise --threshold, or pass such rows with --allow-inconclusive.');
   process.exitCode = result.status;
 }

@@ -44,11 +44,9 @@ async function exportTable(directory: string, { table, format, output }: ExportO
   if (chosen === 'parquet' && output === undefined && process.stdout.isTTY) {
     throw new InputError('Parquet is not text. Give --output FILE, or redirect standard output.');
   }
-  const [{ allTables, tablesOf }, { openRun }, { outputFile, writeOutput }] = await Promise.all([
-    import('../coordinator/run/planners.ts'),
-    import('../coordinator/run/run.ts'),
-    import('../coordinator/run/output-file.ts'),
-  ]);
+  const { allTables, tablesOf } = await import('../coordinator/run/planners.ts');
+  const { openRun } = await import('../coordinator/run/run.ts');
+  const { outputFile, writeOutput } = await import('../coordinator/run/output-file.ts');
   const tables = allTables();
   if (!tables.has(table))
     throw new InputError(`--table is ${quoted(table)}, but it must be one of: ${[...tables.keys()].join(', ')}.`);

@@ -5,13 +5,10 @@ import { example } from './options.ts';
 import { print } from './output.ts';
 
 async function history(folders: string[], options: ThresholdOptions & { format: string; page: string }): Promise<void> {
-  const [{ readHistory }, { historyJson, historyPage, historySummary }, { renderText }, { sharedHistories }] =
-    await Promise.all([
-      import('../coordinator/compare-runs.ts'),
-      import('../analysis/report/history-report.ts'),
-      import('../analysis/report/text.ts'),
-      import('../coordinator/run/screen.ts'),
-    ]);
+  const { readHistory } = await import('../coordinator/compare-runs.ts');
+  const { historyJson, historyPage, historySummary } = await import('../analysis/report/history-report.ts');
+  const { renderText } = await import('../analysis/report/text.ts');
+  const { sharedHistories } = await import('../coordinator/run/screen.ts');
   const savePage = await reservePage(options.page, 'history');
   const histories = sharedHistories(await readHistory(folders, options), folders);
   print(options.format === 'json' ? historyJson(histories) : renderText(historySummary(histories)));

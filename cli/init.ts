@@ -10,8 +10,10 @@ interface InitOptions {
 }
 
 async function init(name: string, { types, from, set }: InitOptions): Promise<void> {
-  const [{ namedScenario }, { startPythonModel, writeScenarioIfMissing, writeTsconfigIfNeeded, starterStudy }] =
-    await Promise.all([import('../coordinator/scenario/load.ts'), import('../coordinator/init/starter.ts')]);
+  const { namedScenario } = await import('../coordinator/scenario/load.ts');
+  const { startPythonModel, writeScenarioIfMissing, writeTsconfigIfNeeded, starterStudy } = await import(
+    '../coordinator/init/starter.ts'
+  );
   if (/\.py$/i.test(name)) return print(await startPythonModel(name, say));
   if (isScenarioFile(name)) await writeScenarioIfMissing(name, say);
   const scenario = await namedScenario(name, 'init');

@@ -8,12 +8,11 @@ import { VERSION } from '../support/installation.ts';
 import { addCancel } from './cancel.ts';
 import { addCheck } from './check.ts';
 import { addCompare } from './compare.ts';
-import { EXIT } from './exit-status.ts';
 import { addExport } from './export.ts';
 import { addHistory } from './history.ts';
 import { addInit } from './init.ts';
 import { example } from './options.ts';
-import { say } from './output.ts';
+import { EXIT, say } from './output.ts';
 import { addReplay } from './replay.ts';
 import { addReport } from './report.ts';
 import { addRun } from './run.ts';
@@ -23,11 +22,6 @@ import { watchStandardStreams } from './standard-streams.ts';
 import { addStatus } from './status.ts';
 import { addWorker } from './worker.ts';
 
-/** Left alone, V8 lets a heap grow to as much as four times what it holds, which doubles a large study's peak. */
-async function restrainHeap(): Promise<void> {
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=40');
-}
-
 const program = new Command('croupier')
   .description(
     'Runs the replications of a simulation study on threads, processes or machines, and gives confidence intervals.',
@@ -35,26 +29,24 @@ const program = new Command('croupier')
   .version(VERSION)
   .exitOverride()
   .hook('preAction', hideCredentials)
-  .hook('preAction', restrainHeap)
+  // Left alone, V8 lets a heap grow to as much as four times what it holds, which doubles a large study's peak.
+  .hook('preAction', async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=40'))
   .showHelpAfterError('(add --help for usage)')
   .configureOutput({ outputError: (text) => say(text.trimEnd()) })
   .addHelpText('after', example('croupier init locality > study.yaml', 'croupier run study.yaml'));
 
-for (const add of [
-  addRun,
-  addCheck,
-  addInit,
-  addScenarios,
-  addReport,
-  addExport,
-  addReplay,
-  addCompare,
-  addHistory,
-  addWorker,
-  addStatus,
-  addCancel,
-])
-  add(program);
+addRun(program);
+addCheck(program);
+addInit(program);
+addScenarios(program);
+addReport(program);
+addExport(program);
+addReplay(program);
+addCompare(program);
+addHistory(program);
+addWorker(program);
+addStatus(program);
+addCancel(program);
 
 // What a scenario prints while it is loaded or checked is no result.
 globalThis.console = new Console(process.stderr);

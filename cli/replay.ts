@@ -1,8 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ReplayOptions } from '../coordinator/replay.ts';
-import { EXIT } from './exit-status.ts';
 import { assignment, example } from './options.ts';
-import { print, say } from './output.ts';
+import { EXIT, print, say } from './output.ts';
 
 function replicationNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 2 ** 31) return Number(text);

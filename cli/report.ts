@@ -2,11 +2,9 @@ import type { Command } from 'commander';
 import { example } from './options.ts';
 
 async function report(directory: string): Promise<void> {
-  const [{ openRun }, { writeDerivedFiles }, { printResults }] = await Promise.all([
-    import('../coordinator/run/run.ts'),
-    import('../coordinator/run/derived-files.ts'),
-    import('./results.ts'),
-  ]);
+  const { openRun } = await import('../coordinator/run/run.ts');
+  const { writeDerivedFiles } = await import('../coordinator/run/derived-files.ts');
+  const { printResults } = await import('./results.ts');
   const run = await openRun(directory);
   await writeDerivedFiles(run);
   printResults(run);

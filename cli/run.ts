@@ -3,10 +3,9 @@ import type { RunOptions } from '../coordinator/run-study.ts';
 import { DisplacedError, IncompleteError } from '../support/errors.ts';
 import { shellWord } from '../support/paths.ts';
 import { OUTAGE_SECONDS } from '../support/timeouts.ts';
-import { EXIT } from './exit-status.ts';
 import { interruption } from './interrupt.ts';
 import { example, memoryOption, redisOption, seconds, threadCount, withStudyOptions } from './options.ts';
-import { print } from './output.ts';
+import { EXIT, print } from './output.ts';
 import { SECRET } from './secrets.ts';
 
 function howToResume(): string {
@@ -16,11 +15,9 @@ function howToResume(): string {
 
 async function run(studies: string[], options: RunOptions, command: Command): Promise<void> {
   const signal = interruption();
-  const [{ runStudy, runSuite }, { ProgressDisplay }, { printResults }] = await Promise.all([
-    import('../coordinator/run-study.ts'),
-    import('./progress.ts'),
-    import('./results.ts'),
-  ]);
+  const { runStudy, runSuite } = await import('../coordinator/run-study.ts');
+  const { ProgressDisplay } = await import('./progress.ts');
+  const { printResults } = await import('./results.ts');
   // Asking for threads here, or for a Redis of our own, outranks one that only the environment names.
   const asked = options.listen !== undefined || (options.threads !== undefined && options.workers === undefined);
   const ignoreRedis = command.getOptionValueSource('redis') === 'env' && (options.redis === '' || asked);

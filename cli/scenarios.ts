@@ -11,54 +11,34 @@ function item(name: string, facts: readonly (string | false | undefined)[], desc
 }
 
 function parameterItem({ name, accepts, unit, required, description, default: value }: Parameter): string {
-  const fallback =
-    value === undefined
-      ? required
-        ? 'required'
-        : 'optional'
-      : `default ${typeof value === 'string' ? value : JSON.stringify(value)}`;
+  const shown = typeof value === 'string' ? value : JSON.stringify(value);
+  const fallback = value !== undefined ? `default ${shown}` : required ? 'required' : 'optional';
   return item(name, [accepts, unit && `unit: ${unit}`, fallback], description);
 }
 
 function metricItem(metric: MetricInfo, index: number): string {
   const { name, unit, kind, steadyState, optional, description } = metric;
-  return item(
-    name,
-    [
-      index === 0 && 'the headline',
-      unit && `unit: ${unit}`,
-      directionOf(metric),
-      kind,
-      steadyState && 'needs a steady state',
-      optional && 'optional',
-    ],
-    description,
-  );
+  const meaning = [index === 0 && 'the headline', unit && `unit: ${unit}`, directionOf(metric), kind];
+  return item(name, [...meaning, steadyState && 'needs a steady state', optional && 'optional'], description);
 }
 
 function heading({ definition }: LoadedScenario): string {
   return definition.description ? `${definition.name}: ${definition.description}` : definition.name;
 }
 
+async function describe(scenario: LoadedScenario): Promise<void> {
+  const { parametersOf } = await import('../coordinator/scenario/parameters.ts');
+  const { fit } = scenario.definition;
+  print(heading(scenario));
+  print(['\nParameters', ...scenario.parameters.map(parameterItem)].join('\n'));
+  print(['\nMetrics', ...scenario.metrics.map(metricItem)].join('\n'));
+  if (fit) print(`\ncroupier init --from takes ${fit.from}${fit.options ? ', and with --set:' : ''}`);
+  if (fit?.options) for (const option of parametersOf(fit.options)) print(parameterItem(option));
+}
+
 async function scenarios(name: string | undefined): Promise<void> {
   const { builtInScenarios, namedScenario } = await import('../coordinator/scenario/load.ts');
-  if (name !== undefined) {
-    const scenario = await namedScenario(name, 'scenarios');
-    const { parametersOf } = await import('../coordinator/scenario/parameters.ts');
-    const { fit } = scenario.definition;
-    const fitOptions = fit?.options ? parametersOf(fit.options).map(parameterItem) : [];
-    return print(
-      [
-        heading(scenario),
-        '\nParameters',
-        ...scenario.parameters.map(parameterItem),
-        '\nMetrics',
-        ...scenario.metrics.map(metricItem),
-        ...(fit ? [`\ncroupier init --from takes ${fit.from}${fit.options ? ', and with --set:' : ''}`] : []),
-        ...fitOptions,
-      ].join('\n'),
-    );
-  }
+  if (name !== undefined) return describe(await namedScenario(name, 'scenarios'));
   for (const scenario of await builtInScenarios()) {
     const names = (items: readonly { name: string }[]): string => items.map((each) => each.name).join(', ');
     print(`${heading(scenario)}\n  parameters: ${names(scenario.parameters)}\n  metrics: ${names(scenario.metrics)}\n`);

@@ -2,8 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { codeOf, reasonOf } from '../support/errors.ts';
-import { EXIT } from './exit-status.ts';
-import { say } from './output.ts';
+import { EXIT, say } from './output.ts';
 
 /** A reader such as `head` may leave early, and a terminal may close. Neither is a failure, or a reason to stop a study. */
 function readerHasLeft(stream: NodeJS.WriteStream, error: unknown): boolean {

@@ -23,20 +23,16 @@ function sourcesOf({ columns, cells }: RowGroup, rows: number): ColumnSource[] {
   }));
 }
 
-/** Returns what turns each of a table's row groups, in order, into the next piece of a Parquet file. */
-function parquetEncoder(): (group: RowGroup) => Promise<Uint8Array> {
-  const bytes = new ByteWriter();
-  let file: ParquetWriter | undefined;
-  return async (group) => {
-    file ??= new ParquetWriter({ writer: bytes, schema: schemaFromColumnData({ columnData: sourcesOf(group, 0) }) });
-    if (group.rows > 0) await file.write({ columnData: sourcesOf(group, group.rows), rowGroupSize: ROWS_IN_GROUP });
-    if (group.last) await file.finish();
-    const written = bytes.getBytes().slice();
-    // The writer keeps its place in the file apart from its place in the buffer, as its own file writer relies on.
-    bytes.index = 0;
-    return written;
-  };
-}
+const bytes = new ByteWriter();
+let file: ParquetWriter | undefined;
 
-/** The task of a thread that writes one file. */
-export default parquetEncoder();
+/** The task of a thread that writes one Parquet file: turns each row group, in order, into the file's next piece. */
+export default async function encode(group: RowGroup): Promise<Uint8Array> {
+  file ??= new ParquetWriter({ writer: bytes, schema: schemaFromColumnData({ columnData: sourcesOf(group, 0) }) });
+  if (group.rows > 0) await file.write({ columnData: sourcesOf(group, group.rows), rowGroupSize: ROWS_IN_GROUP });
+  if (group.last) await file.finish();
+  const written = bytes.getBytes().slice();
+  // The writer keeps its place in the file apart from its place in the buffer, as its own file writer relies on.
+  bytes.index = 0;
+  return written;
+}

@@ -1,202 +1,161 @@
 /** A metric's means or changes: curves with bands along a numeric parameter, or a row per value of any other. */
 import type { TopLevelSpec } from 'vega-lite';
+import { distinctKeys } from '../../support/collections.ts';
 import { listed, percent, printable } from '../../support/wording.ts';
 import { shownCell, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { type MetricInfo, type StudyDescription, worseSigns } from '../results/study-description.ts';
-import { type Layout, layoutOf, levelsOf, type Mark, marksOf, selectPoints, withVariantsNamed } from './layout.ts';
-import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel } from './scales.ts';
+import { hasMeans, type Layout, layoutOf, levelsOf, type Mark, marksOf, omissionOf, selectPoints } from './layout.ts';
+import { LINEAR, metricScale, parameterScale, type ScaleChoice, scaleOfEachPanel, withinScale } from './scales.ts';
 import {
+  byName,
   channel,
-  type KeyLine,
+  gapLayer,
+  hollowKey,
+  inPanels,
+  layerWhere,
   legendAbove,
+  limitLayer,
   type MetricChart,
+  NO_MEAN,
   type Spec,
-  seriesChannel,
   symbolLayers,
   viewSize,
   wholeChart,
   withDirection,
 } from './spec.ts';
-import { COLOURS, DASHES, SHAPES } from './style.ts';
+import { COLOURS, SERIES, SHAPES } from './style.ts';
 
 /** Beyond this many values along a curve, only doubtful points get a symbol. */
 const MAX_SYMBOLS = 30;
 const GAP_ROW_PIXELS = 11;
+const DOTTED = { type: 'rule', strokeDash: [2, 3], strokeWidth: 1.3 };
 
 interface Chart {
   readonly study: StudyDescription;
   readonly layout: Layout;
+  /** The points that fit. */
+  readonly indexes: readonly number[];
   readonly metric: MetricInfo;
   readonly marks: readonly Mark[];
   readonly valueScale: ScaleChoice;
-  readonly panelled: boolean;
   /** Values at which a line runs across the curves. */
   readonly limits: readonly number[];
 }
 
-const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
-
-function curves({ study, layout, metric, marks, valueScale, panelled, limits }: Chart): Spec {
+function curves({ study, layout, metric, marks, valueScale, limits }: Chart): Spec {
+  const { series } = layout;
+  const panelled = layout.panels.length > 0;
   const along = study.axes[layout.along as number];
-  const positions = distinct(marks.map((mark) => mark.at as number));
-  const names =
-    layout.series === undefined ? [''] : levelsOf(study, layout.series).map((level) => printable(shownCell(level)));
-  const legend = layout.series === undefined ? null : legendAbove(withUnit(study.axes[layout.series]), names, panelled);
-  const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
+  const positions = [...distinctKeys(marks, ({ at }) => at as number)];
+  const names = series === undefined ? [''] : levelsOf(study, series).map((level) => printable(shownCell(level)));
+  const legend = series === undefined ? null : legendAbove(withUnit(study.axes[series]), names, panelled);
+  const bySeries = (range: string[]): Spec => byName('series', names, range, legend);
+  const ofSeries = (name: string): string => `datum.seriesIndex === ${names.indexOf(name)}`;
   // Points with no mean are marked above the data, in a row for each series.
   const gapRows = names.filter((name) => marks.some((mark) => mark.series === name && mark.mean === null));
+  const rowTop = (row: number): number => GAP_ROW_PIXELS * (row - gapRows.length);
   const { width, height } = viewSize(panelled);
   const y = (field: string): Spec => channel(field, withUnit(metric), valueScale);
-  const ofSeries = (name: string): Spec => ({ filter: `datum.seriesIndex === ${names.indexOf(name)}` });
   const interval = { y: y('low'), y2: { field: 'high' } };
+  const across = { x: { value: 0 }, x2: { value: width }, y: y('limit'), color: { value: '#333' } };
   return {
     width,
     height,
     encoding: { x: channel('at', withUnit(along), parameterScale(positions, along.integer)), color: bySeries(COLOURS) },
     layer: [
-      ...limits.map((limit) => ({
-        transform: [{ aggregate: [{ op: 'count', as: 'marks' }] }, { calculate: String(limit), as: 'limit' }],
-        mark: { type: 'rule', strokeDash: [2, 3], strokeWidth: 1.3 },
-        encoding: { x: { value: 0 }, x2: { value: width }, y: y('limit'), color: { value: '#333' } },
-      })),
+      ...limits.map((limit) => limitLayer('limit', limit, DOTTED, across)),
       { mark: { type: 'area', opacity: 0.18 }, encoding: interval },
       ...(positions.length <= MAX_SYMBOLS ? [{ mark: { type: 'rule', opacity: 0.6 }, encoding: interval }] : []),
-      ...names.map((name, index) => ({
-        transform: [ofSeries(name)],
-        mark: { type: 'line', strokeWidth: 1.5, strokeDash: DASHES[index] },
-        encoding: { y: y('mean') },
-      })),
+      ...names.map((name, at) =>
+        layerWhere(ofSeries(name), { type: 'line', strokeWidth: 1.5, strokeDash: SERIES[at].dash }, { y: y('mean') }),
+      ),
       ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, positions.length <= MAX_SYMBOLS),
-      ...gapRows.map((name, row) => ({
-        transform: [{ filter: '!isValid(datum.mean)' }, ofSeries(name)],
-        mark: { type: 'text', fontSize: 14, fontWeight: 'bold', y: GAP_ROW_PIXELS * (row - gapRows.length) },
-        encoding: { text: { field: 'gap' } },
-      })),
+      ...gapRows.map((name, row) => gapLayer({ fontSize: 14, fontWeight: 'bold', y: rowTop(row) }, ofSeries(name))),
     ],
-    values: marks.map((mark) => ({
-      seriesIndex: names.indexOf(mark.series),
-      gap: mark.status === 'unstable' ? '×' : '?',
-      ...mark,
-    })),
+    values: marks.map((mark) => ({ ...mark, seriesIndex: names.indexOf(mark.series) })),
   };
 }
 
-function rows({ study, layout, metric, marks, valueScale, panelled }: Chart): Spec {
+function rows({ study, layout, metric, marks, valueScale }: Chart): Spec {
   const x = (field: string): Spec => channel(field, withUnit(metric), valueScale);
   const title = layout.along === undefined ? null : printable(withUnit(study.axes[layout.along]));
+  const domain = [...distinctKeys(marks, ({ at }) => at)];
+  const remark = { type: 'text', x: 6, align: 'left', fontSize: 12, fontStyle: 'italic' };
   return {
-    width: panelled ? 270 : 400,
+    width: layout.panels.length > 0 ? 270 : 400,
     height: { step: 26 },
     encoding: {
-      y: {
-        field: 'at',
-        type: 'nominal',
-        scale: { domain: distinct(marks.map((mark) => mark.at)) },
-        axis: { title, labelOverlap: false },
-      },
+      y: { field: 'at', type: 'nominal', scale: { domain }, axis: { title, labelOverlap: false } },
       color: { value: COLOURS[0] },
     },
     layer: [
       { mark: { type: 'rule', strokeWidth: 2 }, encoding: { x: x('low'), x2: { field: 'high' } } },
       ...symbolLayers({ x: x('mean') }, true),
-      {
-        transform: [{ filter: '!isValid(datum.mean)' }],
-        mark: { type: 'text', x: 6, align: 'left', fontSize: 12, fontStyle: 'italic' },
-        encoding: { text: { field: 'status' }, color: { value: '#555' } },
-      },
+      layerWhere(NO_MEAN, remark, { text: { field: 'status' }, color: { value: '#555' } }),
     ],
     values: marks,
   };
 }
 
-/** The key under the figure, so that the file can be read without the report. */
-function key({ study, layout, marks, valueScale }: Chart, lead: readonly string[], noMean: string): KeyLine[] {
-  const any = (test: (mark: Mark) => boolean): boolean => marks.some(test);
-  const dependents = layout.dependents.map((axis) => study.axes[axis].name);
-  return [
-    ...lead,
-    any(({ mean, status }) => mean !== null && status !== 'ok') &&
-      'Hollow symbols: unreliable, imprecise or unfinished.',
-    layout.numeric && any(({ status }) => status === 'unstable') && '× above the data: unstable, so there is no mean.',
-    layout.numeric &&
-      any(({ mean, status }) => mean === null && status !== 'unstable') &&
-      `? above the data: ${noMean}.`,
-    valueScale.perPanel && 'Each panel has its own scale.',
-    dependents.length > 0 && printable(`Also changing from point to point: ${listed(dependents)}.`),
-  ];
-}
-
-/** Curves or rows, with `lines` as the key. */
-function specOf(chart: Chart, lines: readonly KeyLine[]): TopLevelSpec {
-  const { layout, valueScale, panelled } = chart;
-  const marks = chart.marks.map((mark) => ({
-    ...mark,
-    low: mark.low === null ? null : Math.max(mark.low, valueScale.floor),
-  }));
+/** Curves or rows. The key begins with `lead`, and lets the file be read without the report. */
+function specOf(chart: Chart, lead: readonly string[], whyNoMean: string): TopLevelSpec {
+  const { study, layout, indexes, valueScale } = chart;
+  const marks = withinScale(chart.marks, valueScale);
   const { values, ...view } = (layout.numeric ? curves : rows)({ ...chart, marks });
   const scale = valueScale.perPanel ? { [layout.numeric ? 'y' : 'x']: 'independent' } : {};
-  return wholeChart(values, view, panelled ? distinct(marks.map((mark) => mark.panel)) : undefined, lines, scale);
+  const gaps = layout.numeric ? marks.filter(({ mean }) => mean === null) : [];
+  const dependents = layout.dependents.map((axis) => study.axes[axis].name);
+  return wholeChart(values as Mark[], layout.panels.length > 0 ? inPanels(view, marks, scale) : view, [
+    ...lead,
+    hollowKey(marks),
+    gaps.some(({ status }) => status === 'unstable') && '× above the data: unstable, so there is no mean.',
+    gaps.some(({ status }) => status !== 'unstable') && `? above the data: ${whyNoMean}.`,
+    valueScale.perPanel && 'Each panel has its own scale.',
+    dependents.length > 0 && printable(`Also changing from point to point: ${listed(dependents)}.`),
+    omissionOf(indexes.length, study.points.length),
+  ]);
 }
-
-const hasMeans = (marks: readonly Mark[]): boolean => marks.some(({ mean }) => mean !== null);
 
 /** The means of each metric. `study` is the analysis's, with its variants named. */
 export function meansChart({ results }: Analysis, study: StudyDescription, layout: Layout): MetricChart {
-  const selection = selectPoints(study, layout);
+  const indexes = selectPoints(study, layout);
   return (index) => {
     const metric = study.metrics[index];
-    const marks = marksOf(study, layout, selection, (point) => results[point].estimates[index]);
+    const marks = marksOf(study, layout, indexes, (point) => results[point].estimates[index]);
     if (!hasMeans(marks)) return undefined;
     const valueScale = metric.kind === 'proportion' ? LINEAR : (scaleOfEachPanel(marks) ?? metricScale(marks));
-    const chart = { study, layout, metric, marks, valueScale, panelled: layout.panels.length > 0, limits: [] };
+    const chart = { study, layout, indexes, metric, marks, valueScale, limits: [] };
     const lead = `Means with ${percent(study.confidence)} confidence ${layout.numeric ? 'bands' : 'intervals'}.`;
-    return specOf(chart, [...key(chart, [withDirection(lead, metric)], 'failed or not yet run'), selection.omission]);
+    return specOf(chart, [withDirection(lead, metric)], 'failed or not yet run');
   };
 }
 
-/** Curves of the change from the nominal point, which `marks` give in percent, with the tolerance drawn. */
-function changeCurves(
-  study: StudyDescription,
-  layout: Layout,
-  metric: MetricInfo,
-  marks: readonly Mark[],
-  omission: string | undefined,
-): TopLevelSpec {
-  const { tolerance, nominal, axis } = study.robustness as NonNullable<StudyDescription['robustness']>;
-  const limits = worseSigns(metric).map((sign) => sign * 100 * tolerance);
-  // The scale stays linear unless a change is over ten times the tolerance, since changes far below it are of no interest.
-  const farBeyond = marks.some(({ mean }) => Math.abs(mean ?? 0) > 1000 * tolerance);
-  const valueScale = farBeyond
-    ? metricScale([...marks, ...limits.map((mean) => ({ mean, low: null, high: null }))])
-    : LINEAR;
-  const change = { ...metric, label: `change in ${metric.label}`, unit: '%' };
-  const chart = { study, layout, metric: change, marks, valueScale, panelled: layout.panels.length > 0, limits };
-  const lead = [
-    printable(
-      `Change from ${study.axes[axis].name} = ${nominal}, with paired ${percent(study.confidence)} confidence bands.`,
-    ),
-    withDirection(`Dotted: the tolerance of ${percent(tolerance)}.`, metric),
-  ];
-  return specOf(chart, [...key(chart, lead, 'failed, not yet run, or no nominal mean to divide by'), omission]);
-}
-
-/** The change from the nominal point in each metric. Undefined if the study does not measure robustness. */
-export function changeChart(analysis: Analysis): MetricChart | undefined {
-  if (analysis.study.robustness === undefined) return undefined;
-  const study = withVariantsNamed(analysis.study);
-  const layout = layoutOf(study, study.robustness?.axis);
-  const selection = selectPoints(study, layout);
-  return (metric) => {
-    const marks = marksOf(study, layout, selection, (index) => {
-      const row = analysis.changesAt(index)[metric];
+/** The change from the nominal point in each metric, in percent. Undefined if the study does not measure robustness. */
+export function changeChart({ results, changesAt }: Analysis, study: StudyDescription): MetricChart | undefined {
+  if (study.robustness === undefined) return undefined;
+  const { tolerance, nominal, axis } = study.robustness;
+  const layout = layoutOf(study, axis);
+  const indexes = selectPoints(study, layout);
+  const from = `Change from ${study.axes[axis].name} = ${nominal}, with paired ${percent(study.confidence)} confidence bands.`;
+  return (index) => {
+    const metric = study.metrics[index];
+    const marks = marksOf(study, layout, indexes, (point) => {
+      const row = changesAt(point)[index];
       if (row === undefined) return undefined;
       const [mean, low, high] = [row.change, row.low, row.high].map((share) => share && 100 * share);
       // A stable point has no change from an unstable nominal point, but must not be drawn as unstable itself.
-      const stableItself = row.status === 'unstable' && analysis.results[index].stability !== 'unstable';
+      const stableItself = row.status === 'unstable' && results[point].stability !== 'unstable';
       return { mean, low, high, status: stableItself ? 'unreliable' : row.status };
     });
-    if (!hasMeans(marks.filter(({ at }) => at !== study.robustness?.nominal))) return undefined;
-    return changeCurves(study, layout, study.metrics[metric], marks, selection.omission);
+    if (!hasMeans(marks.filter(({ at }) => at !== nominal))) return undefined;
+    const limits = worseSigns(metric).map((sign) => sign * 100 * tolerance);
+    // The scale stays linear unless a change is over ten times the tolerance, since changes far below it are of no interest.
+    const farBeyond = marks.some(({ mean }) => Math.abs(mean ?? 0) > 1000 * tolerance);
+    const valueScale = farBeyond ? metricScale([...marks, ...limits.map((mean) => ({ mean }))]) : LINEAR;
+    const change = { ...metric, label: `change in ${metric.label}`, unit: '%' };
+    const chart = { study, layout, indexes, metric: change, marks, valueScale, limits };
+    const lead = [printable(from), withDirection(`Dotted: the tolerance of ${percent(tolerance)}.`, metric)];
+    return specOf(chart, lead, 'failed, not yet run, or no nominal mean to divide by');
   };
 }

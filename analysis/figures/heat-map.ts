@@ -1,126 +1,91 @@
 /** A metric's mean over two swept numeric parameters, with a panel for each policy and whatever else varies. */
 
-import type { TopLevelSpec } from 'vega-lite';
 import { distinctKeys } from '../../support/collections.ts';
 import { printable } from '../../support/wording.ts';
-import { placeOf, withUnit } from '../point-names.ts';
-import type { PointResult } from '../results/result-store.ts';
-import type { DescribedPoint, StudyDescription } from '../results/study-description.ts';
-import { evenlySpaced, type Layout, levelsOf, MAX_MARKS, MAX_PANELS, omissionOf, type Selection } from './layout.ts';
-import { LINEAR, metricScale } from './scales.ts';
-import { type Spec, wholeChart, withDirection } from './spec.ts';
+import { withUnit } from '../point-names.ts';
+import type { Analysis } from '../results/analyse.ts';
+import type { StudyDescription } from '../results/study-description.ts';
+import { fittingPanels, hasMeans, type Layout, levelsOf, marksOf, omissionOf, spacedLevels } from './layout.ts';
+import { LINEAR, metricScale, type ScaleChoice } from './scales.ts';
+import {
+  gapLayer,
+  HAS_MEAN,
+  inPanels,
+  layerWhere,
+  type MetricChart,
+  NO_MEAN,
+  type Spec,
+  wholeChart,
+  withDirection,
+} from './spec.ts';
 import { labelOfAnySize, USUAL_LABEL } from './style.ts';
 
 const MAX_ALONG_SIDE = 40;
+const WHITE_DOT = { type: 'point', size: 22, fill: 'white', stroke: 'black', strokeWidth: 0.7, opacity: 1 };
 
-/** Its axes are indexes into the study's. */
-export interface HeatGrid extends Selection {
-  readonly x: number;
-  readonly y: number;
-  readonly panels: readonly number[];
-}
-
-/** Undefined unless two numeric axes are crossed. */
-export function heatGridOf(
-  study: StudyDescription,
-  { along: x, numeric, series, panels }: Layout,
-): HeatGrid | undefined {
-  const { points, compare } = study;
-  const others = series === undefined ? panels : [series, ...panels];
-  const [y] = others
+/** The numeric axis with the most values among `axes`. The compared one is the last choice. */
+function verticalAxis(study: StudyDescription, axes: readonly number[]): number | undefined {
+  const isCompared = (axis: number): number => Number(axis === study.compare?.axis);
+  return axes
     .map((axis) => ({ axis, levels: levelsOf(study, axis) }))
     .filter(({ levels }) => levels.every((level) => typeof level === 'number'))
-    .sort(
-      (a, b) =>
-        Number(a.axis === compare?.axis) - Number(b.axis === compare?.axis) || b.levels.length - a.levels.length,
-    )
-    .map(({ axis }) => axis);
-  if (x === undefined || !numeric || y === undefined) return undefined;
-  const rest = others.filter((axis) => axis !== y);
-  const panelOf = (point: DescribedPoint): string => placeOf(study, point, rest);
-  const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
-  const kept = (axis: number, most: number): Set<unknown> =>
-    evenlySpaced(
-      levelsOf(study, axis).sort((a, b) => Number(a) - Number(b)),
-      Math.min(MAX_ALONG_SIDE, Math.floor(most)),
-    );
-  const rows = kept(y, Math.sqrt(MAX_MARKS / keptPanels.size));
-  const columns = kept(x, MAX_MARKS / keptPanels.size / rows.size);
-  const indexes = [...points.keys()].filter((index) => {
-    const { values } = points[index];
-    return columns.has(values[x]) && rows.has(values[y]) && keptPanels.has(panelOf(points[index]));
-  });
-  return { x, y, panels: rest, indexes, omission: omissionOf(indexes.length, points.length) };
+    .sort((a, b) => isCompared(a.axis) - isCompared(b.axis) || b.levels.length - a.levels.length)[0]?.axis;
 }
 
-export function heatMapOf(
-  study: StudyDescription,
-  results: readonly PointResult[],
-  grid: HeatGrid,
-  index: number,
-): TopLevelSpec | undefined {
-  const metric = study.metrics[index];
-  const cells = grid.indexes.flatMap((at) => {
-    const point = study.points[at];
-    const estimate = results[at].estimates[index];
-    if (estimate === undefined) return [];
-    const { mean, low, high, status } = estimate;
-    const flag = status === 'unstable' ? '×' : mean === null ? '?' : status === 'ok' ? '' : '○';
-    const panel = printable(placeOf(study, point, grid.panels));
-    return [{ x: point.values[grid.x], y: point.values[grid.y], panel, mean, low, high, flag }];
-  });
-  if (cells.every(({ mean }) => mean === null)) return undefined;
-  const { scale, axis, suffix } = metricScale(cells);
+function colourChannel(title: string, { scale, axis, suffix }: ScaleChoice): Spec {
   const logarithmic = scale.type === 'log';
-  const side = (field: 'x' | 'y', sort: string): Spec => ({
-    field,
-    type: 'ordinal',
-    sort,
-    axis: {
-      title: printable(withUnit(study.axes[grid[field]])),
-      labelAngle: 0,
-      labelExpr: labelOfAnySize("format(datum.value, ',.4~r')", 3),
-    },
-  });
-  const panels = [...distinctKeys(cells, ({ panel }) => panel)];
-  const colour = {
+  return {
     field: 'mean',
     type: 'quantitative',
     scale: { scheme: 'viridis', ...(logarithmic ? { type: 'log' } : { zero: false }) },
     legend: {
       labelExpr: USUAL_LABEL,
-      title: printable(withUnit(metric)) + (logarithmic ? suffix : ''),
+      title: printable(title) + (logarithmic ? suffix : ''),
       titleLimit: 300,
       // Left with under three ticks, Vega labels the bar's ends, and rounds them to a tick: 3.7 would read as 4.
       ...(logarithmic ? axis : LINEAR.axis),
     },
   };
-  const flags = (filter: string, mark: Spec): Spec => ({ transform: [{ filter }], mark });
-  const view = {
-    width: panels.length > 1 ? 240 : 400,
-    height: panels.length > 1 ? 190 : 280,
-    encoding: { x: side('x', 'ascending'), y: side('y', 'descending') },
-    layer: [
-      flags('!isValid(datum.mean)', { type: 'rect', color: '#e4e4e4' }),
-      { ...flags('isValid(datum.mean)', { type: 'rect' }), encoding: { color: colour } },
-      { ...flags('!isValid(datum.mean)', { type: 'text', fontSize: 13 }), encoding: { text: { field: 'flag' } } },
-      flags("datum.flag === '○'", {
-        type: 'point',
-        size: 22,
-        fill: 'white',
-        stroke: 'black',
-        strokeWidth: 0.7,
-        opacity: 1,
-      }),
-    ],
-  };
-  const any = (flag: string): boolean => cells.some((cell) => cell.flag === flag);
+}
 
-  return wholeChart(cells, view, grid.panels.length > 0 ? panels : undefined, [
-    withDirection('Means, with a cell for each swept value.', metric),
-    any('○') && 'White dots: unreliable, imprecise or unfinished.',
-    any('×') && '×: unstable, so there is no mean.',
-    any('?') && '?: failed or not yet run.',
-    grid.omission,
-  ]);
+/** Undefined unless two numeric axes are crossed. `study` is the analysis's, with its variants named. */
+export function heatMap({ results }: Analysis, study: StudyDescription, layout: Layout): MetricChart | undefined {
+  const { points } = study;
+  const others = layout.series === undefined ? layout.panels : [layout.series, ...layout.panels];
+  const [x, y] = [layout.along, verticalAxis(study, others)];
+  if (x === undefined || !layout.numeric || y === undefined) return undefined;
+  const panels = others.filter((axis) => axis !== y);
+  const { indexes, room } = fittingPanels(study, panels);
+  const rows = spacedLevels(study, y, Math.min(MAX_ALONG_SIDE, Math.sqrt(room)));
+  const columns = spacedLevels(study, x, Math.min(MAX_ALONG_SIDE, room / rows.size));
+  const shown = indexes.filter((at) => columns.has(points[at].values[x]) && rows.has(points[at].values[y]));
+  const labels = { labelAngle: 0, labelExpr: labelOfAnySize("format(datum.value, ',.4~r')", 3) };
+  const side = (field: string, axis: number, sort: string): Spec => {
+    return { field, type: 'ordinal', sort, axis: { title: printable(withUnit(study.axes[axis])), ...labels } };
+  };
+
+  return (index) => {
+    const metric = study.metrics[index];
+    const marks = marksOf(study, { ...layout, panels }, shown, (at) => results[at].estimates[index]);
+    const cells = marks.map((mark) => ({ ...mark, x: mark.at, y: points[mark.index].values[y] }));
+    if (!hasMeans(cells)) return undefined;
+    const several = distinctKeys(cells, ({ panel }) => panel).size > 1;
+    const view = {
+      ...(several ? { width: 240, height: 190 } : { width: 400, height: 280 }),
+      encoding: { x: side('x', x, 'ascending'), y: side('y', y, 'descending') },
+      layer: [
+        layerWhere(NO_MEAN, { type: 'rect', color: '#e4e4e4' }),
+        layerWhere(HAS_MEAN, { type: 'rect' }, { color: colourChannel(withUnit(metric), metricScale(cells)) }),
+        gapLayer({ fontSize: 13 }),
+        layerWhere(`${HAS_MEAN} && datum.status !== 'ok'`, WHITE_DOT),
+      ],
+    };
+    return wholeChart(cells, panels.length > 0 ? inPanels(view, cells) : view, [
+      withDirection('Means, with a cell for each swept value.', metric),
+      hasMeans(cells.filter(({ status }) => status !== 'ok')) && 'White dots: unreliable, imprecise or unfinished.',
+      cells.some(({ status }) => status === 'unstable') && '×: unstable, so there is no mean.',
+      cells.some(({ mean, status }) => mean === null && status !== 'unstable') && '?: failed or not yet run.',
+      omissionOf(shown.length, points.length),
+    ]);
+  };
 }

@@ -5,11 +5,12 @@
 
 import { distinctKeys } from '../../support/collections.ts';
 import { counted, printable, wholeNumber } from '../../support/wording.ts';
-import { placeOf, shownCell, withSettings } from '../point-names.ts';
+import { placeOf, settingsOf, shownCell } from '../point-names.ts';
 import type { Cell, DescribedPoint, StudyDescription } from '../results/study-description.ts';
-import type { Status } from '../results/summary.ts';
+import type { Estimate } from '../results/summary.ts';
+import { SERIES } from './style.ts';
 
-export const MAX_SERIES = 10;
+export const MAX_SERIES = SERIES.length;
 export const MAX_PANELS = 12;
 const MAX_ALONG_CURVE = 200;
 /** Many curves get fewer values each. Every point drawn costs memory here, and time in the reader's browser. */
@@ -31,7 +32,7 @@ export function withVariantsNamed(study: StudyDescription): StudyDescription {
 
   const kept = [...axes.keys()].filter((axis) => !settings.includes(axis));
   const nameOf = (point: DescribedPoint): string =>
-    withSettings(shownCell(point.values[compare.axis]), study, point, settings);
+    shownCell(point.values[compare.axis]) + settingsOf(study, point, settings);
   if (distinctKeys(points, nameOf).size > MAX_SERIES) return study;
   return {
     ...study,
@@ -107,22 +108,18 @@ export function layoutOf(study: StudyDescription, wanted?: number): Layout {
   return { along, numeric: curve !== undefined, series, panels, dependents };
 }
 
-export interface Mark {
+/** What a figure shows of an estimate. */
+export type Reading = Pick<Estimate, 'mean' | 'low' | 'high' | 'status'>;
+
+export interface Mark extends Reading {
+  /** Of its point. */
+  readonly index: number;
   readonly at: number | string;
   readonly series: string;
   readonly panel: string;
-  readonly mean: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-  readonly status: Status;
 }
 
-/** The points that the figures show. */
-export interface Selection {
-  readonly indexes: readonly number[];
-  /** Says what was left out, if anything was. */
-  readonly omission?: string;
-}
+export const hasMeans = (marks: readonly Reading[]): boolean => marks.some(({ mean }) => mean !== null);
 
 /** At most `most` items, evenly spread, with the first and the last. */
 export function evenlySpaced<Item>(items: readonly Item[], most: number): Set<Item> {
@@ -133,47 +130,45 @@ export function evenlySpaced<Item>(items: readonly Item[], most: number): Set<It
 export const omissionOf = (shown: number, points: number): string | undefined =>
   shown < points ? `Shows ${wholeNumber(shown)} of ${counted(points, 'point')}, evenly spread.` : undefined;
 
-export function selectPoints(study: StudyDescription, { along, numeric, series, panels }: Layout): Selection {
-  const { points } = study;
-  if (along === undefined) return { indexes: [...points.keys()] };
-  const panelOf = (point: DescribedPoint): string => placeOf(study, point, panels);
-  const keptPanels = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
-  const levels = levelsOf(study, along);
-  const curves = keptPanels.size * (series === undefined ? 1 : levelsOf(study, series).length);
-  const keptLevels = numeric
-    ? evenlySpaced(
-        levels.sort((a, b) => Number(a) - Number(b)),
-        Math.min(MAX_ALONG_CURVE, Math.floor(MAX_MARKS / curves)),
-      )
-    : evenlySpaced(levels, MAX_ROWS);
-  const indexes = [...points.keys()].filter(
-    (index) => keptLevels.has(points[index].values[along]) && keptPanels.has(panelOf(points[index])),
-  );
-  return { indexes, omission: omissionOf(indexes.length, points.length) };
+/** At most `most` of the values of a numeric axis, evenly spread from the lowest to the highest. */
+export function spacedLevels(study: StudyDescription, axis: number, most: number): Set<Cell> {
+  const ascending = levelsOf(study, axis).sort((a, b) => Number(a) - Number(b));
+  return evenlySpaced(ascending, Math.floor(most));
 }
 
+/** The points in as many panels as a figure can hold, and how many marks each of those panels has room for. */
+export function fittingPanels(study: StudyDescription, panels: readonly number[]): { indexes: number[]; room: number } {
+  const { points } = study;
+  const panelOf = (point: DescribedPoint): string => placeOf(study, point, panels);
+  const kept = evenlySpaced([...distinctKeys(points, panelOf)], MAX_PANELS);
+  return { indexes: [...points.keys()].filter((at) => kept.has(panelOf(points[at]))), room: MAX_MARKS / kept.size };
+}
+
+/** The indexes of the points that fit in a figure. */
+export function selectPoints(study: StudyDescription, { along, numeric, series, panels }: Layout): number[] {
+  const { indexes, room } = fittingPanels(study, panels);
+  if (along === undefined) return indexes;
+  const curves = series === undefined ? 1 : levelsOf(study, series).length;
+  const kept = numeric
+    ? spacedLevels(study, along, Math.min(MAX_ALONG_CURVE, room / curves))
+    : evenlySpaced(levelsOf(study, along), MAX_ROWS);
+  return indexes.filter((index) => kept.has(study.points[index].values[along]));
+}
+
+/** A mark for each of the points at `indexes` that has a reading. */
 export function marksOf(
   study: StudyDescription,
-  layout: Layout,
-  selection: Selection,
-  estimateAt: (point: number) => Pick<Mark, 'mean' | 'low' | 'high' | 'status'> | undefined,
+  { along, numeric, series, panels }: Layout,
+  indexes: readonly number[],
+  readingAt: (index: number) => Reading | undefined,
 ): Mark[] {
-  return selection.indexes.flatMap((index): Mark[] => {
-    const point = study.points[index];
-    const estimate = estimateAt(index);
-    if (estimate === undefined) return [];
-    const value = layout.along === undefined ? study.name : point.values[layout.along];
-    const { mean, low, high, status } = estimate;
-    return [
-      {
-        at: layout.numeric ? (value as number) : printable(shownCell(value)),
-        series: layout.series === undefined ? '' : printable(shownCell(point.values[layout.series])),
-        panel: printable(placeOf(study, point, layout.panels)),
-        mean,
-        low,
-        high,
-        status,
-      },
-    ];
+  return indexes.flatMap((index) => {
+    const [point, reading] = [study.points[index], readingAt(index)];
+    if (reading === undefined) return [];
+    const { mean, low, high, status } = reading;
+    const value = along === undefined ? study.name : point.values[along];
+    const at = numeric ? (value as number) : printable(shownCell(value));
+    const name = series === undefined ? '' : printable(shownCell(point.values[series]));
+    return { index, at, series: name, panel: printable(placeOf(study, point, panels)), mean, low, high, status };
   });
 }

@@ -2,7 +2,7 @@
 import { max, min, quantile } from 'simple-statistics';
 import { groupBy } from '../../support/collections.ts';
 import { decadeOf } from '../../support/wording.ts';
-import type { Mark } from './layout.ts';
+import type { Mark, Reading } from './layout.ts';
 
 export interface ScaleChoice {
   readonly scale: Record<string, unknown>;
@@ -34,18 +34,12 @@ const TICK_LABEL =
 function logTicks(low: number, high: number): number[] {
   const first = decadeOf(low);
   const decades = decadeOf(high) - first + 1;
-  const ticksOf = (mantissas: number[], stride: number): number[] =>
+  const ticksOf = (mantissas: number[], stride = 1): number[] =>
     Array.from({ length: Math.ceil(decades / stride) }, (_, step) => first + step * stride)
       .flatMap((decade) => mantissas.map((mantissa) => Number(`${mantissa}e${decade}`)))
       .filter((tick) => tick >= low && tick <= high);
-  const fitting = [
-    [1, 1.5, 2, 3, 4, 6, 8],
-    [1, 2, 5],
-    [1, 3],
-  ]
-    .map((mantissas) => ticksOf(mantissas, 1))
-    .find(({ length }) => length <= MAX_TICKS);
-  return fitting ?? ticksOf([1], Math.ceil(decades / MAX_TICKS));
+  const finestFirst = [ticksOf([1, 1.5, 2, 3, 4, 6, 8]), ticksOf([1, 2, 5]), ticksOf([1, 3])];
+  return finestFirst.find(({ length }) => length <= MAX_TICKS) ?? ticksOf([1], Math.ceil(decades / MAX_TICKS));
 }
 
 function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {
@@ -57,7 +51,7 @@ function logarithmic(low: number, high: number, ticks: number[]): ScaleChoice {
   };
 }
 
-export function metricScale(marks: readonly Pick<Mark, 'mean' | 'low' | 'high'>[]): ScaleChoice {
+export function metricScale(marks: readonly (Partial<Reading> & Pick<Reading, 'mean'>)[]): ScaleChoice {
   const spans = marks.flatMap(({ mean, low, high }) => (mean === null ? [] : [[mean, low ?? mean, high ?? mean]]));
   const means = spans.map(([mean]) => mean);
   // Going by the intervals' far ends keeps noise around zero from looking like a wide range.
@@ -84,6 +78,11 @@ export function metricScale(marks: readonly Pick<Mark, 'mean' | 'low' | 'high'>[
     suffix: ', symmetric log scale',
     floor: -Infinity,
   };
+}
+
+/** Cuts off the intervals that reach below what a scale can show. */
+export function withinScale<Item extends Reading>(marks: readonly Item[], { floor }: ScaleChoice): Item[] {
+  return marks.map((mark) => ({ ...mark, low: mark.low === null ? null : Math.max(mark.low, floor) }));
 }
 
 /** Panels share a scale, which makes them easy to compare, unless they differ so much in size that it would flatten some. */

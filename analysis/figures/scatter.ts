@@ -4,16 +4,23 @@ import { printable } from '../../support/wording.ts';
 import { cloudName, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { Cloud } from '../results/influence.ts';
-import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
-import { LINEAR, metricScale, parameterScale } from './scales.ts';
-import { channel, type Spec, seriesChannel, symbolLayers, viewSize, wholeChart, withDirection } from './spec.ts';
+import { evenlySpaced, hasMeans, MAX_MARKS, MAX_PANELS, MAX_SERIES, omissionOf } from './layout.ts';
+import { LINEAR, metricScale, parameterScale, withinScale } from './scales.ts';
+import {
+  byName,
+  channel,
+  gapLayer,
+  hollowKey,
+  type Spec,
+  symbolLayers,
+  viewSize,
+  wholeChart,
+  withDirection,
+} from './spec.ts';
 import { COLOURS, SHAPES } from './style.ts';
 
-export function scatterOf(
-  { study, results }: Analysis,
-  allClouds: readonly Cloud[],
-  index: number,
-): TopLevelSpec | undefined {
+export function scatterOf(analysis: Analysis, allClouds: readonly Cloud[], index: number): TopLevelSpec | undefined {
+  const { study, results } = analysis;
   const metric = study.metrics[index];
   const sampled = study.sample?.axes ?? [];
   const axes = sampled.slice(0, MAX_PANELS);
@@ -27,14 +34,14 @@ export function scatterOf(
       if (estimate === undefined) return [];
       const { mean, low, high, status } = estimate;
       const place = Object.fromEntries(axes.map((axis) => [`at${axis}`, study.points[at].values[axis]]));
-      return [{ ...place, series: names[cloud], mean, low, high, status, gap: status === 'unstable' ? '×' : '?' }];
+      return { ...place, series: names[cloud], mean, low, high, status };
     }),
   );
-  if (marks.every(({ mean }) => mean === null)) return undefined;
+  if (!hasMeans(marks)) return undefined;
   const valueScale = metric.kind === 'proportion' ? LINEAR : metricScale(marks);
   const y = (field: string): Spec => channel(field, withUnit(metric), valueScale);
   const legend = names.length > 1 ? { title: null, orient: 'top', columns: 3, labelLimit: 320 } : null;
-  const bySeries = (range: string[]): Spec => seriesChannel(names, range, legend);
+  const bySeries = (range: string[]): Spec => byName('series', names, range, legend);
   const panelOf = (axis: number): Spec => {
     const levels = [...new Set(shown.flat().map((at) => study.points[at].values[axis] as number))];
     const scale = parameterScale(levels, study.axes[axis].integer);
@@ -44,24 +51,16 @@ export function scatterOf(
       layer: [
         { mark: { type: 'rule', opacity: 0.4 }, encoding: { y: y('low'), y2: { field: 'high' } } },
         ...symbolLayers({ y: y('mean'), shape: bySeries(SHAPES) }, true, 22),
-        {
-          transform: [{ filter: '!isValid(datum.mean)' }],
-          mark: { type: 'text', fontSize: 12, fontWeight: 'bold', y: -9 },
-          encoding: { text: { field: 'gap' } },
-        },
+        gapLayer({ fontSize: 12, fontWeight: 'bold', y: -9 }),
       ],
     };
   };
 
-  const values = marks.map((mark) => ({
-    ...mark,
-    low: mark.low === null ? null : Math.max(mark.low, valueScale.floor),
-  }));
-  return wholeChart(values, { concat: axes.map(panelOf), columns: axes.length === 4 ? 2 : 3 }, undefined, [
+  const view = { concat: axes.map(panelOf), columns: axes.length === 4 ? 2 : 3 };
+  return wholeChart(withinScale(marks, valueScale), view, [
     withDirection("Each sampled point's mean and confidence interval.", metric),
     sampled.length > 1 && 'Every panel has the same points. They scatter because the other parameters vary too.',
-    marks.some(({ mean, status }) => mean !== null && status !== 'ok') &&
-      'Hollow symbols: unreliable, imprecise or unfinished.',
+    hollowKey(marks),
     marks.some(({ mean }) => mean === null) && 'Above the data, × is unstable and ? is failed or not yet run.',
     sampled.length > axes.length && `Shows the first ${axes.length} of ${sampled.length} sampled parameters.`,
     omissionOf(shown.flat().length, results.length),

@@ -1,14 +1,18 @@
 /** The parts of Vega-Lite specifications that all kinds of figure share. */
 import type { TopLevelSpec } from 'vega-lite';
+import { distinctKeys } from '../../support/collections.ts';
 import { capitalised, printable } from '../../support/wording.ts';
 import { directionOf } from '../point-names.ts';
 import type { MetricInfo } from '../results/study-description.ts';
+import type { Reading } from './layout.ts';
 import type { ScaleChoice } from './scales.ts';
 import { STYLE } from './style.ts';
 
 const MAX_TITLE_LENGTH = 64;
 const MAX_HEADING_LENGTH = 42;
 const TRUSTED = "datum.status === 'ok'";
+export const HAS_MEAN = 'isValid(datum.mean)';
+export const NO_MEAN = `!${HAS_MEAN}`;
 
 export type Spec = Record<string, unknown>;
 
@@ -29,7 +33,7 @@ function shortened(title: string): string {
 }
 
 /** Long headings get a line for each parameter. Cut short, those of different panels would read the same. */
-export const panelHeader = (panels: readonly string[]): Spec => ({
+const panelHeader = (panels: readonly string[]): Spec => ({
   title: null,
   ...(panels.some(({ length }) => length > MAX_HEADING_LENGTH) && {
     labelExpr: "split(datum.value, ', ')",
@@ -52,22 +56,42 @@ export function legendAbove(title: string, names: readonly string[], panelled: b
   return { title: printable(title), orient: 'top', columns: Math.max(1, Math.floor(width / entryPixels)) };
 }
 
-/** Gives each of the series `names` the colour or shape at its place in `range`. */
-export function seriesChannel(names: readonly string[], range: readonly string[], legend: Spec | null): Spec {
-  return { field: 'series', type: 'nominal', scale: { domain: names, range }, legend };
+/** Gives each of the `names` that `field` can have the colour or shape at its place in `range`. */
+export function byName(field: string, names: readonly string[], range: readonly string[], legend: Spec | null): Spec {
+  return { field, type: 'nominal', scale: { domain: names, range }, legend };
+}
+
+/** Draws `mark` for the values that pass `filter`, which is a Vega expression. */
+export function layerWhere(filter: string, mark: Spec, encoding: Spec = {}): Spec {
+  return { transform: [{ filter }], mark, encoding };
+}
+
+/** Draws `mark` once, with the constant `limit` as the value of `field`. */
+export function limitLayer(field: string, limit: number, mark: Spec, encoding: Spec): Spec {
+  const transform = [{ aggregate: [{ op: 'count', as: 'marks' }] }, { calculate: String(limit), as: field }];
+  return { transform, mark, encoding };
 }
 
 /** Filled symbols for trusted estimates, hollow ones for the rest. */
 export function symbolLayers(encoding: Spec, showTrusted: boolean, size = 45): Spec[] {
-  const layer = (filter: string, mark: Spec): Spec => ({
-    transform: [{ filter: `isValid(datum.mean) && ${filter}` }],
-    mark: { type: 'point', size, opacity: 1, ...mark },
-    encoding,
-  });
+  const layer = (filter: string, mark: Spec): Spec =>
+    layerWhere(`${HAS_MEAN} && ${filter}`, { type: 'point', size, opacity: 1, ...mark }, encoding);
   return [
     layer(showTrusted ? TRUSTED : 'false', { filled: true }),
     layer(`!(${TRUSTED})`, { filled: false, fill: 'white', strokeWidth: 1.3 }),
   ];
+}
+
+/** The line of the key that explains hollow symbols, if there are any. */
+export const hollowKey = (marks: readonly Reading[]): KeyLine =>
+  marks.some(({ mean, status }) => mean !== null && status !== 'ok') &&
+  'Hollow symbols: unreliable, imprecise or unfinished.';
+
+/** Stands for each missing mean among the values that pass `filter`: × if the point is unstable, and otherwise ?. */
+export function gapLayer(mark: Spec, filter = 'true'): Spec {
+  const symbol = { calculate: "datum.status === 'unstable' ? '×' : '?'", as: 'gap' };
+  const transform = [{ filter: `${NO_MEAN} && ${filter}` }, symbol];
+  return { transform, mark: { type: 'text', ...mark }, encoding: { text: { field: 'gap' } } };
 }
 
 /** A sentence of the key, and then which way is better. */
@@ -76,20 +100,19 @@ export function withDirection(sentence: string, metric: MetricInfo): string {
   return direction ? `${sentence} ${capitalised(direction)}.` : sentence;
 }
 
-/** A whole chart: `view` once, or once for each of `panels`, with a key under it. */
-export function wholeChart(
-  values: unknown,
-  view: Spec,
-  panels: readonly string[] | undefined,
-  lines: readonly KeyLine[],
-  scale: Spec = {},
-): TopLevelSpec {
-  const facets = panels && {
-    facet: { field: 'panel', type: 'nominal', sort: panels, header: panelHeader(panels) },
+/** Repeats `view` for each panel that the marks name. `scale` lists the scales that the panels do not share. */
+export function inPanels(view: Spec, marks: readonly { readonly panel: string }[], scale = {}, header = {}): Spec {
+  const panels = [...distinctKeys(marks, ({ panel }) => panel)];
+  return {
+    facet: { field: 'panel', type: 'nominal', sort: panels, header: { ...panelHeader(panels), ...header } },
     columns: panels.length === 4 ? 2 : 3,
     resolve: { axis: { x: 'independent' }, scale },
     spec: view,
   };
-  const title = lines.filter((line) => typeof line === 'string');
-  return { config: STYLE, padding: 10, title, data: { values }, ...(facets ?? view) } as unknown as TopLevelSpec;
+}
+
+/** A view of `values`, with a key under it. */
+export function wholeChart(values: readonly object[], view: Spec, key: readonly KeyLine[]): TopLevelSpec {
+  const title = key.filter((line) => typeof line === 'string');
+  return { config: STYLE, padding: 10, title, data: { values }, ...view } as unknown as TopLevelSpec;
 }

@@ -1,42 +1,21 @@
-/** Okabe and Ito's colour-blind-safe set without its pale yellow, then three of Paul Tol's. Shapes serve in grey. */
-export const COLOURS = [
-  '#0072B2',
-  '#D55E00',
-  '#009E73',
-  '#CC79A7',
-  '#E69F00',
-  '#000000',
-  '#56B4E9',
-  '#882255',
-  '#332288',
-  '#999933',
+/**
+ * The look of each series in turn. The colours are Okabe and Ito's colour-blind-safe set without its pale yellow, then
+ * three of Paul Tol's. Shapes serve in grey, and dashes let a line show through another that lies on top of it.
+ */
+export const SERIES = [
+  { colour: '#0072B2', shape: 'circle', dash: [1, 0] },
+  { colour: '#D55E00', shape: 'square', dash: [7, 2] },
+  { colour: '#009E73', shape: 'triangle-up', dash: [1, 0] },
+  { colour: '#CC79A7', shape: 'diamond', dash: [4, 3] },
+  { colour: '#E69F00', shape: 'triangle-down', dash: [9, 2, 2, 2] },
+  { colour: '#000000', shape: 'cross', dash: [2, 2] },
+  { colour: '#56B4E9', shape: 'triangle-right', dash: [12, 4] },
+  { colour: '#882255', shape: 'triangle-left', dash: [4, 3] },
+  { colour: '#332288', shape: 'circle', dash: [7, 2] },
+  { colour: '#999933', shape: 'square', dash: [2, 2] },
 ];
-export const SHAPES = [
-  'circle',
-  'square',
-  'triangle-up',
-  'diamond',
-  'triangle-down',
-  'cross',
-  'triangle-right',
-  'triangle-left',
-  'circle',
-  'square',
-];
-
-/** Dashes let a line show through another that lies on top of it. */
-export const DASHES = [
-  [1, 0],
-  [7, 2],
-  [1, 0],
-  [4, 3],
-  [9, 2, 2, 2],
-  [2, 2],
-  [12, 4],
-  [4, 3],
-  [7, 2],
-  [2, 2],
-];
+export const COLOURS = SERIES.map(({ colour }) => colour);
+export const SHAPES = SERIES.map(({ shape }) => shape);
 
 /** A Vega expression that gives `usual`, or an exponent for a number that would take too many zeros. */
 export const labelOfAnySize = (usual: string, digits = 12): string =>
@@ -45,32 +24,25 @@ export const labelOfAnySize = (usual: string, digits = 12): string =>
 /** Vega writes 0 with as many decimals as the other ticks need. */
 export const USUAL_LABEL = labelOfAnySize("datum.value === 0 && length(datum.label) > 11 ? '0' : datum.label");
 
+/** The text of axes and legends. */
+const GUIDE_TEXT = { labelFontSize: 12, labelLimit: 260, titleFontSize: 13, titleFontWeight: 'normal' };
+
 export const STYLE = {
   font: 'Helvetica, Arial, sans-serif',
   background: 'white',
   aria: false,
   view: { stroke: null },
   axis: {
-    labelFontSize: 12,
-    titleFontSize: 13,
-    titleFontWeight: 'normal',
+    ...GUIDE_TEXT,
     titlePadding: 8,
     titleLimit: 640,
     gridColor: '#e9e9e9',
-    labelLimit: 260,
     labelOverlap: 'parity',
     labelFlush: false,
     labelSeparation: 4,
   },
   axisQuantitative: { labelExpr: USUAL_LABEL },
-  legend: {
-    labelFontSize: 12,
-    titleFontSize: 13,
-    titleFontWeight: 'normal',
-    labelLimit: 260,
-    symbolSize: 70,
-    symbolOpacity: 1,
-  },
+  legend: { ...GUIDE_TEXT, symbolSize: 70, symbolOpacity: 1 },
   header: { labelFontSize: 12, labelFontWeight: 'bold', labelLimit: 300 },
   title: {
     fontSize: 11,

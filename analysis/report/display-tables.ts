@@ -1,9 +1,9 @@
 /** A run's rounded tables, which the terminal and the page share. Each takes a `limit` on its rows. */
 
 import { counted, listed, percent, shownEstimate, wholeNumber } from '../../support/wording.ts';
-import { contenderName, shownCell } from '../point-names.ts';
+import { cloudName, contenderName, shownCell } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
-import { type RatioGap, ratioGap } from '../results/comparison.ts';
+import { type Comparison, type RatioGap, ratioGap } from '../results/comparison.ts';
 import { type Cloud, type Influence, influenceOf, MIN_POINTS } from '../results/influence.ts';
 import type { PointResult } from '../results/result-store.ts';
 import { byRobustness, type Curve, rankedCurves } from '../results/robustness-curves.ts';
@@ -11,35 +11,23 @@ import type { Contest } from '../results/standings.ts';
 import { largestFamily, type MetricInfo, type StudyDescription } from '../results/study-description.ts';
 import type { Estimate } from '../results/summary.ts';
 import { levelOfEach } from '../statistics/critical-values.ts';
-import { type Column, type DisplayTable, numberColumn, textColumn } from './model.ts';
+import { type Column, type DisplayTable, displayTable, numberColumn } from './model.ts';
 
-const everyPoint = (): boolean => true;
-
+/** A row for each of `results`, which begins with the point's place in the study. */
 function byPoint(
-  { study, results }: Analysis,
-  hasRow: (result: PointResult) => boolean,
+  { axes }: StudyDescription,
+  results: readonly PointResult[],
   limit: number,
-  header: readonly Column[],
+  header: readonly (Column | string)[],
   cellsOf: (result: PointResult) => string[],
 ): DisplayTable {
-  const shown: PointResult[] = [];
-  let count = 0;
-  for (const result of results) if (hasRow(result) && count++ < limit) shown.push(result);
-  return {
-    header: [...study.axes.map(({ name }) => textColumn(name)), ...header],
-    rows: shown.map((result) => [...result.point.values.map(shownCell), ...cellsOf(result)]),
-    more: count - shown.length,
-  };
+  const rows = results.slice(0, limit).map((result) => [...result.point.values.map(shownCell), ...cellsOf(result)]);
+  return displayTable([...axes.map(({ name }) => name), ...header], rows, results.length - limit);
 }
 
-const intervalHeading = ({ study }: Analysis): Column => numberColumn(`${percent(study.confidence)} interval`);
-
-export const estimateHeader = (analysis: Analysis): Column[] => [
-  numberColumn('n'),
-  numberColumn('mean'),
-  intervalHeading(analysis),
-  textColumn('status'),
-];
+export function estimateHeader({ confidence }: StudyDescription): (Column | string)[] {
+  return [...['n', 'mean', `${percent(confidence)} interval`].map(numberColumn), 'status'];
+}
 
 export function estimateCells({ estimates }: PointResult, metric: number): string[] {
   const estimate = estimates[metric];
@@ -50,8 +38,8 @@ export function estimateCells({ estimates }: PointResult, metric: number): strin
 }
 
 /** One metric at every point. */
-export function estimatesDisplay(analysis: Analysis, metric: number, limit: number): DisplayTable {
-  return byPoint(analysis, everyPoint, limit, estimateHeader(analysis), (result) => estimateCells(result, metric));
+export function estimatesDisplay({ study, results }: Analysis, metric: number, limit: number): DisplayTable {
+  return byPoint(study, results, limit, estimateHeader(study), (result) => estimateCells(result, metric));
 }
 
 /** '95% interval', or '95% joint interval' where several contenders share a baseline. */
@@ -66,39 +54,26 @@ const RATIO_GAPS: Record<RatioGap, string> = {
 };
 
 /** One metric at every point that has a baseline. */
-export function comparisonsDisplay(analysis: Analysis, metric: number, limit: number): DisplayTable {
-  const interval = numberColumn(comparisonIntervalName(analysis.study));
-  const header = [
-    numberColumn('pairs'),
-    numberColumn('difference'),
-    interval,
-    numberColumn('ratio'),
-    interval,
-    textColumn('verdict'),
-    textColumn('status'),
-  ];
-  const hasComparison = ({ comparisons }: PointResult): boolean => comparisons?.[metric] !== undefined;
-  const level = levelOfEach(analysis.study.confidence, largestFamily(analysis.study));
-  return byPoint(analysis, hasComparison, limit, header, (result) => {
-    const comparison = result.comparisons?.[metric];
-    if (comparison === undefined) return [];
+export function comparisonsDisplay({ study, results }: Analysis, metric: number, limit: number): DisplayTable {
+  const interval = comparisonIntervalName(study);
+  const header = [...['pairs', 'difference', interval, 'ratio', interval].map(numberColumn), 'verdict', 'status'];
+  const compared = results.filter(({ comparisons }) => comparisons?.[metric]);
+  const level = levelOfEach(study.confidence, largestFamily(study));
+  return byPoint(study, compared, limit, header, (result) => {
+    const comparison = result.comparisons?.[metric] as Comparison;
     const difference = shownEstimate(comparison.difference, comparison.low, comparison.high);
     const ratio = shownEstimate(comparison.ratio, comparison.ratioLow, comparison.ratioHigh);
     const { n, verdict, status } = comparison;
-    const [own, baseline] = [result, analysis.results[result.point.baseline as number]].map(
-      ({ estimates }) => estimates[metric] as Estimate,
-    );
-    const gap = ratioGap(comparison, own, baseline, level);
+    const baseline = results[result.point.baseline as number].estimates[metric] as Estimate;
+    const gap = ratioGap(comparison, result.estimates[metric] as Estimate, baseline, level);
     const ratioRange = gap ? `none: ${RATIO_GAPS[gap]}` : ratio.interval;
     return [String(n), difference.value, difference.interval, ratio.value, ratioRange, verdict, status];
   });
 }
 
-function verdictCell({ comparisons, point }: PointResult, { study }: Analysis, metric: number): string {
+function verdictCell({ comparisons, point }: PointResult, { compare }: StudyDescription, metric: number): string {
   const comparison = comparisons?.[metric];
-  if (comparison === undefined) {
-    return study.compare && point.values[study.compare.axis] === study.compare.baseline ? 'baseline' : '';
-  }
+  if (comparison === undefined) return compare && point.values[compare.axis] === compare.baseline ? 'baseline' : '';
   const { verdict, status, ratio, ratioLow, ratioHigh } = comparison;
   const size = ratioLow === null || verdict === 'same' ? '' : ` ×${shownEstimate(ratio, ratioLow, ratioHigh).value}`;
   return `${verdict}${size}${status === 'unreliable' ? ' (unreliable)' : ''}`;
@@ -108,18 +83,16 @@ function verdictCell({ comparisons, point }: PointResult, { study }: Analysis, m
 export function headlineDisplay(analysis: Analysis, limit: number, headline = 0): DisplayTable {
   const { study, results } = analysis;
   if (results.length === 1) {
-    return {
-      header: [textColumn('metric'), textColumn('unit'), ...estimateHeader(analysis)],
-      rows: study.metrics.map(({ name, unit }, metric) => [name, unit ?? '', ...estimateCells(results[0], metric)]),
-      more: 0,
-    };
+    const rows = study.metrics.map(({ name, unit }, at) => [name, unit ?? '', ...estimateCells(results[0], at)]);
+    return displayTable(['metric', 'unit', ...estimateHeader(study)], rows);
   }
   if (study.compare === undefined) return estimatesDisplay(analysis, headline, limit);
-  const header = [...estimateHeader(analysis), textColumn(`against ${shownCell(study.compare.baseline)}`)];
-  return byPoint(analysis, everyPoint, limit, header, (result) => [
-    ...estimateCells(result, headline),
-    verdictCell(result, analysis, headline),
-  ]);
+  const header = [...estimateHeader(study), `against ${shownCell(study.compare.baseline)}`];
+  const cellsOf = (each: PointResult): string[] => [
+    ...estimateCells(each, headline),
+    verdictCell(each, study, headline),
+  ];
+  return byPoint(study, results, limit, header, cellsOf);
 }
 
 /** A row for each set of compared points that has a standing in this metric. */
@@ -140,8 +113,7 @@ export function leadersDisplay({ study }: Analysis, contests: readonly Contest[]
     if (leader === undefined) return [[...place, 'none has a mean', '', status]];
     return [[...place, nameOf(leader), listed(level.map(nameOf), 10) || '–', status]];
   });
-  const header = [...shared.map((axis) => axes[axis].name), 'best', 'cannot be told from it', 'status'];
-  return { header: header.map(textColumn), rows, more: 0 };
+  return displayTable([...shared.map((axis) => axes[axis].name), 'best', 'cannot be told from it', 'status'], rows);
 }
 
 function worstCells({ worst, unstableAt }: Curve, metric: MetricInfo): string[] {
@@ -177,22 +149,15 @@ export function robustnessDisplay(analysis: Analysis, metric: number, limit: num
       ];
     }),
   );
-  return {
-    header: [
-      numberColumn('rank'),
-      ...others.map((axis) => textColumn(axes[axis].name)),
-      textColumn(`within ${percent(robustness?.tolerance ?? 0)}`),
-      textColumn('beyond it at'),
-      textColumn('unstable at'),
-      numberColumn('worst change'),
-      numberColumn(`${percent(confidence)} interval`),
-      textColumn('at'),
-      textColumn('status'),
-      ...(doubted ? [textColumn('other values')] : []),
-    ],
-    rows: rows.slice(0, limit),
-    more: curves - Math.min(rows.length, limit),
-  };
+  const header = [
+    numberColumn('rank'),
+    ...others.map((axis) => axes[axis].name),
+    ...[`within ${percent(robustness?.tolerance ?? 0)}`, 'beyond it at', 'unstable at'],
+    ...[numberColumn('worst change'), numberColumn(`${percent(confidence)} interval`), 'at'],
+    'status',
+    ...(doubted ? ['other values'] : []),
+  ];
+  return displayTable(header, rows.slice(0, limit), curves - Math.min(rows.length, limit));
 }
 
 /** From this share of the variance on, the replications' noise may be all that the ranking describes. */
@@ -220,32 +185,27 @@ function account({ indexes }: Cloud, { used, ranking, noise }: Influence): strin
     .join(' ');
 }
 
-/** The sampled parameters, ranked by their influence on a metric. `account` says what the ranking rests on. */
-export function influenceDisplay(
-  analysis: Analysis,
-  cloud: Cloud,
-  metric: number,
-): DisplayTable & { readonly account: string } {
-  const influence = influenceOf(analysis, cloud, metric);
-  const header = [
-    numberColumn('rank'),
-    textColumn('parameter'),
-    numberColumn('share of variance'),
-    numberColumn('standard error'),
-    numberColumn('noise floor'),
-    textColumn('effect'),
-  ];
-  const rows = influence.ranking.map(({ axis, share, standardError, noiseFloor, evidence }, place) => [
-    String(place + 1),
-    analysis.study.axes[axis].name,
-    ...[share, standardError, noiseFloor].map((part) => `${(100 * part).toFixed(1)}%`),
-    evidence,
-  ]);
-  return { header, rows, more: 0, account: account(cloud, influence) };
-}
-
 /** How many copies of a sampled design, such as one for each policy, get a ranking. */
-export const MAX_CLOUDS = 12;
+const MAX_CLOUDS = 12;
 
-export const unrankedSentence = (clouds: readonly Cloud[]): string =>
-  `Not ranked: ${counted(clouds.length - MAX_CLOUDS, 'more combination')} of the other parameters.`;
+/** For each cloud, the sampled parameters by their influence on a metric. `account` says what a ranking rests on. */
+export function influenceDisplays(
+  analysis: Analysis,
+  clouds: readonly Cloud[],
+  metric: number,
+): { rankings: (DisplayTable & { name: string; account: string })[]; unranked?: string } {
+  const { study } = analysis;
+  const numbers = ['share of variance', 'standard error', 'noise floor'].map(numberColumn);
+  const header = [numberColumn('rank'), 'parameter', ...numbers, 'effect'];
+  const rankings = clouds.slice(0, MAX_CLOUDS).map((cloud) => {
+    const influence = influenceOf(analysis, cloud, metric);
+    const rows = influence.ranking.map(({ axis, share, standardError, noiseFloor, evidence }, place) => {
+      const shares = [share, standardError, noiseFloor].map((part) => `${(100 * part).toFixed(1)}%`);
+      return [String(place + 1), study.axes[axis].name, ...shares, evidence];
+    });
+    return { ...displayTable(header, rows), name: cloudName(study, cloud), account: account(cloud, influence) };
+  });
+  const more = clouds.length - MAX_CLOUDS;
+  if (more <= 0) return { rankings };
+  return { rankings, unranked: `Not ranked: ${counted(more, 'more combination')} of the other parameters.` };
+}

@@ -132,14 +132,8 @@ export function findings(analysis: Analysis): Block[] {
   const pairingOf = (result: PointResult): Pairing => {
     const comparison = result.comparisons?.[0] as Comparison;
     const baseline = results[result.point.baseline as number];
-    return {
-      study,
-      result,
-      baseline,
-      comparison,
-      intervalName,
-      names: [nameOf(result, baseline), nameOf(baseline, result)],
-    };
+    const names = [nameOf(result, baseline), nameOf(baseline, result)] as const;
+    return { study, result, baseline, comparison, intervalName, names };
   };
   const compared = results.filter(({ comparisons }) => comparisons?.[0]);
   const contenders = [...groupBy(compared, (result) => pairingOf(result).names.join()).values()];

@@ -1,61 +1,38 @@
-/** A gate's result for other programs: JSON and JUnit XML. */
+/** A gate's result in the formats that `compare` prints. JSON and JUnit XML are for other programs. */
+
 import { countBy, groupBy } from '../../support/collections.ts';
 import { type GateResult, type GateRow, VERDICTS } from '../gate/row.ts';
 import { sharedSettings } from '../point-names.ts';
-import { changeOf, nameOf, remarkOf } from './gate-report.ts';
+import { changeOf, gateSummary, nameOf, remarkOf } from './gate-report.ts';
 import { type Html, html } from './html.ts';
-
-const JSON_MEMBERS = [
-  'study',
-  'point',
-  'parameters',
-  'metric',
-  'verdict',
-  'reason',
-  'test',
-  'n',
-  'baseline',
-  'candidate',
-  'difference',
-  'low',
-  'high',
-  'change',
-  'threshold',
-  'replicationsNeeded',
-] as const;
+import { renderMarkdown, renderText } from './text.ts';
 
 /** Every row has every member, with null for what it lacks. */
-export function jsonOf({ status, rows, notes }: GateResult): string {
-  const counts = countBy(rows, ({ verdict }) => verdict);
-  const whole = rows.map((row) => {
-    const { difference, baseline } = row;
-    const change = difference === undefined || !baseline ? undefined : difference / Math.abs(baseline);
-    const members = { ...row, change, parameters: sharedSettings(row.parameters) };
-    return Object.fromEntries(JSON_MEMBERS.map((name) => [name, members[name]]));
-  });
-  const result = {
-    status,
-    counts: Object.fromEntries(VERDICTS.map((verdict) => [verdict, counts.get(verdict) ?? 0])),
-    notes,
-    rows: whole,
-  };
-  return JSON.stringify(result, (_, value) => value ?? null, 2);
+function jsonRow(row: GateRow): object {
+  const { study, point, metric, verdict, reason, test, n, baseline, candidate, difference, low, high } = row;
+  const change = difference === undefined || !baseline ? undefined : difference / Math.abs(baseline);
+  const subject = { study, point, parameters: sharedSettings(row.parameters), metric };
+  const numbers = { n, baseline, candidate, difference, low, high, change, threshold: row.threshold };
+  return { ...subject, verdict, reason, test, ...numbers, replicationsNeeded: row.replicationsNeeded };
+}
+
+function jsonOf({ status, rows, notes }: GateResult): string {
+  const found = countBy(rows, ({ verdict }) => verdict);
+  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, found.get(verdict) ?? 0]));
+  return JSON.stringify({ status, counts, notes, rows: rows.map(jsonRow) }, (_, value) => value ?? null, 2);
 }
 
 /** A row that holds the gate up is an error, and one that it was allowed to pass over is skipped. */
-function elementOf(
-  { verdict, unfinished }: GateRow,
-  allowInconclusive: boolean,
-): 'failure' | 'error' | 'skipped' | undefined {
+function elementOf({ verdict, unfinished }: GateRow, allowInconclusive: boolean): string | undefined {
   if (verdict === 'regressed' || verdict === 'missing') return 'failure';
   if (verdict !== 'inconclusive') return undefined;
   return allowInconclusive && !unfinished ? 'skipped' : 'error';
 }
 
-export function junitOf({ rows }: GateResult, allowInconclusive: boolean): string {
+function junitOf({ rows }: GateResult, allowInconclusive: boolean): string {
   const countsOf = (group: readonly GateRow[]): Html => {
     const counts = countBy(group, (row) => elementOf(row, allowInconclusive));
-    const [failures, errors, skipped] = (['failure', 'error', 'skipped'] as const).map((name) => counts.get(name) ?? 0);
+    const [failures, errors, skipped] = ['failure', 'error', 'skipped'].map((name) => counts.get(name) ?? 0);
     return html`tests="${group.length}" failures="${failures}" errors="${errors}" skipped="${skipped}"`;
   };
   const testCase = (row: GateRow): Html => {
@@ -74,4 +51,14 @@ export function junitOf({ rows }: GateResult, allowInconclusive: boolean): strin
   );
   return html`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="croupier compare" ${countsOf(rows)}>\n${suites}</testsuites>`
     .markup;
+}
+
+export type GateFormat = 'text' | 'json' | 'markdown' | 'junit';
+
+export function formatGate(result: GateResult, format: GateFormat, allowInconclusive = false): string {
+  if (format === 'json') return jsonOf(result);
+  if (format === 'junit') return junitOf(result, allowInconclusive);
+  const summary = gateSummary(result, format);
+  if (format === 'markdown') return renderMarkdown(summary);
+  return [...summary.notes.map(({ text }) => text), renderText(summary)].join('\n');
 }

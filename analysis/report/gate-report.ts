@@ -2,13 +2,15 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { countBy } from '../../support/collections.ts';
 import { counted, listed, printable, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
-import { COLOURS, SHAPES, STYLE } from '../figures/style.ts';
+import { byName, type Spec, wholeChart } from '../figures/spec.ts';
+import { COLOURS, SHAPES } from '../figures/style.ts';
 import { placeIn } from '../gate/compared-run.ts';
 import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
 import {
   blocks,
   type Content,
   type DisplayTable,
+  displayTable,
   figure,
   generalNote,
   numberColumn,
@@ -17,7 +19,6 @@ import {
   type Report,
   section,
   table,
-  textColumn,
 } from './model.ts';
 
 /** A pull request's comment holds 65,536 characters. */
@@ -25,11 +26,13 @@ const MAX_ROWS = { text: 50, markdown: 100, page: 1000 };
 
 const OUTCOMES = { 0: 'The gate passed', 1: 'The gate failed', 3: 'The gate cannot decide' };
 
+/** '4 worse and 1 better'. */
+export const tallied = (words: readonly string[]): string =>
+  listed([...countBy(words, String)].map(([word, count]) => `${wholeNumber(count)} ${word}`));
+
 function headlineOf({ status, rows }: GateResult): string {
-  const counts = [...countBy(rows, ({ verdict }) => verdict)].map(
-    ([verdict, count]) => `${wholeNumber(count)} ${verdict}`,
-  );
-  return `${OUTCOMES[status]}: ${counts.length > 0 ? listed(counts) : 'no metric has a direction to test'}.`;
+  const counts = tallied(rows.map(({ verdict }) => verdict));
+  return `${OUTCOMES[status]}: ${counts || 'no metric has a direction to test'}.`;
 }
 
 /** A difference as a share of the baseline, in percent. Undefined from a baseline of 0. */
@@ -67,17 +70,14 @@ const shownMean = (mean: number | undefined): string => (mean === undefined ? ''
 function gateDisplay({ rows }: GateResult, limit: number): DisplayTable {
   const notable = rows.filter(({ verdict }) => verdict !== 'identical');
   const suite = rows.some(({ study }) => study !== rows[0].study);
-  const words = ['verdict', ...(suite ? ['study'] : []), 'point', 'metric'].map(textColumn);
   const numbers = ['baseline', 'candidate', 'change', '95% interval'].map(numberColumn);
-  return {
-    header: [...words, ...numbers, textColumn('note')],
-    rows: notable.slice(0, limit).map((row) => {
-      const { value, interval } = changeOf(row);
-      const where = [...(suite ? [row.study] : []), placeIn(row.parameters), metricOf(row)];
-      return [row.verdict, ...where, shownMean(row.baseline), shownMean(row.candidate), value, interval, remarkOf(row)];
-    }),
-    more: Math.max(0, notable.length - limit),
+  const header = ['verdict', ...(suite ? ['study'] : []), 'point', 'metric', ...numbers, 'note'];
+  const cellsOf = (row: GateRow): string[] => {
+    const { value, interval } = changeOf(row);
+    const where = [...(suite ? [row.study] : []), placeIn(row.parameters), metricOf(row)];
+    return [row.verdict, ...where, shownMean(row.baseline), shownMean(row.candidate), value, interval, remarkOf(row)];
   };
+  return displayTable(header, notable.slice(0, limit).map(cellsOf), notable.length - limit);
 }
 
 const MAX_DRAWN = 60;
@@ -103,67 +103,49 @@ function changesChart(result: GateResult): TopLevelSpec | undefined {
     above: inPercent(row, row.threshold),
     below: inPercent(row, -(row.threshold as number)),
   }));
-  const x = (field: string): object => ({
-    field,
-    type: 'quantitative',
-    axis: { title: 'Change from the baseline (%)', orient: 'top', grid: true },
-  });
-  const byVerdict = (range: string[]): object => ({
-    field: 'verdict',
-    type: 'nominal',
-    scale: { domain: Object.keys(PALETTE), range },
-    legend: { title: null, orient: 'top' },
-  });
+  const axis = { title: 'Change from the baseline (%)', orient: 'top', grid: true };
+  const x = (field: string): Spec => ({ field, type: 'quantitative', axis });
+  const byVerdict = (range: string[]): Spec =>
+    byName('verdict', Object.keys(PALETTE), range, { title: null, orient: 'top' });
   const color = byVerdict(Object.values(PALETTE));
-  return {
-    config: STYLE,
-    padding: 10,
+  const symbol = { type: 'point', filled: true, size: 50, opacity: 1 };
+  const view = {
     width: 320,
     height: { step: 20 },
-    title: [
-      'Changes with 95% intervals. Grey: within the threshold.',
-      ...(drawable.length > rows.length ? [`Shows the ${MAX_DRAWN} gravest and largest.`] : []),
-    ],
-    data: { values },
     encoding: {
       y: { field: 'name', type: 'nominal', sort: null, axis: { title: null, labelLimit: 520, labelOverlap: false } },
     },
     layer: [
       { mark: { type: 'bar', color: '#e4e4e4', height: 20 }, encoding: { x: x('below'), x2: { field: 'above' } } },
       { mark: { type: 'rule', strokeWidth: 2 }, encoding: { x: x('low'), x2: { field: 'high' }, color } },
-      {
-        mark: { type: 'point', filled: true, size: 50, opacity: 1 },
-        encoding: { x: x('change'), color, shape: byVerdict(SHAPES) },
-      },
+      { mark: symbol, encoding: { x: x('change'), color, shape: byVerdict(SHAPES) } },
     ],
-  } as unknown as TopLevelSpec;
+  };
+  return wholeChart(values, view, [
+    'Changes with 95% intervals. Grey: within the threshold.',
+    drawable.length > rows.length && `Shows the ${MAX_DRAWN} gravest and largest.`,
+  ]);
 }
 
 const METHOD =
   "A metric has regressed or improved if it has moved by more than the threshold, and its interval still leaves out 0 when it is widened for the number of tests. It is unchanged if its 95% interval reaches no farther than the threshold in the worse direction. Runs with the same seed are paired by replication, and others are compared by Welch's test.";
 
-const gateReport = (result: GateResult, ...content: Content[]): Report => ({
-  kind: 'comparison',
-  title: 'Comparison',
-  outcome: paragraph(headlineOf(result), result.status === 0 ? undefined : 'alert'),
-  notes: result.notes.map((text) => generalNote('gate', 'info', text)),
-  blocks: blocks(content),
-});
+function gateReport(result: GateResult, content: Content, subtitle?: string): Report {
+  const outcome = paragraph(headlineOf(result), result.status === 0 ? undefined : 'alert');
+  const notes = result.notes.map((text) => generalNote('gate', 'info', text));
+  return { kind: 'comparison', title: 'Comparison', subtitle, outcome, notes, blocks: blocks(content) };
+}
 
 export function gateSummary(result: GateResult, format: 'text' | 'markdown'): Report {
   const shown = gateDisplay(result, MAX_ROWS[format]);
   const rest = `... and ${counted(shown.more, 'milder row')}${format === 'text' ? '; --format json has them all' : ''}.`;
-  return gateReport(result, shown.rows.length > 0 && table(shown), shown.more > 0 && paragraph(rest));
+  return gateReport(result, [shown.rows.length > 0 && table(shown), shown.more > 0 && paragraph(rest)]);
 }
 
 export function gatePage(result: GateResult, subtitle: string): Report {
   const shown = gateDisplay(result, MAX_ROWS.page);
   const description = 'The changes of the table below, with their intervals';
-  const report = gateReport(
-    result,
-    figure({ kind: 'changes', description }, () => changesChart(result)),
-    shown.rows.length > 0 && pageTable(shown, 'row', 'The JSON format'),
-    section('Method', paragraph(METHOD)),
-  );
-  return { ...report, subtitle };
+  const chart = figure({ kind: 'changes', description }, () => changesChart(result));
+  const rows = shown.rows.length > 0 && pageTable(shown, 'row', 'The JSON format');
+  return gateReport(result, [chart, rows, section('Method', paragraph(METHOD))], subtitle);
 }

@@ -1,4 +1,5 @@
 /** Renders a report as a page: one file with no scripts and no requests. */
+
 import { printable } from '../../support/wording.ts';
 import type { Render } from '../figures/spec.ts';
 import { type Block, type DisplayTable, type Figure, figuresIn, type Report } from './model.ts';
@@ -6,11 +7,7 @@ import { STYLE } from './style.ts';
 
 /** Markup that is safe to put in a page. Everything else is text, and is escaped. */
 export class Html {
-  readonly markup: string;
-
-  constructor(markup: string) {
-    this.markup = markup;
-  }
+  constructor(readonly markup: string) {}
 }
 
 type Fragment = Html | string | number | false | undefined | readonly Fragment[];

@@ -13,10 +13,8 @@ function estimates({ confidence, intervalMethod }: StudyDescription): string {
 }
 
 function stopping({ precision, absolute, min, max, metrics }: Precision): string {
-  const reaches = [precision > 0 && `${percent(precision)} of its size`, absolute > 0 && String(absolute)].filter(
-    Boolean,
-  );
-  const reach = reaches.length > 1 ? `the larger of ${reaches.join(' and ')}` : reaches[0] || '0';
+  const [relative, fixed] = [precision > 0 && `${percent(precision)} of its size`, absolute > 0 && String(absolute)];
+  const reach = relative && fixed ? `the larger of ${relative} and ${fixed}` : relative || fixed || '0';
   return `Each point starts at ${wholeNumber(min)} replications and grows by half. It stops when, for ${listed(metrics, Infinity)}, the interval reaches no farther from the mean than ${reach}, and n ≥ 25 × skewness². An unstable point stops early. One that reaches ${wholeNumber(max)} replications short of that precision is marked imprecise.`;
 }
 

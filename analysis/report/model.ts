@@ -34,7 +34,23 @@ export interface Note {
   readonly text: string;
 }
 
-export type Block = Paragraph | Table | Figure | Section | Fold | Callout | List | Facts;
+export type Block = Readonly<
+  | Paragraph
+  | Figure
+  | ({ type: 'table' } & DisplayTable)
+  /** The level of its heading follows from how deeply it is nested. */
+  | { type: 'section'; title: string; anchor?: string; blocks: readonly Block[] }
+  /** Blocks that the reader can show or hide. A `long` one is put on paper only if the reader has opened it. */
+  | { type: 'fold'; title: string; open: boolean; long: boolean; blocks: readonly Block[] }
+  /** Blocks that are set apart from those around them. */
+  | { type: 'callout'; blocks: readonly Block[] }
+  /** A sentence, with the details that it sums up. */
+  | { type: 'list'; summary: string; items: readonly string[] }
+  | { type: 'facts'; facts: Facts }
+>;
+
+/** Names, each with its text. */
+export type Facts = readonly (readonly [string, string])[];
 
 export interface Paragraph {
   readonly type: 'paragraph';
@@ -57,10 +73,6 @@ export interface DisplayTable {
   readonly more: number;
 }
 
-export interface Table extends DisplayTable {
-  readonly type: 'table';
-}
-
 export interface Figure {
   readonly type: 'figure';
   /** Such as 'means'. With the metric's name, it gives the name of a run's SVG file. */
@@ -72,43 +84,6 @@ export interface Figure {
   readonly spec: TopLevelSpec | null;
 }
 
-/** The level of its heading follows from how deeply it is nested. */
-export interface Section {
-  readonly type: 'section';
-  readonly title: string;
-  readonly anchor?: string;
-  readonly blocks: readonly Block[];
-}
-
-/** Blocks that the reader can show or hide. */
-export interface Fold {
-  readonly type: 'fold';
-  readonly title: string;
-  readonly open: boolean;
-  /** A long one is put on paper only if the reader has opened it. */
-  readonly long: boolean;
-  readonly blocks: readonly Block[];
-}
-
-/** Blocks that are set apart from those around them. */
-export interface Callout {
-  readonly type: 'callout';
-  readonly blocks: readonly Block[];
-}
-
-/** A sentence, with the details that it sums up. */
-export interface List {
-  readonly type: 'list';
-  readonly summary: string;
-  readonly items: readonly string[];
-}
-
-/** Names, each with its text. */
-export interface Facts {
-  readonly type: 'facts';
-  readonly facts: readonly (readonly [string, string])[];
-}
-
 /** What the functions below take: blocks at any depth of arrays, with false or undefined for one that is left out. */
 export type Content = Block | false | undefined | readonly Content[];
 
@@ -116,30 +91,31 @@ export function blocks(...content: Content[]): Block[] {
   return content.flatMap((item) => (!item ? [] : 'type' in item ? item : blocks(...item)));
 }
 
-export const textColumn = (text: string): Column => ({ text });
 export const numberColumn = (text: string): Column => ({ text, numeric: true });
+
+/** A string in `header` heads a column of text. `more` may be negative, where the limit left room to spare. */
+export function displayTable(header: readonly (Column | string)[], rows: DisplayTable['rows'], more = 0): DisplayTable {
+  return { header: header.map((text) => (typeof text === 'string' ? { text } : text)), rows, more: Math.max(0, more) };
+}
 
 export const paragraph = (text: string, tone?: Paragraph['tone']): Paragraph => ({ type: 'paragraph', text, tone });
 
-export const section = (title: string, content: Content, anchor?: string): Section => ({
-  type: 'section',
-  title,
-  anchor,
-  blocks: blocks(content),
-});
+export function section(title: string, content: Content, anchor?: string): Block {
+  return { type: 'section', title, anchor, blocks: blocks(content) };
+}
 
-export const callout = (content: Content): Callout => ({ type: 'callout', blocks: blocks(content) });
+export const callout = (content: Content): Block => ({ type: 'callout', blocks: blocks(content) });
 
 /** A fold with more rows than this always starts closed. */
 const MAX_OPEN_ROWS = 60;
 
 /** `rows` is how long the content is. */
-export function fold(title: string, rows: number, open: boolean, content: Content): Fold {
+export function fold(title: string, rows: number, open: boolean, content: Content): Block {
   const long = rows > MAX_OPEN_ROWS;
   return { type: 'fold', title, open: open && !long, long, blocks: blocks(content) };
 }
 
-export const table = ({ header, rows, more }: DisplayTable): Table => ({ type: 'table', header, rows, more });
+export const table = ({ header, rows, more }: DisplayTable): Block => ({ type: 'table', header, rows, more });
 
 /** A table on a page, and under it how many of `noun` did not fit. `source` has them, if anything does. */
 export function pageTable(shown: DisplayTable, noun: string, source?: string): Content {
@@ -147,11 +123,10 @@ export function pageTable(shown: DisplayTable, noun: string, source?: string): C
   return [table(shown), shown.more > 0 && paragraph(rest, 'quiet')];
 }
 
+export type Caption = Omit<Figure, 'type' | 'spec'>;
+
 /** Undefined if `makeSpec` finds nothing to show. If it throws, only this figure is lost. */
-export function figure(
-  about: Pick<Figure, 'kind' | 'metric' | 'description'>,
-  makeSpec: () => TopLevelSpec | undefined,
-): Figure | undefined {
+export function figure(about: Caption, makeSpec: () => TopLevelSpec | undefined): Figure | undefined {
   try {
     const spec = makeSpec();
     return spec && { type: 'figure', ...about, spec };
@@ -161,13 +136,9 @@ export function figure(
 }
 
 /** A note about no point or metric in particular. */
-export const generalNote = (kind: string, severity: Note['severity'], text: string): Note => ({
-  kind,
-  severity,
-  points: [],
-  metrics: [],
-  text,
-});
+export function generalNote(kind: string, severity: Note['severity'], text: string): Note {
+  return { kind, severity, points: [], metrics: [], text };
+}
 
 /** The figures among some blocks, at any depth, in reading order. */
 export const figuresIn = (within: readonly Block[]): Figure[] =>

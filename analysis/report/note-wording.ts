@@ -2,40 +2,14 @@
 
 import { withoutLog } from '../../support/sharing.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
-import { placeOf } from '../point-names.ts';
+import { where } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import type { FailedReplications } from '../results/columns.ts';
 import type { Doubt } from '../results/summary.ts';
 import { doubtSentence } from './doubt-wording.ts';
 import type { Note } from './model.ts';
 
-/** A note before it is worded. Points and metrics are indexes, in the study's order. */
-export type Caution = { readonly points: readonly number[]; readonly metrics: readonly number[] } & (
-  | { readonly kind: 'non-deterministic'; readonly replication: number; readonly reason: string }
-  /** `count` replications in all, of which `first` is the first at the first point. */
-  | { readonly kind: 'failed' | 'abandoned'; readonly count: number; readonly first: FailedReplications }
-  /** `metricsAtFirst` are those of `metrics` that it concerns at the first point. */
-  | { readonly kind: 'imprecise' | 'unreliable-change'; readonly metricsAtFirst: readonly number[] }
-  | { readonly kind: 'unreliable'; readonly metricsAtFirst: readonly number[]; readonly doubt: Doubt }
-  | { readonly kind: 'idle-axis'; readonly axis: number; readonly eventsUnmet: boolean }
-  | { readonly kind: 'rare-events'; readonly fewest: number; readonly most: number }
-  | { readonly kind: 'scenario-warning'; readonly message: string }
-  | {
-      readonly kind:
-        | 'other-failures'
-        | 'no-mean-after-failure'
-        | 'no-mean-after-abandonment'
-        | 'optional-metric'
-        | 'unfinished'
-        | 'unstable'
-        | 'no-baseline'
-        | 'no-nominal'
-        | 'unstable-nominal'
-        | 'other-metrics';
-    }
-);
-
-const SEVERITIES: Record<Caution['kind'], Note['severity']> = {
+const SEVERITIES = {
   'non-deterministic': 'error',
   failed: 'error',
   abandoned: 'error',
@@ -55,6 +29,27 @@ const SEVERITIES: Record<Caution['kind'], Note['severity']> = {
   'no-nominal': 'info',
   'idle-axis': 'info',
   'rare-events': 'info',
+} as const;
+
+/** The kinds whose sentences need more than points and metrics. */
+type Detailed = Readonly<
+  | { kind: 'non-deterministic'; replication: number; reason: string }
+  /** `count` replications in all, of which `first` is the first at the first point. */
+  | { kind: 'failed' | 'abandoned'; count: number; first: FailedReplications }
+  | { kind: 'unreliable'; doubt: Doubt }
+  | { kind: 'idle-axis'; axis: number; eventsUnmet: boolean }
+  | { kind: 'rare-events'; fewest: number; most: number }
+  | { kind: 'scenario-warning'; message: string }
+>;
+
+export type PlainKind = Exclude<keyof typeof SEVERITIES, Detailed['kind']>;
+
+/** A note before it is worded. Points and metrics are indexes, in the study's order. */
+export type Caution = (Detailed | { readonly kind: PlainKind }) & {
+  readonly points?: readonly number[];
+  readonly metrics?: readonly number[];
+  /** Those of `metrics` that it concerns at the first point. */
+  readonly metricsAtFirst?: readonly number[];
 };
 
 /** What the notes need to know of a terminal. Without one they are for a page, which is made to be shared. */
@@ -69,26 +64,19 @@ export interface Terminal {
 export const failureMessage = ({ message }: FailedReplications, terminal: Terminal | undefined): string =>
   terminal ? message : withoutLog(message);
 
-/** ' at load = 0.5', or ' at 3 points, such as load = 0.5'. Empty if the study has no axes. */
-function where({ study }: Analysis, points: readonly number[]): string {
-  if (study.axes.length === 0 || points.length === 0) return '';
-  const example = placeOf(study, study.points[points[0]]);
-  return points.length === 1 ? ` at ${example}` : ` at ${counted(points.length, 'point')}, such as ${example}`;
-}
-
 function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | undefined): string {
   const { study, results } = analysis;
-  const { points } = caution;
+  const { points = [], metrics: all = [], metricsAtFirst: atFirst = [] } = caution;
   const namesOf = (indexes: readonly number[]): string => listed(indexes.map((index) => study.metrics[index].name));
-  const place = where(analysis, points);
-  const metrics = namesOf(caution.metrics);
+  const place = where(study, points);
+  const metrics = namesOf(all);
   const replay = (replication: number): string =>
     `To see it again: croupier replay ${terminal?.directory ?? 'RUN_DIRECTORY'} --point ${study.points[points[0]].id} --replication ${replication}`;
-  /** Where the points differ in which metrics are affected, the example must name its own. */
-  const scope = (atFirst: readonly number[]): string =>
+  // Where the points differ in which metrics are affected, the example must name its own.
+  const scope =
     namesOf(atFirst) === metrics
       ? `${place}, for ${metrics}`
-      : ` at ${counted(points.length, 'point')}, for some of ${metrics} (such as ${namesOf(atFirst)}${where(analysis, [points[0]])})`;
+      : ` at ${counted(points.length, 'point')}, for some of ${metrics} (such as ${namesOf(atFirst)}${where(study, points.slice(0, 1))})`;
 
   switch (caution.kind) {
     case 'non-deterministic': {
@@ -120,11 +108,9 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
     case 'unstable':
       return `Unstable${place}. With no steady state, there is no mean for ${metrics}.`;
     case 'imprecise':
-      return `Imprecise${scope(caution.metricsAtFirst)}: the limit of ${counted(study.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
-    case 'unreliable': {
-      const reason = doubtSentence(caution.doubt, analysis, results[points[0]], terminal !== undefined);
-      return `Unreliable${scope(caution.metricsAtFirst)}: ${reason}`;
-    }
+      return `Imprecise${scope}: the limit of ${counted(study.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
+    case 'unreliable':
+      return `Unreliable${scope}: ${doubtSentence(caution.doubt, analysis, results[points[0]], terminal !== undefined)}`;
     case 'no-baseline':
       return `No comparison${place}: no point has the baseline with the same other values.`;
     case 'no-nominal':
@@ -132,13 +118,13 @@ function sentence(caution: Caution, analysis: Analysis, terminal: Terminal | und
     case 'unstable-nominal':
       return `The nominal point is unstable${place}, so there is no steady state to measure a change from.`;
     case 'unreliable-change':
-      return `Unreliable change from the nominal point${place}, for ${namesOf(caution.metricsAtFirst.slice(0, 1))}: the pairs are too skewed for so few replications, or all differ alike. Ask for more replications.`;
+      return `Unreliable change from the nominal point${place}, for ${namesOf(atFirst.slice(0, 1))}: the pairs are too skewed for so few replications, or all differ alike. Ask for more replications.`;
     case 'idle-axis': {
       const caveat = caution.eventsUnmet ? ' They may still differ in a rare event that the study has not met.' : '';
       return `${study.axes[caution.axis].name} changed no result: all its values gave the same replications.${caveat}`;
     }
     case 'other-metrics':
-      return `The report has cautions on ${counted(caution.metrics.length, 'other metric')}.`;
+      return `The report has cautions on ${counted(all.length, 'other metric')}.`;
     case 'scenario-warning':
       return caution.message;
     case 'rare-events': {
@@ -156,8 +142,8 @@ export function worded(caution: Caution, analysis: Analysis, terminal?: Terminal
   return {
     kind: caution.kind,
     severity: SEVERITIES[caution.kind],
-    points: caution.points.map((index) => points[index].id),
-    metrics: caution.metrics.map((index) => metrics[index].name),
+    points: caution.points?.map((index) => points[index].id) ?? [],
+    metrics: caution.metrics?.map((index) => metrics[index].name) ?? [],
     text: sentence(caution, analysis, terminal),
   };
 }

@@ -5,31 +5,22 @@ import { replicationRange } from '../point-names.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
 import type { FailedReplications } from '../results/columns.ts';
 import type { PointResult } from '../results/result-store.ts';
-import { DOUBTS, type Doubt, type Estimate } from '../results/summary.ts';
+import { DOUBTS, type Doubt } from '../results/summary.ts';
 import type { Note } from './model.ts';
-import { type Caution, failureMessage, type Terminal, worded } from './note-wording.ts';
+import { type Caution, failureMessage, type PlainKind, type Terminal, worded } from './note-wording.ts';
 import type { PlannerView } from './planner-view.ts';
 
 const MAX_FAILURE_MESSAGES = 5;
 /** Below this many replications, the report recalls that rare events go unseen. */
 const FEW_REPLICATIONS = 1000;
 
-const WHOLE_STUDY = { points: [], metrics: [] };
-
 const isShown = (metric: number, terminal: Terminal | undefined): boolean => terminal?.metrics.includes(metric) ?? true;
 
-const isDoubted = (estimate: Estimate | undefined): boolean =>
-  estimate?.status === 'unreliable' || estimate?.status === 'imprecise';
-
 function pointsWhere({ results }: Analysis, test: (result: PointResult, index: number) => unknown): number[] {
-  const points: number[] = [];
-  for (const [index, result] of results.entries()) if (test(result, index)) points.push(index);
-  return points;
+  return [...results.keys()].filter((index) => test(results[index], index));
 }
 
-function atPoints(kind: 'no-baseline' | 'no-nominal' | 'unstable-nominal', points: readonly number[]): Caution[] {
-  return points.length === 0 ? [] : [{ kind, points, metrics: [] }];
-}
+const atPoints = (kind: PlainKind, points: number[]): Caution[] => (points.length === 0 ? [] : [{ kind, points }]);
 
 /** Collects the points and metrics that one caution concerns. They must be added point by point. */
 class Scope {
@@ -44,11 +35,7 @@ class Scope {
   }
 
   /** The caution with these facts, or none if nothing was added. */
-  caution(
-    facts:
-      | { kind: 'optional-metric' | 'unfinished' | 'unstable' | 'imprecise' | 'unreliable-change' | 'other-metrics' }
-      | { kind: 'unreliable'; doubt: Doubt },
-  ): Caution[] {
+  caution(facts: { kind: PlainKind } | { kind: 'unreliable'; doubt: Doubt }): Caution[] {
     const { points, metricsAtFirst } = this;
     const metrics = [...this.metrics].sort((a, b) => a - b);
     return points.length === 0 ? [] : [{ ...facts, points, metrics, metricsAtFirst }];
@@ -58,24 +45,23 @@ class Scope {
 function mismatches({ study: { mismatch } }: Analysis): Caution[] {
   if (mismatch === undefined) return [];
   const { point, replication, reason } = mismatch;
-  return [{ kind: 'non-deterministic', points: point === undefined ? [] : [point], metrics: [], replication, reason }];
+  return [{ kind: 'non-deterministic', points: point === undefined ? [] : [point], replication, reason }];
 }
 
 /** One caution for all the points whose first failure has the same message, and then one on what follows from them. */
 function failures(analysis: Analysis, kind: 'failed' | 'abandoned', terminal: Terminal | undefined): Caution[] {
   const member = kind === 'failed' ? 'failure' : 'abandonment';
   const affected = pointsWhere(analysis, (result) => result[member]);
-  if (affected.length === 0) return [];
   const failureAt = (point: number): FailedReplications => analysis.results[point][member] as FailedReplications;
   const groups = [...groupBy(affected, (at) => failureMessage(failureAt(at), terminal).split('\n', 1)[0]).values()];
   const cautions = groups.slice(0, MAX_FAILURE_MESSAGES).map((points): Caution => {
     const count = points.reduce((sum, point) => sum + failureAt(point).count, 0);
-    return { kind, points, metrics: [], count, first: failureAt(points[0]) };
+    return { kind, points, count, first: failureAt(points[0]) };
   });
   const others = groups.slice(MAX_FAILURE_MESSAGES).flat();
-  if (others.length > 0) cautions.push({ kind: 'other-failures', points: others.sort((a, b) => a - b), metrics: [] });
+  others.sort((a, b) => a - b);
   const consequence = kind === 'failed' ? 'no-mean-after-failure' : 'no-mean-after-abandonment';
-  return [...cautions, { kind: consequence, points: affected, metrics: [] }];
+  return [...cautions, ...atPoints('other-failures', others), ...atPoints(consequence, affected)];
 }
 
 /** A caution for each status and doubt that no failure explains, and one that counts the doubted metrics not on show. */
@@ -88,13 +74,11 @@ function statuses({ results }: Analysis, terminal: Terminal | undefined): { show
       if (status === 'failed' && !failure) optional.add(point, metric);
       if (status === 'partial' && !abandonment) unfinished.add(point, metric);
       if (status === 'unstable') unstable.add(point, metric);
-      if (!isDoubted(estimate)) continue;
-      if (!isShown(metric, terminal)) {
-        others.add(point, metric);
-        continue;
-      }
-      if (status === 'imprecise') imprecise.add(point, metric);
-      if (estimate?.doubt) doubts.get(estimate.doubt)?.add(point, metric);
+      if (status !== 'unreliable' && status !== 'imprecise') continue;
+      if (isShown(metric, terminal)) {
+        if (status === 'imprecise') imprecise.add(point, metric);
+        if (estimate?.doubt) doubts.get(estimate.doubt)?.add(point, metric);
+      } else others.add(point, metric);
     }
   }
   const shown = [
@@ -130,10 +114,7 @@ function robustnessCautions(analysis: Analysis, terminal: Terminal | undefined):
     }
   }
   const unanchored = pointsWhere(analysis, ({ point }) => point.nominal === undefined);
-  const unstable = pointsWhere(
-    analysis,
-    ({ point, stability }, at) => point.nominal === at && stability === 'unstable',
-  );
+  const unstable = pointsWhere(analysis, (each, at) => each.point.nominal === at && each.stability === 'unstable');
   return [
     ...atPoints('no-nominal', unanchored),
     ...atPoints('unstable-nominal', unstable),
@@ -158,7 +139,7 @@ function idleAxes(analysis: Analysis): Caution[] {
   const idle = [...study.axes.keys()].filter((axis) => isIdle(results, axis));
   if (idle.length === 0 || !isComplete(analysis)) return [];
   const eventsUnmet = results.some(({ estimates }) => estimates.some((each) => each?.doubt === 'disturbance'));
-  return idle.map((axis) => ({ kind: 'idle-axis', ...WHOLE_STUDY, axis, eventsUnmet }));
+  return idle.map((axis) => ({ kind: 'idle-axis', axis, eventsUnmet }));
 }
 
 /** The notes on a run's results, for a terminal if one is given, and otherwise for a page. */
@@ -180,11 +161,10 @@ export function resultNotes(analysis: Analysis, view?: PlannerView, terminal?: T
 /** The notes that follow from the study alone, which only the page has. */
 export function studyNotes(analysis: Analysis): Note[] {
   const { study } = analysis;
-  const cautions = study.warnings.map((message): Caution => ({ kind: 'scenario-warning', ...WHOLE_STUDY, message }));
+  const cautions = study.warnings.map((message): Caution => ({ kind: 'scenario-warning', message }));
   const [fewest, most] = replicationRange(study);
   // Each replication of an `averaged` metric holds many events, so the count understates what such a metric has seen.
   const metrics = study.metrics.flatMap(({ kind }, index) => (kind === 'averaged' || kind === 'constant' ? [] : index));
-  if (fewest < FEW_REPLICATIONS && metrics.length > 0)
-    cautions.push({ kind: 'rare-events', points: [], metrics, fewest, most });
+  if (fewest < FEW_REPLICATIONS && metrics.length > 0) cautions.push({ kind: 'rare-events', metrics, fewest, most });
   return cautions.map((caution) => worded(caution, analysis));
 }

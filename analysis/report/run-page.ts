@@ -3,11 +3,11 @@
 import { type Screen, withoutPlaces } from '../../support/sharing.ts';
 import { abridged, counted, listed, wholeNumber } from '../../support/wording.ts';
 import { changeChart, meansChart } from '../figures/chart.ts';
-import { heatGridOf, heatMapOf } from '../figures/heat-map.ts';
+import { heatMap } from '../figures/heat-map.ts';
 import { layoutOf, withVariantsNamed } from '../figures/layout.ts';
 import { scatterOf } from '../figures/scatter.ts';
 import type { MetricChart } from '../figures/spec.ts';
-import { cloudName, replicationRange, shownCell, withUnit } from '../point-names.ts';
+import { replicationRange, shownCell, withUnit } from '../point-names.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
 import { type Cloud, cloudsOf } from '../results/influence.ts';
 import { contestsOf } from '../results/standings.ts';
@@ -16,22 +16,20 @@ import {
   comparisonsDisplay,
   estimatesDisplay,
   headlineDisplay,
-  influenceDisplay,
+  influenceDisplays,
   leadersDisplay,
-  MAX_CLOUDS,
   robustnessDisplay,
   robustnessTitle,
-  unrankedSentence,
 } from './display-tables.ts';
 import { findings } from './findings.ts';
 import { methodParagraphs } from './method.ts';
 import {
   blocks,
+  type Caption,
   type Content,
   callout,
   type DisplayTable,
   type Facts,
-  type Figure,
   figure,
   fold,
   pageTable,
@@ -54,100 +52,91 @@ const FIGURES = {
 
 type Charts = Partial<Record<keyof typeof FIGURES, MetricChart>>;
 
-/** How the numbers came about, as headings and their text. */
-export type Provenance = Facts['facts'];
-
 export interface PageOptions {
   readonly view?: PlannerView;
-  readonly provenance?: Provenance;
+  /** How the numbers came about. */
+  readonly provenance?: Facts;
   /** Takes what is private out of all text that a scenario or a machine had a hand in. */
   readonly screen?: Screen;
 }
 
-/** What the sections of all metrics share. */
-interface Shared {
-  readonly analysis: Analysis;
-  readonly view?: PlannerView;
-  readonly screen: Screen;
-  readonly charts: Charts;
-  readonly clouds: readonly Cloud[];
-  readonly standings: ReturnType<typeof contestsOf>;
-  /** The metric that comes first. */
-  readonly lead: number;
-  /** Whether the study is one point, so that a table at the top has every metric. */
-  readonly single: boolean;
-}
-
 /** Names a figure of one of a run's metrics. `shows` ends its description. */
-export function describeFigure(
-  { axes }: StudyDescription,
-  metric: MetricInfo,
-  kind: string,
-  shows: string,
-): Pick<Figure, 'kind' | 'metric' | 'description'> {
+export function describeFigure({ axes }: StudyDescription, metric: MetricInfo, kind: string, shows: string): Caption {
   const varied = axes.length > 0 ? `, by ${listed(axes.map(({ label }) => label))}` : '';
   return { kind, metric: metric.name, description: `${withUnit(metric)}${varied}: ${shows}` };
 }
 
 function chartsOf(analysis: Analysis, clouds: readonly Cloud[]): Charts {
-  const robustness = changeChart(analysis);
-  if (clouds.length > 0) return { means: (metric) => scatterOf(analysis, clouds, metric), robustness };
   const study = withVariantsNamed(analysis.study);
+  const robustness = changeChart(analysis, study);
+  if (clouds.length > 0) return { means: (metric) => scatterOf(analysis, clouds, metric), robustness };
   const layout = layoutOf(study);
-  const grid = heatGridOf(study, layout);
-  return {
-    means: meansChart(analysis, study, layout),
-    heatmap: grid && ((metric) => heatMapOf(study, analysis.results, grid, metric)),
-    robustness,
-  };
+  return { means: meansChart(analysis, study, layout), heatmap: heatMap(analysis, study, layout), robustness };
 }
 
-function influenceTables({ analysis, clouds }: Shared, metric: number): Content {
-  const tables = clouds.slice(0, MAX_CLOUDS).map((cloud): Content => {
-    const ranking = influenceDisplay(analysis, cloud, metric);
-    const name = cloudName(analysis.study, cloud);
-    const named = { ...paragraph(` ${ranking.account}`), lead: { style: 'strong', text: `${name}.` } } as const;
-    return [name ? named : paragraph(ranking.account), ranking.rows.length > 0 && table(ranking)];
+function influenceTables(analysis: Analysis, clouds: readonly Cloud[], metric: number): Content {
+  const { rankings, unranked } = influenceDisplays(analysis, clouds, metric);
+  const tables = rankings.map(({ name, account, ...ranking }): Content => {
+    const named = { ...paragraph(` ${account}`), lead: { style: 'strong', text: `${name}.` } } as const;
+    return [name ? named : paragraph(account), ranking.rows.length > 0 && table(ranking)];
   });
-  return [tables, clouds.length > MAX_CLOUDS && paragraph(unrankedSentence(clouds), 'quiet')];
+  const content = [tables, unranked !== undefined && paragraph(unranked, 'quiet')];
+  return fold('Influence of the sampled parameters', 0, metric === 0, content);
 }
 
-function metricSection(shared: Shared, index: number): Content {
-  const { analysis, view, screen, charts, clouds, standings, lead, single } = shared;
-  const { study } = analysis;
-  const metric = study.metrics[index];
-  const figureOf = (kind: keyof Charts): Content =>
-    figure(describeFigure(study, metric, kind, FIGURES[kind]), () => charts[kind]?.(index));
-  const folded = (title: string, shown: DisplayTable, file?: string, noun = 'point'): Content => {
-    const { length } = shown.rows;
-    const extent = `${shown.more > 0 ? `the first ${wholeNumber(length)} of ` : ''}${counted(length + shown.more, 'row')}`;
-    return length > 0 && fold(`${title} (${extent})`, length, index === lead, pageTable(shown, noun, file));
-  };
-
-  const description = paragraph(metric.description ? `: ${screen(metric.description)}` : '', 'quiet');
-  const overview: Content = [
-    { ...description, lead: { style: 'code', text: metric.name } },
-    index === 0 && study.compare && callout(findings(analysis)),
-    !view && (figureOf('means') ?? paragraph('No point has a mean to draw.')),
-    figureOf('heatmap'),
-  ];
+/** A section for each metric. The one that leads has its tables open, and the others follow under one heading. */
+function metricSections(analysis: Analysis, view: PlannerView | undefined, screen: Screen): Content {
+  const { study, results } = analysis;
+  // A planner's points are no grid, and the one with the best mean may not be its answer.
+  const clouds = view ? [] : cloudsOf(study);
+  const charts = view ? {} : chartsOf(analysis, clouds);
+  const { contests, more } = view ? { contests: [], more: 0 } : contestsOf(analysis, MAX_ROWS);
+  const lead = view?.metrics[0] ?? 0;
+  // For a study of one point, a table at the top has every metric.
+  const single = !view && results.length === 1;
   const estimates = view ? `Estimates of the ${view.pointNoun}s` : 'Estimates';
   const comparisons = `Comparisons with ${shownCell(study.compare?.baseline ?? null)}`;
-  const byPoint: Content = [
-    folded('The best at each point', { ...leadersDisplay(analysis, standings.contests, index), more: standings.more }),
-    clouds.length > 0 && fold('Influence of the sampled parameters', 0, index === 0, influenceTables(shared, index)),
-    !single && folded(estimates, estimatesDisplay(analysis, index, MAX_ROWS), 'summary.csv'),
-    folded(comparisons, comparisonsDisplay(analysis, index, MAX_ROWS), 'comparisons.csv'),
+
+  const metricSection = (index: number): Content => {
+    const metric = study.metrics[index];
+    const figureOf = (kind: keyof Charts): Content =>
+      figure(describeFigure(study, metric, kind, FIGURES[kind]), () => charts[kind]?.(index));
+    const folded = (title: string, shown: DisplayTable, file?: string, noun = 'point'): Content => {
+      const { length } = shown.rows;
+      const extent = `${shown.more > 0 ? `the first ${wholeNumber(length)} of ` : ''}${counted(length + shown.more, 'row')}`;
+      return length > 0 && fold(`${title} (${extent})`, length, index === lead, pageTable(shown, noun, file));
+    };
+    const description = paragraph(metric.description ? `: ${screen(metric.description)}` : '', 'quiet');
+    const overview: Content = [
+      { ...description, lead: { style: 'code', text: metric.name } },
+      index === 0 && study.compare && callout(findings(analysis)),
+      !view && (figureOf('means') ?? paragraph('No point has a mean to draw.')),
+      figureOf('heatmap'),
+    ];
+    const byPoint: Content = [
+      folded('The best at each point', { ...leadersDisplay(analysis, contests, index), more }),
+      clouds.length > 0 && influenceTables(analysis, clouds, index),
+      !single && folded(estimates, estimatesDisplay(analysis, index, MAX_ROWS), 'summary.csv'),
+      folded(comparisons, comparisonsDisplay(analysis, index, MAX_ROWS), 'comparisons.csv'),
+    ];
+    const ranking = folded(
+      'Ranking by worst change',
+      robustnessDisplay(analysis, index, MAX_ROWS),
+      'robustness.csv',
+      'curve',
+    );
+    const details = ranking
+      ? [section(robustnessTitle(study), [figureOf('robustness'), ranking]), section('Point by point', byPoint)]
+      : byPoint;
+    return section(withUnit(metric), [overview, details], `metric-${index}`);
+  };
+
+  const others = [...study.metrics.keys()].filter((index) => index !== lead);
+  return [
+    single && table(headlineDisplay(analysis, MAX_ROWS)),
+    metricSection(lead),
+    others.length > 0 && section('Other metrics', others.map(metricSection)),
   ];
-  const curves = robustnessDisplay(analysis, index, MAX_ROWS);
-  const withRobustness = curves.rows.length > 0 && [
-    section(robustnessTitle(study), [
-      figureOf('robustness'),
-      folded('Ranking by worst change', curves, 'robustness.csv', 'curve'),
-    ]),
-    section('Point by point', byPoint),
-  ];
-  return section(withUnit(metric), [overview, withRobustness || byPoint], `metric-${index}`);
 }
 
 function answerSection(view: PlannerView, screen: Screen): Content {
@@ -166,17 +155,11 @@ function extent(study: StudyDescription, pointNoun = 'point'): string {
 
 export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
   const { view, provenance = [], screen: withhold = withoutPlaces } = options;
-  const { study, results } = analysis;
+  const { study } = analysis;
   const screen: Screen = (text) => abridged(withhold(text));
-  // A planner's points are no grid, and the one with the best mean may not be its answer.
-  const clouds = view ? [] : cloudsOf(study);
-  const charts = view ? {} : chartsOf(analysis, clouds);
-  const standings = view ? { contests: [], more: 0 } : contestsOf(analysis, MAX_ROWS);
-  const lead = view?.metrics[0] ?? 0;
-  const single = !view && results.length === 1;
-  const shared = { analysis, view, screen, charts, clouds, standings, lead, single };
-  const others = [...study.metrics.keys()].filter((index) => index !== lead);
-  const method = [...methodParagraphs(study), ...(view?.method ?? [])];
+  const notes = [...resultNotes(analysis, view), ...studyNotes(analysis)];
+  const method = [...methodParagraphs(study), ...(view?.method ?? [])].map((text) => paragraph(text));
+  const facts: Facts = provenance.map(([name, text]) => [name, screen(text)]);
   const incomplete = 'This is not a complete answer: replications are missing or have failed.';
   return {
     kind: 'run',
@@ -188,29 +171,12 @@ export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
       { text: 'Provenance', anchor: 'provenance' },
     ],
     outcome: isComplete(analysis) ? undefined : paragraph(incomplete, 'alert'),
-    notes: [...resultNotes(analysis, view), ...studyNotes(analysis)].map((note) => ({
-      ...note,
-      text: screen(note.text),
-    })),
+    notes: notes.map((note) => ({ ...note, text: screen(note.text) })),
     blocks: blocks(
       view && answerSection(view, screen),
-      single && table(headlineDisplay(analysis, MAX_ROWS)),
-      metricSection(shared, lead),
-      others.length > 0 &&
-        section(
-          'Other metrics',
-          others.map((index) => metricSection(shared, index)),
-        ),
-      section(
-        'Method',
-        method.map((text) => paragraph(text)),
-        'method',
-      ),
-      section(
-        'Provenance',
-        { type: 'facts', facts: provenance.map(([name, text]) => [name, screen(text)]) },
-        'provenance',
-      ),
+      metricSections(analysis, view, screen),
+      section('Method', method, 'method'),
+      section('Provenance', { type: 'facts', facts }, 'provenance'),
     ),
   };
 }

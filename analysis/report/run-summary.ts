@@ -2,28 +2,11 @@
 import { join } from 'node:path';
 import { shellWord } from '../../support/paths.ts';
 import { counted } from '../../support/wording.ts';
-import { cloudName, directionOf, withUnit } from '../point-names.ts';
+import { directionOf, withUnit } from '../point-names.ts';
 import type { Analysis } from '../results/analyse.ts';
 import { cloudsOf } from '../results/influence.ts';
-import {
-  headlineDisplay,
-  influenceDisplay,
-  MAX_CLOUDS,
-  robustnessDisplay,
-  robustnessTitle,
-  unrankedSentence,
-} from './display-tables.ts';
-import {
-  type Block,
-  blocks,
-  type Content,
-  callout,
-  type DisplayTable,
-  paragraph,
-  type Report,
-  section,
-  table,
-} from './model.ts';
+import { headlineDisplay, influenceDisplays, robustnessDisplay, robustnessTitle } from './display-tables.ts';
+import { blocks, type Content, callout, type DisplayTable, paragraph, type Report, section, table } from './model.ts';
 import { resultNotes } from './notes.ts';
 import type { PlannerView } from './planner-view.ts';
 
@@ -39,16 +22,13 @@ function leadingMetrics({ study: { precision, metrics } }: Analysis): number[] {
 }
 
 /** Empty if there is nothing to rank. */
-function influenceRankings(analysis: Analysis, metric: number): Block[] {
-  const clouds = cloudsOf(analysis.study);
-  const rankings = clouds.slice(0, MAX_CLOUDS).flatMap((cloud) => {
-    const ranking = influenceDisplay(analysis, cloud, metric);
-    const name = cloudName(analysis.study, cloud);
-    const title = `Influence of the sampled parameters${name && ` at ${name}`}`;
+function influenceRankings(analysis: Analysis, metric: number): Content[] {
+  const { rankings, unranked } = influenceDisplays(analysis, cloudsOf(analysis.study), metric);
+  const sections = rankings.flatMap((ranking) => {
+    const title = `Influence of the sampled parameters${ranking.name && ` at ${ranking.name}`}`;
     return ranking.rows.length === 0 ? [] : section(title, [table(ranking), paragraph(ranking.account)]);
   });
-  const unranked = rankings.length > 0 && clouds.length > MAX_CLOUDS;
-  return blocks(rankings, unranked && callout(paragraph(unrankedSentence(clouds))));
+  return sections.length > 0 && unranked ? [...sections, callout(paragraph(unranked))] : sections;
 }
 
 /** Unlike a page, this names the run's `directory` and quotes programs' logs, so it is not for sharing. */

@@ -1,5 +1,5 @@
 import { shownCell } from '../../analysis/point-names.ts';
-import type { Provenance } from '../../analysis/report/run-page.ts';
+import type { Facts } from '../../analysis/report/model.ts';
 import { distinctKeys, groupBy } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
@@ -29,7 +29,7 @@ const valuesOf = (axes: Manifest['study']['sweep']): string =>
 const shownTime = (iso: string): string => `${iso.slice(0, 19).replace('T', ' ')} UTC`;
 
 /** How a run's numbers came about, without the names of its machines. */
-export function provenanceOf({ manifest: { study, scenario, origin }, index, points }: Run): Provenance {
+export function provenanceOf({ manifest: { study, scenario, origin }, index, points }: Run): Facts {
   let cpuSeconds = 0;
   const machineIds = new Set<string>();
   for (const key of distinctKeys(points, (point) => point.key)) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { heatGridOf, heatMapOf } from '../../analysis/figures/heat-map.ts';
+import { heatMap } from '../../analysis/figures/heat-map.ts';
 import { layoutOf } from '../../analysis/figures/layout.ts';
 import render from '../../analysis/figures/render.ts';
 import { metricScale, parameterScale, scaleOfEachPanel } from '../../analysis/figures/scales.ts';
@@ -99,7 +99,7 @@ test.each([
       place: (at) => ({ values: [at % 2, at >> 1], baseline: undefined }),
     },
   ).analysis;
-  const svg = await render(heatMapOf(study, results, heatGridOf(study, layoutOf(study)), 0));
+  const svg = await render(heatMap({ results }, study, layoutOf(study))(0));
   const [labels] = svg.match(/role-legend-label.*?<\/g>/s);
   const values = [...labels.matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => Number(text.replace(',', '')));
   expect(values.length).toBeGreaterThan(2);

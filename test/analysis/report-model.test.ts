@@ -3,7 +3,7 @@ import render from '../../analysis/figures/render.ts';
 import { gatePage, gateSummary } from '../../analysis/report/gate-report.ts';
 import { historyPage } from '../../analysis/report/history-report.ts';
 import { drawFigures, renderHtml } from '../../analysis/report/html.ts';
-import { figure, figuresIn, generalNote, paragraph, textColumn } from '../../analysis/report/model.ts';
+import { figure, figuresIn, generalNote, paragraph } from '../../analysis/report/model.ts';
 import { runPage } from '../../analysis/report/run-page.ts';
 import { runSummary } from '../../analysis/report/run-summary.ts';
 import { renderMarkdown, renderText } from '../../analysis/report/text.ts';
@@ -92,7 +92,7 @@ const view = {
   pointNoun: 'probe',
   metrics: [1],
   file: 'solution.csv',
-  answer: () => ({ header: [textColumn('load')], rows: [['0.71']], more: 2 }),
+  answer: () => ({ header: [{ text: 'load' }], rows: [['0.71']], more: 2 }),
   details: (_, screen) => paragraph(screen('Bracketed by /home/ann/bounds.csv')),
   notes: () => [generalNote('flat', 'warning', 'The curve in /home/ann/curve.csv is flat.')],
   method: ['The root is found by bisection.'],

@@ -3,10 +3,13 @@ import type { TopLevelSpec } from 'vega-lite';
 import { evenlySpaced, MAX_MARKS, MAX_PANELS, MAX_SERIES } from '../../../analysis/figures/layout.ts';
 import { metricScale, parameterScale, type ScaleChoice } from '../../../analysis/figures/scales.ts';
 import {
+  byName,
   channel,
+  inPanels,
+  layerWhere,
   legendAbove,
+  limitLayer,
   type Spec,
-  seriesChannel,
   viewSize,
   wholeChart,
 } from '../../../analysis/figures/spec.ts';
@@ -64,7 +67,7 @@ function seriesAxis({ axes }: StudyDescription, { over, searches }: Optimization
 }
 
 function scaleOf(values: readonly number[]): ScaleChoice {
-  const choice = metricScale(values.map((mean) => ({ mean, low: null, high: null })));
+  const choice = metricScale(values.map((mean) => ({ mean })));
   return choice.scale.domain ? choice : { ...choice, scale: { ...choice.scale, nice: false, padding: 14 } };
 }
 
@@ -109,21 +112,14 @@ export function designsChart(study: StudyDescription, optimization: Optimization
   const x = numeric
     ? channel('x', title, first ? scaleOf([...xs, ...bounds]) : parameterScale(xs, axis.integer))
     : { field: 'x', type: 'nominal', sort: null, axis: { title: printable(title), labelAngle: -30 } };
-  const y = channel(
-    'y',
-    withUnit(study.metrics[goalMetrics(study, optimization)[0]]),
-    scaleOf(marks.map((mark) => mark.y)),
-  );
-  const byLook = (range: string[]): Spec => ({
-    field: 'look',
-    type: 'nominal',
-    scale: { domain: ['looks feasible', 'looks infeasible'], range },
-    legend: first ? { title: null, orient: 'top' } : null,
-  });
+  const objective = study.metrics[goalMetrics(study, optimization)[0]];
+  const y = channel('y', withUnit(objective), scaleOf(marks.map((mark) => mark.y)));
+  const byLook = (range: string[]): Spec =>
+    byName('look', ['looks feasible', 'looks infeasible'], range, first ? { title: null, orient: 'top' } : null);
   const panelled = givenAxes(study).length > 0;
   const names = [...distinctKeys(marks, (mark) => mark.series)];
   const bySeries = (at: number, range: string[]): Spec =>
-    seriesChannel(names, range, legendAbove(withUnit(study.axes[over[at]]), names, panelled));
+    byName('series', names, range, legendAbove(withUnit(study.axes[over[at]]), names, panelled));
   const symbols =
     series === undefined
       ? { color: byLook(COLOURS), shape: byLook(['circle', 'triangle-up']) }
@@ -133,39 +129,24 @@ export function designsChart(study: StudyDescription, optimization: Optimization
           shape: bySeries(series, SHAPES),
           fillOpacity: { condition: { test: "datum.look === 'looks feasible'", value: 1 }, value: 0 },
         };
+  const interpolate = first?.atMost === undefined ? 'step-before' : 'step-after';
+  const dashed = { type: 'rule', strokeDash: [5, 4], color: '#333' };
   const view = {
     ...viewSize(panelled),
     layer: [
-      {
-        transform: [{ filter: 'datum.frontier' }],
-        mark: {
-          type: 'line',
-          color: '#777',
-          strokeWidth: 1,
-          interpolate: first?.atMost === undefined ? 'step-before' : 'step-after',
-        },
-        encoding: { x, y },
-      },
+      layerWhere('datum.frontier', { type: 'line', color: '#777', strokeWidth: 1, interpolate }, { x, y }),
       {
         mark: { type: 'point', filled: true, size: 30, opacity: 0.8, strokeWidth: 1.2 },
         encoding: { x, y, ...symbols },
       },
-      {
-        transform: [{ filter: 'datum.chosen' }],
-        mark: { type: 'point', size: 260, stroke: 'black', strokeWidth: 1.8, opacity: 1 },
-        encoding: { x, y },
-      },
-      ...bounds.map((bound) => ({
-        transform: [{ aggregate: [{ op: 'count', as: 'designs' }] }, { calculate: String(bound), as: 'x' }],
-        mark: { type: 'rule', strokeDash: [5, 4], color: '#333' },
-        encoding: { x },
-      })),
+      layerWhere('datum.chosen', { type: 'point', size: 260, stroke: 'black', strokeWidth: 1.8, opacity: 1 }, { x, y }),
+      ...bounds.map((bound) => limitLayer('x', bound, dashed, { x })),
     ],
   };
   const tried = optimization.searches.flatMap((search) => search.tried);
   const undrawn = tried.filter((design) => !isDrawable(design)).length;
   const values = numeric ? marks : marks.map((mark) => ({ ...mark, x: printable(shownCell(mark.x as string)) }));
-  return wholeChart(values, view, panelled ? [...distinctKeys(marks, ({ panel }) => panel)] : undefined, [
+  return wholeChart(values, panelled ? inPanels(view, marks) : view, [
     'The designs as the search saw them, on few replications. The tables have the confirmed numbers.',
     searches.every(({ feasible }) => feasible)
       ? 'Ring: the chosen design.'

@@ -1,10 +1,11 @@
 /** How a search shows its answer. The best design's numbers are the chosen finalist's, from its confirmation alone. */
 
-import { placeOf, shownCell } from '../../../analysis/point-names.ts';
+import { shownCell, where } from '../../../analysis/point-names.ts';
 import { estimateCells, estimateHeader } from '../../../analysis/report/display-tables.ts';
 import {
   type Content,
   type DisplayTable,
+  displayTable,
   figure,
   fold,
   generalNote,
@@ -12,7 +13,6 @@ import {
   numberColumn,
   pageTable,
   paragraph,
-  textColumn,
 } from '../../../analysis/report/model.ts';
 import type { PlannerView } from '../../../analysis/report/planner-view.ts';
 import { describeFigure } from '../../../analysis/report/run-page.ts';
@@ -85,18 +85,9 @@ export function bestDisplay(analysis: Analysis, optimization: Optimization, limi
       ...(chances.length > 0 ? shareCells(analysis, chosen, chanceOf(metric)) : []),
     ]);
   });
-  return {
-    header: [
-      ...axes.map((axis) => textColumn(study.axes[axis].name)),
-      textColumn('feasible'),
-      numberColumn('tried'),
-      textColumn('metric'),
-      ...estimateHeader(analysis),
-      ...(chances.length > 0 ? [numberColumn('met in'), numberColumn('lower bound')] : []),
-    ],
-    rows,
-    more: Math.max(0, searches.length - limit),
-  };
+  const shares = chances.length > 0 ? ['met in', 'lower bound'].map(numberColumn) : [];
+  const subject = [...study.axes.map(({ name }) => name), 'feasible', numberColumn('tried')];
+  return displayTable([...subject, 'metric', ...estimateHeader(study), ...shares], rows, searches.length - limit);
 }
 
 const rough = (value: number | null): string => `≈ ${Number(value?.toPrecision(3))}`;
@@ -115,80 +106,49 @@ export function frontierDisplay(study: StudyDescription, optimization: Optimizat
       `${design.looksFeasible ? 'feasible' : 'infeasible'}${design === chosen && search.feasible ? ', chosen' : ''}`,
     ]);
   });
-  return {
-    header: [
-      ...[...given, ...over].map((axis) => textColumn(study.axes[axis].name)),
-      numberColumn(`${constraints.at(0)?.metric}, ${constrainedQuantity(constraints.at(0))}`),
-      numberColumn(`${objective}, mean`),
-      textColumn('looks'),
-    ],
-    rows: rows.slice(0, limit),
-    more: Math.max(0, rows.length - limit),
-  };
+  const [first] = constraints;
+  const numbers = [`${first?.metric}, ${constrainedQuantity(first)}`, `${objective}, mean`].map(numberColumn);
+  const header = [...[...given, ...over].map((axis) => study.axes[axis].name), ...numbers, 'looks'];
+  return displayTable(header, rows.slice(0, limit), rows.length - limit);
 }
 
 function searchNotes(study: StudyDescription, { searches, over }: Optimization): Note[] {
-  const { points, axes } = study;
-  /** One note for all the searches that pass `test`. It concerns their chosen designs. */
-  const note = (
-    kind: string,
-    severity: Note['severity'],
-    test: (search: Search) => boolean,
-    sentence: (place: string, affected: Search[]) => string,
-  ): Note[] => {
-    const affected = searches.filter(test);
-    if (affected.length === 0) return [];
-    const example = placeOf(study, points[affected[0].chosen], givenAxes(study));
-    const several = affected.length > 1 ? `${counted(affected.length, 'point')}, such as ` : '';
-    const text = sentence(example && ` at ${several}${example}`, affected);
-    return [{ kind, severity, points: affected.map(({ chosen }) => points[chosen].id), metrics: [], text }];
+  const notes: Note[] = [];
+  const chosenOf = (affected: readonly Search[]): number[] => affected.map(({ chosen }) => chosen);
+  /** Adds one note for all the `affected` searches, if there are any. It concerns their chosen designs. */
+  const add = (kind: string, severity: Note['severity'], affected: readonly Search[], text: string): void => {
+    const points = chosenOf(affected).map((index) => study.points[index].id);
+    if (points.length > 0) notes.push({ kind, severity, points, metrics: [], text });
   };
-  return [
-    ...note(
-      'search-unfinished',
-      'error',
-      ({ feasible }) => feasible === null,
-      (place) => `The search is not finished${place}, so the design shown may change. Run the study again.`,
-    ),
-    ...note(
-      'infeasible',
-      'warning',
-      ({ feasible }) => feasible === false,
-      (place) =>
-        `No design was shown to be feasible${place}. The one shown came nearest, and is no recommendation. Loosen the constraints, or search over more.`,
-    ),
-    ...note(
-      'rival-designs',
-      'warning',
-      ({ rivals, shortRace, feasible }) => rivals !== undefined && shortRace === undefined && feasible === true,
-      (place, [{ rivals = 0 }]) =>
-        `The race ended${place} before it could rule out that ${counted(rivals, 'other design')} would do over 1% better. A larger replications: { max: N } races for longer.`,
-    ),
-    ...note(
-      'refused-designs',
-      'info',
-      ({ refused }) => refused !== undefined,
-      (place, all) => {
-        const count = all.reduce((sum, { refused }) => sum + (refused?.count ?? 0), 0);
-        return `The scenario refused ${counted(count, 'design')}${place}. The first: ${all[0].refused?.reason}`;
-      },
-    ),
-    ...over.flatMap((axis) => [
-      ...note(
-        'idle-axis',
-        'info',
-        ({ idle }) => idle.includes(axis),
-        (place) => `${axes[axis].name} changed no result${place}, so no choice is claimed along it.`,
-      ),
-      ...note(
-        'seemingly-idle-axis',
-        'info',
-        ({ seeminglyIdle }) => seeminglyIdle.includes(axis),
-        (place) =>
-          `${axes[axis].name} changed no result where the search varied it${place}. The value shown is the one that was confirmed, and others may do as well.`,
-      ),
-    ]),
-  ];
+  const at = (affected: readonly Search[]): string => where(study, chosenOf(affected), givenAxes(study));
+
+  const unfinished = searches.filter(({ feasible }) => feasible === null);
+  const mayChange = `The search is not finished${at(unfinished)}, so the design shown may change. Run the study again.`;
+  add('search-unfinished', 'error', unfinished, mayChange);
+
+  const infeasible = searches.filter(({ feasible }) => feasible === false);
+  const nearest = `No design was shown to be feasible${at(infeasible)}. The one shown came nearest, and is no recommendation. Loosen the constraints, or search over more.`;
+  add('infeasible', 'warning', infeasible, nearest);
+
+  const confirmed = searches.filter(({ feasible }) => feasible);
+  const close = confirmed.filter(({ rivals, shortRace }) => rivals !== undefined && shortRace === undefined);
+  const endedEarly = `The race ended${at(close)} before it could rule out that ${counted(close[0]?.rivals ?? 0, 'other design')} would do over 1% better. A larger replications: { max: N } races for longer.`;
+  add('rival-designs', 'warning', close, endedEarly);
+
+  const refusing = searches.filter(({ refused }) => refused !== undefined);
+  const count = refusing.reduce((sum, { refused }) => sum + (refused?.count ?? 0), 0);
+  const refusals = `The scenario refused ${counted(count, 'design')}${at(refusing)}. The first: ${refusing[0]?.refused?.reason}`;
+  add('refused-designs', 'info', refusing, refusals);
+
+  for (const axis of over) {
+    const { name } = study.axes[axis];
+    const idle = searches.filter((search) => search.idle.includes(axis));
+    add('idle-axis', 'info', idle, `${name} changed no result${at(idle)}, so no choice is claimed along it.`);
+    const seeming = searches.filter((search) => search.seeminglyIdle.includes(axis));
+    const mayDoAsWell = `${name} changed no result where the search varied it${at(seeming)}. The value shown is the one that was confirmed, and others may do as well.`;
+    add('seemingly-idle-axis', 'info', seeming, mayDoAsWell);
+  }
+  return notes;
 }
 
 function capped(notes: readonly Note[]): Note[] {
@@ -200,10 +160,8 @@ function capped(notes: readonly Note[]): Note[] {
 /** The scenario's warnings about designs, set apart by whether they touch the answer. */
 function designWarnings(study: StudyDescription, { searches }: Optimization): { ofChosen: Note[]; ofOthers: Note[] } {
   const tried = searches.flatMap((search) => search.tried);
-  const counts = countBy(
-    tried.flatMap(({ warnings }) => [...new Set(warnings)]),
-    String,
-  );
+  const warnings = tried.flatMap((design) => [...new Set(design.warnings)]);
+  const counts = countBy(warnings, String);
   const chosenWarnings = searches.flatMap((search) => {
     const { id } = study.points[search.chosen];
     return [...new Set(chosenDesign(study, search)?.warnings)].map((message) => ({ id, message }));
@@ -233,15 +191,11 @@ function triedDesigns(study: StudyDescription, optimization: Optimization, limit
   const objective = study.metrics[goalMetrics(study, optimization)[0]];
   const frontier = frontierDisplay(study, optimization, limit);
   const { length } = frontier.rows;
+  const caption = describeFigure(study, objective, DESIGNS_FIGURE, 'each design that was tried');
+  const listing = [paragraph(FRONTIER_CAUTION, 'quiet'), pageTable(frontier, 'design')];
   return [
-    figure(describeFigure(study, objective, DESIGNS_FIGURE, 'each design that was tried'), () =>
-      designsChart(study, optimization),
-    ),
-    length > 0 &&
-      fold('The designs on the frontier', length, true, [
-        paragraph(FRONTIER_CAUTION, 'quiet'),
-        pageTable(frontier, 'design'),
-      ]),
+    figure(caption, () => designsChart(study, optimization)),
+    length > 0 && fold('The designs on the frontier', length, true, listing),
     designWarnings(study, optimization).ofOthers.map(({ text }) => paragraph(screen(text), 'quiet')),
   ];
 }

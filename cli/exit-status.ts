@@ -1,1 +1,0 @@
-export const EXIT = { badInput: 2, incomplete: 3 } as const;
