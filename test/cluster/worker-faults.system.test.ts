@@ -39,7 +39,7 @@ describe.concurrent('a worker', () => {
     const victim = worker();
     await holding();
     victim.kill('SIGKILL');
-    await coordinator.says(`(process ${victim.pid}). Unfinished shards are dealt out again.`);
+    await coordinator.says(`(process ${victim.pid}). Unfinished shards are dispatched again.`);
     release();
     worker();
     await expectUndisturbed(coordinator);

@@ -96,7 +96,7 @@ export class StudyWorkers {
     if (first === undefined) return;
     const more = others.length > 0 ? ` and ${counted(others.length, 'other')}` : '';
     this.setting.say(
-      `Lost the worker on ${first.host} (process ${first.pid})${more}. Unfinished shards are dealt out again.`,
+      `Lost the worker on ${first.host} (process ${first.pid})${more}. Unfinished shards are dispatched again.`,
     );
   }
 
