@@ -8,10 +8,10 @@ export const WITHOUT_CREDENTIALS = { [SECRET_VARIABLE]: undefined, [REDIS_VARIAB
 
 const SECRET_NAME = /TOKEN|SECRET|PASSW|CREDENTIAL|APIKEY|(^|_)(KEY|PASS|AUTH)(_|$)/i;
 /** Shorter values, small numbers and switches turn up by chance. */
-const TELLS_NOTHING = /^(.{0,4}|[\d.]{0,7}|false|croupier)$/is;
+const COMMONPLACE = /^(.{0,4}|[\d.]{0,7}|false|croupier)$/is;
 /** A path of these characters is recognised without knowing the environment. */
 const PLAIN_PATH = /^\/[\w./:-]*$/;
-const SHORTEST_SECRET = 4;
+const MIN_SECRET_LENGTH = 4;
 
 export interface EnvironmentValue {
   /** The variable that holds it. */
@@ -21,9 +21,9 @@ export interface EnvironmentValue {
   readonly secret: boolean;
 }
 
-function isTelling(value: string, secret: boolean): boolean {
-  if (secret) return value.length >= SHORTEST_SECRET && !/^(true|false)$/i.test(value);
-  return !TELLS_NOTHING.test(value) && !PLAIN_PATH.test(value);
+function isDistinctive(value: string, secret: boolean): boolean {
+  if (secret) return value.length >= MIN_SECRET_LENGTH && !/^(true|false)$/i.test(value);
+  return !COMMONPLACE.test(value) && !PLAIN_PATH.test(value);
 }
 
 /** A message may quote one line of a value, or the password of a URL alone, and may escape either. Those count too. */
@@ -34,7 +34,7 @@ export function environmentValues(): EnvironmentValue[] {
     return [...lines, ...(password ? [password] : [])].flatMap((line) => {
       const secret = line === password || SECRET_NAME.test(name);
       const spellings = new Set([line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
-      return isTelling(line, secret) ? [...spellings].map((value) => ({ name, value, secret })) : [];
+      return isDistinctive(line, secret) ? [...spellings].map((value) => ({ name, value, secret })) : [];
     });
   });
 }

@@ -18,11 +18,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const LONGEST_HEADLINE = 500;
+const MAX_HEADLINE_LENGTH = 500;
 
 /** The first line of what a model threw. */
 export function headlineOf(error: unknown): string {
-  return messageOf(error).trim().split('\n', 1)[0].slice(0, LONGEST_HEADLINE) || 'an error without a message';
+  return messageOf(error).trim().split('\n', 1)[0].slice(0, MAX_HEADLINE_LENGTH) || 'an error without a message';
 }
 
 export function codeOf(error: unknown): string | undefined {

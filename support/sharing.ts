@@ -54,12 +54,12 @@ export function withoutLog(message: string): string {
 /** A short value counts only as a whole word. */
 const MIN_LENGTH_INSIDE_A_WORD = 10;
 /** A long one counts from this much of it on, since a message may have been cut short. */
-const OPENING = 32;
+const PREFIX_LENGTH = 32;
 
 function hide(text: string, [value, standIn]: readonly [string, string]): string {
-  const opening = value.slice(0, OPENING);
+  const prefix = value.slice(0, PREFIX_LENGTH);
   let [shown, end] = ['', 0];
-  for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, end)) {
+  for (let at = text.indexOf(prefix); at >= 0; at = text.indexOf(prefix, end)) {
     shown += text.slice(end, at);
     for (end = at; end - at < value.length && text[end] === value[end - at]; ) end++;
     const inWord = /\w/.test(text.charAt(at - 1) + text.charAt(end));

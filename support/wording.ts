@@ -48,17 +48,17 @@ export function shownEstimate(value: number | null, low: number | null, high: nu
 export const significant = (value: number, digits: number): string =>
   shownEstimate(Number(value.toPrecision(digits)), null, null).value;
 
-const LONGEST_SENTENCE = 4000;
+const MAX_SENTENCE_LENGTH = 4000;
 
-export const abridged = (text: string, most = LONGEST_SENTENCE): string =>
-  text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/, '')}…` : text;
+export const abridged = (text: string, max = MAX_SENTENCE_LENGTH): string =>
+  text.length > max ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** 'a, b and c', cut short after `most` items. */
-export function listed(items: readonly string[], most = 6): string {
+/** 'a, b and c', cut short after `max` items. */
+export function listed(items: readonly string[], max = 6): string {
   const shown =
-    items.length > most ? [...items.slice(0, most - 1), `${wholeNumber(items.length - most + 1)} more`] : items;
+    items.length > max ? [...items.slice(0, max - 1), `${wholeNumber(items.length - max + 1)} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 

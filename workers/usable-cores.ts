@@ -36,7 +36,7 @@ function read(...path: string[]): string {
 }
 
 /** Counts a list such as `0-3,8`. */
-function countOf(list: string): number {
+function countProcessors(list: string): number {
   const ranges = [...list.matchAll(/(\d+)(?:-(\d+))?/g)];
   return ranges.reduce((count, [, first, last = first]) => count + Number(last) - Number(first) + 1, 0);
 }
@@ -51,7 +51,7 @@ const mountPath = (field: string): string[] =>
  * The folders of the process's cgroup and of every ancestor that is mounted. A mount may show only a subtree: in a
  * container with no cgroup namespace, the cgroup has its full name on the host while the mount starts at the container.
  */
-function cgroupFolders(root: string, { membership, mount }: Hierarchy): string[] {
+function readCgroupFolders(root: string, { membership, mount }: Hierarchy): string[] {
   const path = membership.exec(read(root, 'proc/self/cgroup'))?.[1];
   if (path === undefined) return [];
   const own = namesOf(path);
@@ -68,8 +68,8 @@ function cgroupFolders(root: string, { membership, mount }: Hierarchy): string[]
     });
 }
 
-function quotasInCores(root: string, hierarchy: Hierarchy): number[] {
-  return cgroupFolders(root, hierarchy).map((folder) => {
+function readQuotasInCores(root: string, hierarchy: Hierarchy): number[] {
+  return readCgroupFolders(root, hierarchy).map((folder) => {
     const text = hierarchy.files.map((file) => read(folder, file)).join(' ');
     const [quota, period] = text.split(/\s+/).map(Number);
     return quota / period;
@@ -83,10 +83,10 @@ function quotasInCores(root: string, hierarchy: Hierarchy): number[] {
 export function usableCores(root = '/', environment: NodeJS.ProcessEnv = process.env): number {
   const affinity = /^Cpus_allowed_list:(.*)$/m.exec(read(root, 'proc/self/status'))?.[1] ?? '';
   const limits = [
-    countOf(affinity) || availableParallelism(),
+    countProcessors(affinity) || availableParallelism(),
     // The affinity may name processors that could be plugged in but are not there.
-    countOf(read(root, 'sys/devices/system/cpu/online')),
-    ...HIERARCHIES.flatMap((hierarchy) => quotasInCores(root, hierarchy)),
+    countProcessors(read(root, 'sys/devices/system/cpu/online')),
+    ...HIERARCHIES.flatMap((hierarchy) => readQuotasInCores(root, hierarchy)),
     Number(environment.SLURM_CPUS_PER_TASK),
   ];
   // Whatever is absent, unreadable or unlimited has come out as 0, negative or NaN.

@@ -20,7 +20,7 @@ import type { ModelSettings } from './in-flight.ts';
 /** How many points of a user's model are checked at the end, besides one for each policy of theirs. */
 const FINAL_POINTS = { min: 2, max: 4 };
 /** One point is checked for every so many replications, so that an expensive model is not held up. */
-const REPLICATIONS_A_POINT = 50;
+const REPLICATIONS_PER_POINT = 50;
 
 const single = (point: PointInputs, from: number): Slice => ({ point, from, count: 1 });
 
@@ -43,7 +43,7 @@ export class DeterminismCheck {
     this.early = first;
     this.doubted = doubted;
     if (!ownCode) return;
-    const affordable = Math.floor(totalCount(wanted) / REPLICATIONS_A_POINT);
+    const affordable = Math.floor(totalCount(wanted) / REPLICATIONS_PER_POINT);
     const lastWith = (policy: string): Slice | undefined =>
       wanted.findLast(({ point }) => Object.values(point.inputs).includes(policy));
     const chosen = [

@@ -42,7 +42,7 @@ export class FailFast {
 
   /** Chooses the probes, and returns the same replications with those in front. Each adds `msEach` to the wall time. */
   withProbesFirst(waiting: readonly Slice[], { abandoned }: Tally, msEach: number): Slice[] {
-    // Nothing has measured what an abandoned replication costs, and it is much.
+    // An abandoned replication has no measured cost, but it has timed out or crashed, so it is expensive.
     const affordable = abandoned > 0 ? 0 : Math.floor(PROBING_MS / msEach);
     const lastOfEachPoint = [...new Map(waiting.map((slice) => [slice.point.key, slice])).values()];
     const chosen = new Set(spread(lastOfEachPoint, Math.max(MIN_PROBES, affordable)));

@@ -14,7 +14,7 @@ import { type Difference, firstDifference, groupByCost } from './determinism-che
 import { InFlight, type ModelSettings } from './in-flight.ts';
 import { changedRead, type Reads } from './result-recorder.ts';
 
-/** However expensive the model is, one replication may happen to be unmoved by a change. */
+/** Even an expensive model gets this many, since a change may leave a single replication's result as it was. */
 const MIN_REPLICATIONS = 3;
 /** A cheap model gets more, up to all three of these limits. */
 const MAX = { replications: 64, share: 0.1, ms: 1000 };

@@ -18,7 +18,7 @@ const PATIENCE_MS = 2000;
 /** An answer this soon after its input was closed may have been waiting in a buffer. */
 const PROMPT_MS = 500;
 
-const quoted = (version: string): string => JSON.stringify(version.slice(0, 200));
+const quotedVersion = (version: string): string => JSON.stringify(version.slice(0, 200));
 
 function failure(message: string, { log }: CommandProcess, advice = ''): DetailedError {
   const output =
@@ -102,7 +102,7 @@ export class CommandModel implements Model {
       const version = versionCheck && (await directory.version(versionCheck.words));
       if (version === versionCheck?.expected) return directory;
       throw new Error(
-        `The command's version is ${quoted(version as string)} on the worker and ${quoted(versionCheck?.expected as string)} on the coordinator. Install the same on both.`,
+        `The command's version is ${quotedVersion(version as string)} on the worker and ${quotedVersion(versionCheck?.expected as string)} on the coordinator. Install the same on both.`,
       );
     } catch (error) {
       directory?.remove();

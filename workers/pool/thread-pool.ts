@@ -41,7 +41,7 @@ function timeoutReason(phase: number, seconds: number, { timeoutSeconds }: Shard
   return reason + lastOutputNote(cursor.lastOutput);
 }
 
-/** Times how long the cursor stands still, for stragglers and timeouts. Returns the function that stops watching. */
+/** Times how long the cursor stays at one place, for stragglers and timeouts. Returns the function that stops watching. */
 function watch({ shard, onStraggler }: Task, cursor: Cursor, end: (halt?: Halt) => void): () => void {
   let place = '';
   let seconds = 0;

@@ -42,7 +42,7 @@ export function enter<Result>(source: CallSource, work: (value: number) => Resul
   }
 }
 
-/** Code that creates no promise, timer or handle never reaches it. */
+/** Runs only when a promise, timer or handle is created, so it costs a synchronous model nothing. */
 const hook = createHook({
   init(id, type, _trigger, resource) {
     const call = currentCall();

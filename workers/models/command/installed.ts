@@ -94,13 +94,13 @@ export class InstalledCheck {
       const stamp = readStamp(path);
       if (stamp === this.stamps.get(file)) continue;
       if ((await readDigest(path).catch(() => undefined)) !== file.digest)
-        throw new HaltError('unfit', differs(file, path));
+        throw new HaltError('unfit', whyDifferent(file, path));
       this.stamps.set(file, stamp);
     }
   }
 }
 
-function differs({ name, place, sameOn }: InstalledFile, path: string): string {
+function whyDifferent({ name, place, sameOn }: InstalledFile, path: string): string {
   if (tryStat(path) === undefined || fileIdentity(path) === place) {
     const ifOutput = isAbsolute(name) ? ` If the command itself writes that file, add "!${name}" to files.` : '';
     return `${name} has changed since the study began. Run the study again, and it starts afresh.${ifOutput}`;

@@ -34,7 +34,7 @@ export interface InstalledFile {
   readonly sameOn: string;
 }
 
-/** What a program needs around it. */
+/** The files and environment variables that a program runs with. */
 export interface Setting {
   readonly files: readonly CopiedFile[];
   readonly unlisted?: readonly Unlisted[];

@@ -31,7 +31,7 @@ function recordsReads(folder: string): boolean {
 }
 
 /** A command may write under the name of a file that a run by hand has left, and then read what it wrote. */
-function stateOf({ marker }: StandIn): 'untouched' | 'read' | 'overwritten' {
+function readState({ marker }: StandIn): 'untouched' | 'read' | 'overwritten' {
   const times = lstatSync(marker, { throwIfNoEntry: false });
   if (times === undefined) return 'overwritten';
   const { atimeMs, mtimeMs } = times;
@@ -83,7 +83,7 @@ export class StandIns {
   read(): string[] {
     const paths: string[] = [];
     for (const [path, standIn] of this.byPath) {
-      const state = stateOf(standIn);
+      const state = readState(standIn);
       if (state === 'read') paths.push(standIn.isFolder ? `${path}/` : path);
       else if (state === 'overwritten') this.byPath.delete(path);
     }

@@ -54,7 +54,7 @@ export class WorkingDirectory {
     const directory = new WorkingDirectory(root, join(root, ...Array<string>(depth + 1).fill('.study')), env);
     try {
       await mkdir(directory.folder, { recursive: true });
-      for (const { path } of unlisted) directory.pathOf(path);
+      for (const { path } of unlisted) directory.resolveInside(path);
       for (const file of files) await directory.write(file);
       directory.standIns.place(unlisted, directory.folder, root);
       return directory;
@@ -69,14 +69,14 @@ export class WorkingDirectory {
     this.standIns.remove();
   };
 
-  private pathOf(path: string): string {
+  private resolveInside(path: string): string {
     const whole = resolve(this.folder, path);
     if (!whole.startsWith(this.root + sep)) throw new Error(`${path} lies outside the command's folder`);
     return whole;
   }
 
   private async write({ path, executable, base64 }: CopiedFile): Promise<void> {
-    const target = this.pathOf(path);
+    const target = this.resolveInside(path);
     await mkdir(dirname(target), { recursive: true }).catch(noRoom);
     await rm(target, { force: true });
     await writeFile(target, base64, { encoding: 'base64', mode: executable ? 0o700 : 0o600 }).catch(noRoom);

@@ -88,20 +88,20 @@ export function interceptFiles(observer: () => FileObserver | undefined): void {
     return openPaths.get((file as FileHandle | undefined)?.fd ?? file);
   }
 
-  const telling =
-    (tell: (observer: FileObserver, path: string) => void) =>
+  const notifier =
+    (notify: (observer: FileObserver, path: string) => void) =>
     (file: unknown): void => {
       const listener = observer();
       const path = listener && pathOf(file);
-      if (listener && path) tell(listener, path);
+      if (listener && path) notify(listener, path);
     };
-  const read = telling((listener, path) => listener.read(path));
-  const tested = telling((listener, path) => listener.tested(path));
-  const wrote = telling((listener, path) => listener.wrote(path, false));
-  const wroteAll = telling((listener, path) => listener.wrote(path, true));
+  const read = notifier((listener, path) => listener.read(path));
+  const tested = notifier((listener, path) => listener.tested(path));
+  const wrote = notifier((listener, path) => listener.wrote(path, false));
+  const wroteAll = notifier((listener, path) => listener.wrote(path, true));
   // A folder that was there before may hold inputs.
-  const madeFolder = telling((listener, path) => existsSync(path) || listener.wrote(path, true));
-  const readBelow = telling((listener, path) => {
+  const madeFolder = notifier((listener, path) => existsSync(path) || listener.wrote(path, true));
+  const readBelow = notifier((listener, path) => {
     for (const folder of foldersBelow(path)) listener.read(folder);
   });
 
