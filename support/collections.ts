@@ -17,13 +17,17 @@ export function distinctKeys<Item, Key>(items: Iterable<Item>, keyOf: (item: Ite
   return keys;
 }
 
+/** Adds 1 to a key's count, and returns the new count. */
+export function increment<Key>(counts: Map<Key, number>, key: Key): number {
+  const count = (counts.get(key) ?? 0) + 1;
+  counts.set(key, count);
+  return count;
+}
+
 /** How many items have each key, in the order in which keys first appear. */
 export function countBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, number> {
   const counts = new Map<Key, number>();
-  for (const item of items) {
-    const key = keyOf(item);
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
+  for (const item of items) increment(counts, keyOf(item));
   return counts;
 }
 

@@ -5,7 +5,7 @@ import inspector from 'node:inspector';
 export const SIGNALLED = 128;
 
 /** Batch systems send one of these before a time limit, often to every process of the job. */
-export const WARNING_SIGNALS = ['SIGUSR1', 'SIGUSR2'] as const;
+const WARNING_SIGNALS = ['SIGUSR1', 'SIGUSR2'] as const;
 
 export type WarningSignal = (typeof WARNING_SIGNALS)[number];
 

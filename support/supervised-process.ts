@@ -37,7 +37,7 @@ function killGroup(pid: number): void {
   }
 }
 
-export interface Supervision {
+interface Supervision {
   /** For a program that does not end by itself when we do. */
   readonly watchdog?: boolean;
   /** Opens an IPC channel, and hears each message from the child. */

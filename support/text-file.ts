@@ -1,5 +1,18 @@
+import fs, { type Stats } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { codeOf, reasonOf } from './errors.ts';
+
+// Taken now, since a thread of the pool later replaces it by one that counts each call as a model's read.
+const { statSync } = fs;
+
+/** Follows links. Undefined if there is no such file, or the path is too long or leads through a file. */
+export function tryStat(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 /** Why a file could not be read, with the remedy. */
 export function whyUnreadable(error: unknown): string {

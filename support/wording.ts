@@ -24,11 +24,8 @@ export const counted = (count: number, noun: string): string =>
 
 export const percent = (share: number): string => `${Number((100 * share).toPrecision(10))}%`;
 
-export interface ShownEstimate {
-  readonly value: string;
-  /** 'low to high', or empty. */
-  readonly interval: string;
-}
+/** `interval` is 'low to high', or empty. */
+type ShownEstimate = { readonly value: string; readonly interval: string };
 
 /** Rounds an estimate and its interval at the second digit of the interval's half-width, or else to six digits. */
 export function shownEstimate(value: number | null, low: number | null, high: number | null): ShownEstimate {

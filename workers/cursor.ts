@@ -13,15 +13,10 @@ const OUTPUT_BYTES = 300;
 
 /** Where a thread is in its shard. It lies in shared memory, so it can be read while the thread hangs or after it died. */
 export class Cursor {
-  readonly memory: SharedArrayBuffer;
-  private readonly cells: Int32Array;
-  private readonly output: Buffer;
+  private readonly cells = new Int32Array(this.memory, 0, CELLS);
+  private readonly output = Buffer.from(this.memory, this.cells.byteLength);
 
-  constructor(memory = new SharedArrayBuffer(CELLS * Int32Array.BYTES_PER_ELEMENT + OUTPUT_BYTES)) {
-    this.memory = memory;
-    this.cells = new Int32Array(memory, 0, CELLS);
-    this.output = Buffer.from(memory, this.cells.byteLength);
-  }
+  constructor(readonly memory = new SharedArrayBuffer(CELLS * Int32Array.BYTES_PER_ELEMENT + OUTPUT_BYTES)) {}
 
   enter(phase: number, slice: number, replication: number): void {
     this.cells[SLICE] = slice;
@@ -46,9 +41,8 @@ export class Cursor {
   /** Undefined until the thread has taken up the shard, and while the work of several replications may be running. */
   positionIn({ slices }: Shard): Position | undefined {
     const { phase, slice, replication } = this.read();
-    return phase === Phase.waiting || phase === Phase.settling
-      ? undefined
-      : { key: slices[slice].point.key, replication };
+    if (phase === Phase.waiting || phase === Phase.settling) return undefined;
+    return { key: slices[slice].point.key, replication };
   }
 
   /** The latest line of an external command's log. Undefined for any other model. */

@@ -4,11 +4,11 @@ import type { Halt } from './shard.ts';
 
 /** A failure that comes with more to say than a stack. */
 export class DetailedError extends Error {
-  readonly details: string;
-
-  constructor(message: string, details: string) {
+  constructor(
+    message: string,
+    readonly details: string,
+  ) {
     super(message);
-    this.details = details;
   }
 }
 

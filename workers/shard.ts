@@ -108,6 +108,13 @@ export type ShardResult = z.infer<typeof shardResultSchema>;
 export const totalCount = (slices: readonly { readonly count: number }[]): number =>
   slices.reduce((sum, { count }) => sum + count, 0);
 
+/** The digest of each file and variable that a model has read from outside its study, by name. */
+export type ReadDigests = ReadonlyMap<string, string>;
+
+/** The first name for which a result has another digest than the one that is known. */
+export const changedRead = (known: ReadDigests, reads: ShardResult['reads'] = {}): string | undefined =>
+  Object.keys(reads).find((name) => (known.get(name) ?? reads[name]) !== reads[name]);
+
 /** The hashes of the bundles and the inputs that a shard needs. */
 export function contentsOf(shard: Shard): string[] {
   const inputs = shard.slices.flatMap((slice) => Object.values(slice.point.inputs));

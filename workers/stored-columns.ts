@@ -23,14 +23,12 @@ export interface StoredColumns extends Partial<Record<SideColumn, number[]>> {
 const isColumn = (column: unknown): boolean =>
   Array.isArray(column) && column.every((value) => value === null || Number.isFinite(value));
 const sideColumnSchema = z.custom<number[]>(isColumn).optional();
+const sideColumnsShape = Object.fromEntries(SIDE_COLUMNS.map((name) => [name, sideColumnSchema]));
 
 /** The members of a schema for `StoredColumns`. */
 export const storedColumnsShape = {
   values: z.record(z.string(), z.custom<StoredCell[]>(isColumn)),
-  ...(Object.fromEntries(SIDE_COLUMNS.map((name) => [name, sideColumnSchema])) as Record<
-    SideColumn,
-    typeof sideColumnSchema
-  >),
+  ...(sideColumnsShape as Record<SideColumn, typeof sideColumnSchema>),
 };
 
 /** Whether every column has a cell for each of `count` replications. */
@@ -63,6 +61,8 @@ function encodeCell(name: string, metric: Metric, measurements: Record<string, u
 
 /** Gathers the columns of a slice as its replications run. Rows count from 0. */
 export class ColumnEncoder {
+  /** The number of rows. Lowering it drops the latest. */
+  count = 0;
   private readonly metrics: { name: string; metric: Metric; cells: StoredCell[] }[];
   /** These have holes where a number is 0. */
   private readonly sides: Partial<Record<SideColumn, number[]>> = {};
@@ -72,27 +72,29 @@ export class ColumnEncoder {
   }
 
   /** Takes what a model's `run` returned. Throws if a metric is missing or is no finite number. */
-  setRow(row: number, measurements: unknown): void {
+  add(measurements: unknown): void {
     if (typeof measurements !== 'object' || measurements === null) {
       throw new Error(`run must return an object of metrics, such as { ${this.metrics[0].name}: 1 }`);
     }
     for (const { name, metric, cells } of this.metrics) {
-      cells[row] = encodeCell(name, metric, measurements as Record<string, unknown>);
+      cells[this.count] = encodeCell(name, metric, measurements as Record<string, unknown>);
     }
+    this.count++;
   }
 
-  setFailed(row: number): void {
+  protected setFailed(row: number): void {
     for (const { cells } of this.metrics) cells[row] = null;
   }
 
-  setSide(name: SideColumn, row: number, value: number): void {
+  /** For the latest row. */
+  note(name: SideColumn, value: number): void {
     if (!value) return;
     this.sides[name] ??= [];
-    this.sides[name][row] = value;
+    this.sides[name][this.count - 1] = value;
   }
 
-  /** The first `count` rows. Any later ones are dropped. */
-  finish(count: number): StoredColumns {
+  protected finish(): StoredColumns {
+    const { count } = this;
     for (const { cells } of this.metrics) cells.length = count;
     const columns: StoredColumns = { values: Object.fromEntries(this.metrics.map(({ name, cells }) => [name, cells])) };
     for (const name of SIDE_COLUMNS) {
@@ -140,17 +142,14 @@ export const metricsAt = ({ values }: StoredColumns, row: number): Record<string
 
 /** Gathers rows from any number of records into the columns of a block for the analysis, where NaN is no value. */
 export class ColumnDecoder {
-  private readonly metrics: readonly string[];
-  private readonly count: number;
   /** One buffer for all metrics, since a study of many small points spends its time on allocating them. */
-  private readonly cells: Float64Array;
+  private readonly cells = new Float64Array(this.count * this.metrics.length).fill(Number.NaN);
   private tailWeight = 0;
 
-  constructor(metrics: readonly string[], count: number) {
-    this.metrics = metrics;
-    this.count = count;
-    this.cells = new Float64Array(count * metrics.length).fill(Number.NaN);
-  }
+  constructor(
+    private readonly metrics: readonly string[],
+    private readonly count: number,
+  ) {}
 
   /** Returns what copies a row of `source` to the place `at` in the block. */
   copierFrom(source: StoredColumns): (row: number, at: number, succeeded: boolean) => void {

@@ -24,6 +24,7 @@ type Wait = { readonly began: number; readonly wallMs: number };
  * and queue for the one thread that they share.
  */
 const standIn = (waits: Wait[]): Pool => ({
+  alive: true,
   async run({ shard }) {
     const result = emptyResult(shard);
     for (const { point, from, count } of shard.slices) {

@@ -1,4 +1,4 @@
-import type { Slice, SliceResult } from '../../workers/shard.ts';
+import { type Slice, type SliceResult, totalCount } from '../../workers/shard.ts';
 
 /** Long enough that dispatch costs nothing, short enough that a crash loses little. */
 export const SHARD_MS = 250;
@@ -22,10 +22,8 @@ export class Backlog {
 
   /** Puts slices in front of the rest, in the order given. */
   add(slices: readonly Slice[]): void {
-    for (const slice of slices.toReversed()) {
-      this.slices.push(slice);
-      this.size += slice.count;
-    }
+    for (const slice of slices.toReversed()) this.slices.push(slice);
+    this.size += totalCount(slices);
   }
 
   /** Empties the backlog, and returns what it held, in order. */
@@ -39,17 +37,12 @@ export class Backlog {
 
   /** How many replications of a point make a shard. */
   shardSize(key: string): number {
-    return Math.max(1, Math.floor(SHARD_MS / (this.msPerReplication.get(key) ?? this.latestMs)));
+    return Math.max(1, Math.floor(SHARD_MS / (this.measuredMs(key) ?? this.latestMs)));
   }
 
   measure(results: readonly SliceResult[]): void {
-    let [ms, count] = [0, 0];
-    for (const result of results) {
-      this.msPerReplication.set(result.key, result.wallMs / result.count);
-      ms += result.wallMs;
-      count += result.count;
-    }
-    if (count > 0) this.latestMs = ms / count;
+    for (const { key, wallMs, count } of results) this.msPerReplication.set(key, wallMs / count);
+    if (results.length > 0) this.latestMs = results.reduce((ms, { wallMs }) => ms + wallMs, 0) / totalCount(results);
   }
 
   /** How long the next shard should take. */
@@ -64,20 +57,18 @@ export class Backlog {
     const taken: Slice[] = [];
     let ms = this.shardMs(threads);
     let room = MAX_REPLICATIONS;
-    while (this.slices.length > 0 && taken.length < MAX_SLICES && room > 0) {
-      const next = this.slices[this.slices.length - 1];
-      const cost = Math.max(this.msPerReplication.get(next.point.key) ?? this.latestMs, 1e-6);
+    while (this.slices.length > 0 && taken.length < MAX_SLICES && room > 0 && ms > 0) {
+      const { point, from, count: waiting } = this.slices[this.slices.length - 1];
+      const cost = Math.max(this.measuredMs(point.key) ?? this.latestMs, 1e-6);
       const affordable = Math.floor(ms / cost);
       if (affordable < 1 && taken.length > 0) break;
-      const count = Math.min(Math.max(affordable, 1), next.count, room);
+      const count = Math.min(Math.max(affordable, 1), waiting, room);
       this.slices.pop();
-      if (count < next.count)
-        this.slices.push({ point: next.point, from: next.from + count, count: next.count - count });
-      taken.push({ point: next.point, from: next.from, count });
+      if (count < waiting) this.slices.push({ point, from: from + count, count: waiting - count });
+      taken.push({ point, from, count });
       this.size -= count;
       room -= count;
       ms -= count * cost;
-      if (ms <= 0) break;
     }
     return taken;
   }

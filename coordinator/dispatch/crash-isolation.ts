@@ -9,6 +9,8 @@
  * replication that takes a whole machine down would do so for ever. After several deaths the shard is therefore
  * halved, and each half is tried on an idle worker, until one replication is left that kills worker after worker.
  */
+
+import { increment } from '../../support/collections.ts';
 import { type Halt, type Position, type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
 
 /** A person or a batch system may kill a process too, so a replication is abandoned only after this many kills. */
@@ -36,12 +38,9 @@ export interface Recovery {
 }
 
 export class CrashIsolation {
-  private readonly repeatable: boolean;
   private readonly counts = new Map<string, number>();
 
-  constructor(repeatable: boolean) {
-    this.repeatable = repeatable;
-  }
+  constructor(private readonly repeatable: boolean) {}
 
   afterHalt(shard: Shard, { slices: finished, machine }: ShardResult, halt: Halt, unfinished: Slice[]): Recovery {
     const { cause, at, by: avoid } = halt;
@@ -87,10 +86,7 @@ export class CrashIsolation {
 
   /** Counts an event at a replication, and returns how often it has happened there. */
   private count(event: 'kill' | 'death' | 'death alone', { key, replication }: Position): number {
-    const name = `${event} ${key} ${replication}`;
-    const count = (this.counts.get(name) ?? 0) + 1;
-    this.counts.set(name, count);
-    return count;
+    return increment(this.counts, `${event} ${key} ${replication}`);
   }
 }
 

@@ -3,7 +3,7 @@
  * after others and now runs before them, so state that outlives a replication shows, as does a use of the clock.
  */
 
-import { spread } from '../../support/collections.ts';
+import { increment, spread } from '../../support/collections.ts';
 import {
   type Machine,
   type PointInputs,
@@ -36,7 +36,7 @@ export class DeterminismCheck {
   private early?: Slice;
   private finalPoints: PointInputs[] = [];
   private doubted?: Slice;
-  private readonly retried = new Set<string>();
+  private readonly failures = new Map<string, number>();
 
   /** `wanted` is all that the study asks for, `first` what is about to run, and `doubted` a replication to add. */
   choose({ ownCode, policies }: ModelSettings, wanted: readonly Slice[], first?: Slice, doubted?: Slice): void {
@@ -83,10 +83,7 @@ export class DeterminismCheck {
 
   /** A failure may be the machine's fault, so a check that fails is run once more before that counts. */
   deservesRetry({ key, from, errors }: SliceResult): boolean {
-    const name = `${key} ${from}`;
-    if (errors.length === 0 || this.retried.has(name)) return false;
-    this.retried.add(name);
-    return true;
+    return errors.length > 0 && increment(this.failures, `${key} ${from}`) === 1;
   }
 }
 

@@ -31,8 +31,10 @@
  * a replication's random numbers do not depend on where it runs. Only if workers die again and again on the same
  * replications does `CrashIsolation` look for one that kills them.
  *
- * Only the dispatcher changes the queues. Its collaborators answer its questions, and hold no reference to one another.
+ * Only the dispatcher changes the queues. Its collaborators answer its questions.
  */
+
+import { increment } from '../../support/collections.ts';
 import { counted, wholeNumber } from '../../support/wording.ts';
 import type { Collected, Executor, Progress } from '../../workers/executor.ts';
 import { type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
@@ -40,7 +42,7 @@ import type { Computed } from '../store/log-writer.ts';
 import { Backlog, SHARD_MS } from './backlog.ts';
 import { CrashIsolation, type Isolated, type Poison, type Recovery } from './crash-isolation.ts';
 import { DeterminismCheck, type Difference, firstDifference } from './determinism-check.ts';
-import { type Advice, FailFast, MAX_ABANDONED_AT_A_POINT } from './fail-fast.ts';
+import { type Advice, FailFast } from './fail-fast.ts';
 import { InFlight, isCheck, type ModelSettings, unfinishedPart, type Work } from './in-flight.ts';
 import { PlannerDriver, type Strategy } from './planner-driver.ts';
 import { onceEach, ProgressTracker } from './progress.ts';
@@ -77,6 +79,8 @@ export function dispatch(options: DispatchOptions): Promise<void> {
 /** The time budget of a shard that runs alone. It is long, since such a shard is expensive to start. */
 const ALONE_MS = 10_000;
 const MAX_CRASH_MESSAGES = 5;
+/** The rest of a point is skipped once so many of its replications are abandoned and none has succeeded. */
+const MAX_ABANDONED_AT_A_POINT = 5;
 
 /** What one call of `collect` has brought for the log. */
 interface Batch {
@@ -88,41 +92,27 @@ interface Batch {
 }
 
 class Dispatcher {
-  private readonly options: DispatchOptions;
-
   // The work that is waiting, in the order in which it is submitted.
   private isolated: Isolated[] = [];
   private readonly checks: Slice[][] = [];
   private readonly backlog = new Backlog();
 
-  private readonly inFlight: InFlight;
-  private readonly recorder: ResultRecorder;
-  private readonly planner: PlannerDriver;
-  private readonly crashIsolation: CrashIsolation;
+  private readonly inFlight = new InFlight(this.options.model);
+  private readonly recorder = new ResultRecorder(this.options.log, this.options.model.repeatable);
+  private readonly planner = new PlannerDriver(this.options.strategy, this.recorder);
+  private readonly crashIsolation = new CrashIsolation(this.options.model.repeatable);
   private readonly failFast = new FailFast();
   private readonly determinism = new DeterminismCheck();
-  private readonly progress: ProgressTracker;
-  private readonly sayOfCrash: (message: string) => void;
+  private readonly progress = new ProgressTracker(this.backlog.measuredMs, this.options.describe, this.options.say);
+  private readonly sayOfCrash = onceEach(this.options.say, MAX_CRASH_MESSAGES);
 
   private stragglers: Collected['stragglers'] = [];
   /** Replications that the planner wanted, and that were skipped with their point. */
   private skipped = 0;
+  private readonly abandonedByPoint = new Map<string, number>();
   private mismatchFound = false;
 
-  constructor(options: DispatchOptions) {
-    const { model, strategy, log, describe, say } = options;
-    this.options = options;
-    this.inFlight = new InFlight(model);
-    // For a model that cannot repeat, trying a failure again would be drawing until one passes.
-    this.recorder = new ResultRecorder(log, { retriesFailures: model.repeatable });
-    this.planner = new PlannerDriver(strategy, {
-      toRun: (slice) => this.recorder.toRun(slice),
-      isDone: (slice) => this.recorder.isDone(slice),
-    });
-    this.crashIsolation = new CrashIsolation(model.repeatable);
-    this.progress = new ProgressTracker(this.backlog.measuredMs, describe, say);
-    this.sayOfCrash = onceEach(say, MAX_CRASH_MESSAGES);
-  }
+  constructor(private readonly options: DispatchOptions) {}
 
   async run(): Promise<void> {
     const { recorder } = this;
@@ -140,7 +130,7 @@ class Dispatcher {
   private async start(): Promise<void> {
     const { model, doubted } = this.options;
     const { wanted, toRun } = await this.planner.start();
-    if (wanted.some(({ point }) => this.recorder.hasSucceeded(point.key))) this.failFast.disable();
+    this.failFast.hasStoredSuccess = wanted.some(({ point }) => this.recorder.hasSucceeded(point.key));
     if (model.repeatable) this.determinism.choose(model, wanted, toRun[0], doubted);
     this.backlog.add(toRun);
   }
@@ -228,12 +218,9 @@ class Dispatcher {
   private receiveLoss(id: number, workerGone: boolean, batch: Batch): void {
     const shard = this.inFlight.lose(id);
     if (shard === undefined) return;
-    if (isCheck(shard)) {
-      this.checks.push(shard.slices);
-      return;
-    }
     const unfinished = this.recorder.missing(shard.slices);
-    if (workerGone) this.recover(this.crashIsolation.afterWorkerDeath(shard, unfinished), batch);
+    if (isCheck(shard)) this.checks.push(shard.slices);
+    else if (workerGone) this.recover(this.crashIsolation.afterWorkerDeath(shard, unfinished), batch);
     else this.backlog.add(unfinished);
   }
 
@@ -276,7 +263,7 @@ class Dispatcher {
     const { key } = position;
     const { describe, say } = this.options;
     await this.recorder.abandon(position, reason);
-    const abandoned = this.failFast.countAbandoned(key);
+    const abandoned = increment(this.abandonedByPoint, key);
     if (abandoned < MAX_ABANDONED_AT_A_POINT || this.recorder.hasSucceeded(key)) return;
     const waiting = this.backlog.drain();
     const skipped = waiting.filter(({ point }) => point.key === key);

@@ -2,6 +2,7 @@
  * When to stop spending time on a model that gives nothing but failures. The first points, or the first replications,
  * may be the only ones that fail. So before a study stops, the last replication of points from all over it is probed.
  */
+
 import { spread } from '../../support/collections.ts';
 import type { Slice } from '../../workers/shard.ts';
 import type { Tally } from './result-recorder.ts';
@@ -13,25 +14,18 @@ const PROBING_MS = 3000;
 const MIN_PROBES = 8;
 /** A study stops only after one of these. So a small, quick one runs to its end, and has the same tables every time. */
 const BEFORE_STOPPING = { ms: 2000, failed: 2000 };
-/** The rest of a point is skipped once so many of its replications are abandoned and none has succeeded. */
-export const MAX_ABANDONED_AT_A_POINT = 5;
 
 export type Advice = 'go on' | 'probe' | 'stop';
 
 export class FailFast {
-  private disabled = false;
+  /** Then the model does not always fail. */
+  hasStoredSuccess = false;
   private firstFailureAt?: number;
   private probes?: readonly Slice[];
-  private readonly abandonedByPoint = new Map<string, number>();
-
-  /** For a study that has stored successes, since its model does not always fail. */
-  disable(): void {
-    this.disabled = true;
-  }
 
   /** 'probe' asks for a call of `withProbesFirst`. */
   advise({ succeeded, failed, abandoned }: Tally, now: number, isDone: (probe: Slice) => boolean): Advice {
-    if (this.disabled || succeeded > 0 || failed + abandoned === 0) return 'go on';
+    if (this.hasStoredSuccess || succeeded > 0 || failed + abandoned === 0) return 'go on';
     this.firstFailureAt ??= now;
     if (failed < BEFORE_PROBING.failed && abandoned < BEFORE_PROBING.abandoned) return 'go on';
     if (this.probes === undefined) return 'probe';
@@ -49,12 +43,5 @@ export class FailFast {
     this.probes = [...chosen].map(({ point, from, count }) => ({ point, from: from + count - 1, count: 1 }));
     const rest = waiting.map((slice) => (chosen.has(slice) ? { ...slice, count: slice.count - 1 } : slice));
     return [...this.probes, ...rest.filter(({ count }) => count > 0)];
-  }
-
-  /** Counts an abandoned replication, and returns how many its point has had. */
-  countAbandoned(key: string): number {
-    const count = (this.abandonedByPoint.get(key) ?? 0) + 1;
-    this.abandonedByPoint.set(key, count);
-    return count;
   }
 }

@@ -15,14 +15,6 @@ export interface ModelSettings extends Pick<Shard, 'code' | 'policies' | 'seed' 
 /** What is particular to one shard. */
 export type Work = Pick<Shard, 'slices' | 'budgetMs' | 'alone' | 'avoid' | 'inspect'>;
 
-export interface Answer {
-  readonly shard: Shard;
-  /** The shard had been lost or withdrawn. */
-  readonly late: boolean;
-  /** Undefined if what came is not what the shard asked for. */
-  readonly result?: ShardResult;
-}
-
 /** An answer that comes after this many later losses is no longer recognised. */
 const MAX_LOST = 1000;
 
@@ -48,17 +40,15 @@ function matches(shard: Shard, { slices }: ShardResult, metrics: readonly string
 }
 
 export class InFlight {
-  private readonly model: ModelSettings;
-  private nextId: number;
   /** No two of these overlap, but for checks, which repeat what is stored. */
   private readonly awaited = new Map<number, Shard>();
   /** These are no longer waited for, but a worker that was frozen or cut off may yet answer. */
   private readonly lost = new Map<number, { readonly shard: Shard; withdrawn: boolean }>();
 
-  constructor(model: ModelSettings, firstId = 0) {
-    this.model = model;
-    this.nextId = firstId;
-  }
+  constructor(
+    private readonly model: ModelSettings,
+    private nextId = 0,
+  ) {}
 
   /** How many shards are waited for. */
   get size(): number {
@@ -79,8 +69,11 @@ export class InFlight {
     return shard;
   }
 
-  /** Undefined for a result that was not asked for, which includes a second answer to a shard. */
-  receive(result: ShardResult): Answer | undefined {
+  /**
+   * Undefined for a result that was not asked for, which includes a second answer to a shard. `late` means that the
+   * shard had been lost or withdrawn. `result` is left out if what came is not what the shard asked for.
+   */
+  receive(result: ShardResult): { shard: Shard; late: boolean; result?: ShardResult } | undefined {
     const shard = this.awaited.get(result.id) ?? this.lost.get(result.id)?.shard;
     if (shard === undefined) return undefined;
     const late = this.lost.delete(shard.id);

@@ -1,46 +1,20 @@
 /** Asks the planner about each track as soon as that track's results are in, while the other tracks run on. */
-import { type Slice, totalCount } from '../../workers/shard.ts';
-import { demandName } from '../planners/planner.ts';
 
-/** All that a track wants, given the results so far. Of a point, only `key`, `params` and `inputs` are read. */
-export interface TrackPlan {
-  readonly demands: readonly Slice[];
-  /** Further replications that must run too. */
-  readonly probes?: readonly Slice[];
-  /** What one of the demands will probably grow to. Threads that would be idle may run ahead into it. */
-  readonly forecast?: Slice;
-}
+import { type Slice, totalCount } from '../../workers/shard.ts';
+import { demandName, type Plan, type Planner } from '../planners/planner.ts';
+import type { ResultRecorder } from './result-recorder.ts';
 
 /** A planner, as the dispatcher sees it. */
-export interface Strategy {
-  /** The number of parts of the study whose plans do not depend on each other's results. */
-  readonly tracks: number;
-  /** Whether a plan depends on results at all. */
-  readonly adaptive: boolean;
+export interface Strategy extends Pick<Planner, 'tracks' | 'adaptive'> {
   /** May have to wait, since the points that it names must be in the log first. */
-  plan(track: number): Promise<TrackPlan>;
-}
-
-/** What the driver asks about the log. */
-interface Results {
-  /** The parts to run of a slice that is wanted for the first time. */
-  toRun(slice: Slice): Slice[];
-  isDone(slice: Slice): boolean;
-}
-
-interface OpenTrack {
-  /** Those that may not be done yet. */
-  readonly demands: Slice[];
-  readonly forecast?: Slice;
+  plan(track: number): Promise<Plan>;
 }
 
 const nameOf = ({ point, from }: Slice): string => demandName(point.key, from);
 
 export class PlannerDriver {
-  private readonly strategy: Strategy;
-  private readonly results: Results;
-  /** The tracks of an adaptive planner that are waiting for results. */
-  private readonly openTracks = new Map<number, OpenTrack>();
+  /** The tracks of an adaptive planner that are waiting for results, with the demands that may not be done yet. */
+  private readonly openTracks = new Map<number, { demands: Slice[]; forecast?: Slice }>();
   /** Left empty for a single track, which may have a million keys. */
   private readonly tracksByKey = new Map<string, Set<number>>();
   /** By a demand's name, how many of its replications have been issued. Points with one key share their results. */
@@ -48,10 +22,10 @@ export class PlannerDriver {
   /** How many of those had to run. */
   private toRunCount = 0;
 
-  constructor(strategy: Strategy, results: Results) {
-    this.strategy = strategy;
-    this.results = results;
-  }
+  constructor(
+    private readonly strategy: Strategy,
+    private readonly results: Pick<ResultRecorder, 'toRun' | 'isDone'>,
+  ) {}
 
   /** Whether all that still runs was only run ahead, and is wanted by no track. */
   get satisfied(): boolean {
@@ -109,8 +83,8 @@ export class PlannerDriver {
     demands.length = demands.findLastIndex((demand) => !this.results.isDone(demand)) + 1;
   }
 
-  private adopt(track: number, { demands: own, probes = [], forecast }: TrackPlan): Slice[] {
-    const demands = [...own, ...probes];
+  private adopt(track: number, { demands: own, probes = [], forecast }: Plan): Slice[] {
+    const demands: Slice[] = [...own, ...probes];
     const slices = demands.flatMap((demand) => this.issue(demand));
     if (!this.strategy.adaptive) return slices;
     // A track that is set again goes to the end of the map, so the tracks take turns at running ahead.

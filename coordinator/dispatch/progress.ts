@@ -22,20 +22,14 @@ export function onceEach(say: (message: string) => void, max: number): (message:
 }
 
 export class ProgressTracker {
-  private readonly measuredMs: (key: string) => number | undefined;
-  private readonly describe: (key: string) => string;
-  private readonly warn: (message: string, subject: string) => void;
+  private readonly warn = onceEach(this.say, MAX_NAMED);
   private firstResult?: { readonly at: number; readonly done: number };
 
   constructor(
-    measuredMs: (key: string) => number | undefined,
-    describe: (key: string) => string,
-    say: (message: string) => void,
-  ) {
-    this.measuredMs = measuredMs;
-    this.describe = describe;
-    this.warn = onceEach(say, MAX_NAMED);
-  }
+    private readonly measuredMs: (key: string) => number | undefined,
+    private readonly describe: (key: string) => string,
+    private readonly say: (message: string) => void,
+  ) {}
 
   /** `expected` is how many replications this command will probably have run in the end. */
   at(now: number, tally: Tally, expected: number, stragglers: Collected['stragglers'], finished: boolean): Progress {

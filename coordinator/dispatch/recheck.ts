@@ -6,13 +6,19 @@
 import { spread } from '../../support/collections.ts';
 import { counted } from '../../support/wording.ts';
 import type { Executor } from '../../workers/executor.ts';
-import { type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
+import {
+  changedRead,
+  type ReadDigests,
+  type Shard,
+  type ShardResult,
+  type Slice,
+  totalCount,
+} from '../../workers/shard.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { readSlices } from '../store/result-reader.ts';
 import type { StoredSlice } from '../store/slice-table.ts';
 import { type Difference, firstDifference, groupByCost } from './determinism-check.ts';
 import { InFlight, type ModelSettings } from './in-flight.ts';
-import { changedRead, type Reads } from './result-recorder.ts';
 
 /** Even an expensive model gets this many, since a change may leave a single replication's result as it was. */
 const MIN_REPLICATIONS = 3;
@@ -92,22 +98,17 @@ const WORTH_SAYING_MS = 3000;
 export type Change = { readonly read: string } | Pick<Difference, 'key' | 'replication' | 'change'>;
 
 export class Recheck {
-  private readonly model: ModelSettings;
-  private readonly index: LogIndex;
-  private readonly say: (message: string) => void;
-  private readonly signal?: AbortSignal;
-  private readonly inFlight: InFlight;
+  private readonly inFlight = new InFlight(this.model, FIRST_SHARD_ID);
 
-  constructor(model: ModelSettings, index: LogIndex, say: (message: string) => void, signal?: AbortSignal) {
-    this.model = model;
-    this.index = index;
-    this.say = say;
-    this.signal = signal;
-    this.inFlight = new InFlight(model, FIRST_SHARD_ID);
-  }
+  constructor(
+    private readonly model: ModelSettings,
+    private readonly index: LogIndex,
+    private readonly say: (message: string) => void,
+    private readonly signal?: AbortSignal,
+  ) {}
 
   /** `reads` is what the model read for the stored rows. It is looked at where the model runs, which may be on a worker. */
-  async run(executor: Executor, sample: readonly Stored[], reads: Reads): Promise<Change | undefined> {
+  async run(executor: Executor, sample: readonly Stored[], reads: ReadDigests): Promise<Change | undefined> {
     const { inFlight } = this;
     const total = totalCount(sample);
     if (sample.some(({ msEach }) => msEach > WORTH_SAYING_MS))
@@ -147,8 +148,8 @@ export class Recheck {
     }
   }
 
-  private changeIn(shard: Shard, result: ShardResult, reads: Reads, failureCounts: boolean): Change | undefined {
-    const read = changedRead(reads, result);
+  private changeIn(shard: Shard, result: ShardResult, reads: ReadDigests, failureCounts: boolean): Change | undefined {
+    const read = changedRead(reads, result.reads);
     if (read !== undefined) return { read };
     if (!this.model.repeatable) return undefined;
     const { slices, machine, halt } = result;

@@ -2,8 +2,10 @@
 
 import { IncompleteError } from '../../support/errors.ts';
 import {
+  changedRead,
   FIRST_CONFIRMING,
   type Position,
+  type ReadDigests,
   type ShardResult,
   type Slice,
   type SliceResult,
@@ -40,16 +42,13 @@ function partOf(slice: SliceResult, { from, count }: Span): SliceResult {
 
 export class ResultRecorder {
   readonly tally: Tally = { succeeded: 0, failed: 0, abandoned: 0 };
-  private readonly log: ResultLog;
-  private readonly retriesFailures: boolean;
   /** By key, the replications that have no success and that this command does not run again. */
   private readonly givenUp = new Map<string, RangeSet>();
 
-  /** With `retriesFailures`, what failed or was abandoned in an earlier command runs again. */
-  constructor(log: ResultLog, { retriesFailures }: { retriesFailures: boolean }) {
-    this.log = log;
-    this.retriesFailures = retriesFailures;
-  }
+  constructor(
+    private readonly log: ResultLog,
+    private readonly repeatable: boolean,
+  ) {}
 
   /** The parts of the slices that are still to run. */
   missing(slices: readonly Slice[]): Slice[] {
@@ -58,10 +57,11 @@ export class ResultRecorder {
     );
   }
 
-  /** The same for a slice that is wanted for the first time, whose earlier failures may have to stand. */
+  /** The same for a slice that is wanted for the first time. What failed in an earlier command runs again. */
   toRun(slice: Slice): Slice[] {
     const { point, from, count } = slice;
-    if (!this.retriesFailures)
+    // For a model that cannot repeat, though, that would be drawing until one passes.
+    if (!this.repeatable)
       for (const failed of this.log.everFailed(point.key, { from, count }))
         this.skip(point.key, { from: failed, count: 1 });
     return this.missing([slice]);
@@ -128,19 +128,17 @@ export class ResultRecorder {
   }
 }
 
-/** The digest of each file and variable that a model has read from outside its study, by name. */
-export type Reads = ReadonlyMap<string, string>;
-
-/** The first name for which a result has another digest than the one that is known. */
-export const changedRead = (known: Reads, { reads = {} }: ShardResult): string | undefined =>
-  Object.keys(reads).find((name) => (known.get(name) ?? reads[name]) !== reads[name]);
-
 /**
  * Keeps rows out of the log if the model found other files or variables for them than for the rows before. Logs the
  * reads that are new, ahead of their rows. `known` is the log's own map, which grows with each record.
  */
-export async function admitReads(result: ShardResult, attempt: Attempt, known: Reads, log: ResultLog): Promise<void> {
-  const changed = changedRead(known, result);
+export async function admitReads(
+  result: ShardResult,
+  attempt: Attempt,
+  known: ReadDigests,
+  log: ResultLog,
+): Promise<void> {
+  const changed = changedRead(known, result.reads);
   if (changed !== undefined) {
     throw new IncompleteError(
       `The model reads the ${changed}, which is not the same on ${result.machine.host} now as it was for the earlier results. The two are not mixed. Keep it the same on every worker while the study runs, or make it a parameter.`,

@@ -11,6 +11,7 @@ import { reasonOf } from '../../support/errors.ts';
 import { pathFrom } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { looksLikeRun } from '../../support/run-directory.ts';
+import { tryStat } from '../../support/text-file.ts';
 import { wholeNumber } from '../../support/wording.ts';
 import {
   fileIdentity,
@@ -21,7 +22,6 @@ import {
   readDigest,
   readHead,
   readStamp,
-  tryStat,
 } from '../../workers/models/command/installed.ts';
 import type { CopiedFile, InstalledFile, Specification, Unlisted } from '../../workers/models/command/specification.ts';
 import type { Entry } from '../entries/entry.ts';

@@ -2,7 +2,7 @@ import type { Result } from 'execa';
 import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
 import { isSentByOthers, SIGNALLED } from '../../support/signals.ts';
-import { DetailedError, HaltError, lastOutputNote } from '../failure.ts';
+import { type DetailedError, HaltError, lastOutputNote } from '../failure.ts';
 import type { PointInputs, Shard } from '../shard.ts';
 import { CommandProcess } from './command/command-process.ts';
 import { InstalledCheck } from './command/installed.ts';
@@ -19,12 +19,6 @@ const PATIENCE_MS = 2000;
 const PROMPT_MS = 500;
 
 const quotedVersion = (version: string): string => JSON.stringify(version.slice(0, 200));
-
-function failure(message: string, { log }: CommandProcess, advice = ''): DetailedError {
-  const output =
-    log.length === 0 ? ['It printed nothing else.'] : ['Its last output:', ...log.map((line) => `  ${line}`)];
-  return new DetailedError(message, [...output, ...(advice ? [advice] : [])].join('\n'));
-}
 
 /**
  * An external command, with one long-lived process at a time.
@@ -120,7 +114,7 @@ export class CommandModel implements Model {
   private refuseIfOutOfTurn(): void {
     if (this.running?.outOfTurn) {
       const advice = 'Print the metrics once for each request, and leave their names out of any other JSON.';
-      this.permanentFailure ??= failure('the command gave two answers to one request', this.running, advice);
+      this.permanentFailure ??= this.running.failure('the command gave two answers to one request', advice);
     }
     if (this.permanentFailure) throw this.permanentFailure;
   }
@@ -130,11 +124,8 @@ export class CommandModel implements Model {
     if (!this.running?.open) {
       this.running?.kill();
       await this.installed.beforeStart();
-      this.running = new CommandProcess(
-        this.specification.words,
-        Object.keys(this.metrics),
-        this.directory as WorkingDirectory,
-      );
+      const { words, metrics } = this.specification;
+      this.running = new CommandProcess(words, Object.keys(metrics), this.directory as WorkingDirectory);
     }
     cursor.noteOutput('');
     this.running.onOutput = (line) => {
@@ -151,7 +142,7 @@ export class CommandModel implements Model {
     isSecondTry = false,
   ): Promise<Record<string, unknown>> {
     const running = await this.processFor(context);
-    const directory = this.directory as WorkingDirectory;
+    const { directory } = running;
     const fresh = running.answers === 0;
     const began = performance.now();
     let closedAt: number | undefined;
@@ -184,11 +175,8 @@ export class CommandModel implements Model {
     if (!isSecondTry) return this.ask(request, 2 * patienceMs + PROMPT_MS, context, true);
     const advice =
       'Flush the output after each answer, as with print(..., flush=True), and read the requests a line at a time.';
-    this.permanentFailure = failure(
-      'the command answers only once its input is closed, so it does not flush',
-      running,
-      advice,
-    );
+    const fault = 'the command answers only once its input is closed, so it does not flush';
+    this.permanentFailure = running.failure(fault, advice);
     throw this.permanentFailure;
   }
 
@@ -206,14 +194,11 @@ export class CommandModel implements Model {
     if (exitCode !== 0) {
       const advice =
         this.slowestMs === 0 ? 'It runs in a copy of its files: list any that it imports or reads under files.' : '';
-      return failure(`the command exited with status ${exitCode}`, running, advice);
+      return running.failure(`the command exited with status ${exitCode}`, advice);
     }
     this.lastUnanswered = true;
     const [metric] = Object.keys(this.metrics);
-    return failure(
-      'the command gave no answer',
-      running,
-      `An answer is one line of JSON, such as {${JSON.stringify(metric)}: 1.5}.`,
-    );
+    const advice = `An answer is one line of JSON, such as {${JSON.stringify(metric)}: 1.5}.`;
+    return running.failure('the command gave no answer', advice);
   }
 }

@@ -34,12 +34,8 @@ const SHARED_RESULTS_KEPT = 128;
 type Cached = { readonly value: unknown };
 
 function cached(cache: LRUCache<string, Cached>, key: string, make: () => unknown): unknown {
-  let entry = cache.get(key);
-  if (entry === undefined) {
-    entry = { value: make() };
-    cache.set(key, entry);
-  }
-  return entry.value;
+  if (!cache.has(key)) cache.set(key, { value: make() });
+  return cache.get(key)?.value;
 }
 
 /** Names that the language itself asks any object for. */
@@ -92,12 +88,13 @@ export class PointContexts {
   private readonly sharedResults = new LRUCache<string, Cached>({ max: SHARED_RESULTS_KEPT });
   private readonly names: readonly string[];
   private readonly slots = new Map<string, PolicySlot>();
-  private readonly policies: ReadonlyMap<string, OwnPolicy>;
 
   /** `policies` holds users' policies by the hash of their code, which a point has among its inputs. */
-  constructor(scenario: Pick<Scenario, 'params'>, policies: ReadonlyMap<string, OwnPolicy> = new Map()) {
+  constructor(
+    scenario: Pick<Scenario, 'params'>,
+    private readonly policies: ReadonlyMap<string, OwnPolicy> = new Map(),
+  ) {
     this.names = Object.keys(scenario.params.shape);
-    this.policies = policies;
     for (const [name, schema] of Object.entries(scenario.params.shape)) {
       const slot = slotOf(schema);
       if (slot !== undefined) this.slots.set(name, slot);

@@ -47,8 +47,8 @@ async function runSlice(
     }
     recorder.note('tailWeights', model.takeTailWeight?.() ?? 0);
     if (reads?.mustStop) {
-      // A result's rows all come from the states in its `reads`. The next shard reports the new ones.
-      recorder.dropLatest();
+      // A result's rows all come from the states in its `reads`, so this row goes. The next shard reports the new ones.
+      recorder.count--;
       break;
     }
   } while (recorder.count < count && performance.now() <= deadline);
@@ -75,7 +75,7 @@ async function runSlices(model: Model, shard: Shard, context: ShardContext): Pro
   const slices = finished
     .filter(({ recorder }) => recorder.count > 0)
     .map(({ key, recorder, calls, wallMs }) => {
-      if (calls !== undefined) recorder.failAfterwards(calls.errors);
+      for (const [replication, error] of calls?.errors ?? []) recorder.failAfterwards(replication, error);
       return { ...recorder.result(key, wallMs), cpuMs: toMicroseconds(wallMs * cpuShare) };
     });
   return { id: shard.id, machine: thisMachine(), slices };

@@ -17,6 +17,11 @@ const START_MS = 60_000;
 const CRASH_DUMP = /\n*(<--- Last few GCs|^FATAL ERROR: .*out of memory|^#\n# Fatal )/m;
 const MEMORY_WORDS = /Last few GCs|out of memory|invalid size|invalid array length/i;
 
+export interface HostLimits {
+  readonly memoryBytes: number;
+  readonly silenceMs: number;
+}
+
 interface Pending {
   readonly task: Task;
   resolve(result: ShardResult): void;
@@ -26,7 +31,6 @@ interface Pending {
 /** Kills the child if it falls silent or outgrows its memory. When it dies, each of its tasks ends with a halt. */
 export class HostProcess implements Pool {
   private readonly host: SupervisedProcess;
-  private readonly memoryBytes: number;
   private readonly pending = new Map<number, Pending>();
   private readonly closed: Promise<void>;
   private taskCount = 0;
@@ -35,8 +39,10 @@ export class HostProcess implements Pool {
   private killedFor?: Halt;
   private crashDump = '';
 
-  constructor(threads: number, memoryBytes: number, silenceMs: number) {
-    this.memoryBytes = memoryBytes;
+  constructor(
+    threads: number,
+    private readonly limits: HostLimits,
+  ) {
     const heapLimit = process.execArgv.filter((flag) => flag.startsWith('--max-old-space-size='));
     this.host = new SupervisedProcess(
       process.execPath,
@@ -47,7 +53,7 @@ export class HostProcess implements Pool {
     this.host.child.stderr?.setEncoding('utf8').on('data', (text: string) => this.relay(text));
     const stopWatching = ticker(250, (awakeMs) => {
       this.silentMs += awakeMs;
-      if (this.silentMs > (this.started ? silenceMs : START_MS))
+      if (this.silentMs > (this.started ? limits.silenceMs : START_MS))
         this.kill({ cause: 'killed', reason: 'froze its process' });
     });
     this.closed = this.host.ended.then((ending) => {
@@ -56,7 +62,6 @@ export class HostProcess implements Pool {
     });
   }
 
-  /** Once this is false, it is of no further use. */
   get alive(): boolean {
     return this.host.alive;
   }
@@ -97,7 +102,7 @@ export class HostProcess implements Pool {
     this.silentMs = 0;
     if (message.type === 'heartbeat') {
       // V8's own limit does not count typed arrays.
-      if (message.residentBytes > this.memoryBytes) this.kill(OUT_OF_MEMORY);
+      if (message.residentBytes > this.limits.memoryBytes) this.kill(OUT_OF_MEMORY);
       return;
     }
     const pending = this.pending.get(message.task);

@@ -10,9 +10,9 @@
 import { totalmem } from 'node:os';
 import { Semaphore } from 'async-mutex';
 import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
-import type { ShardResult, SliceResult } from '../shard.ts';
+import { changedRead, type ShardResult, type SliceResult } from '../shard.ts';
 import { appendRow } from '../stored-columns.ts';
-import type { HostProcess } from './host-process.ts';
+import type { HostLimits } from './host-process.ts';
 import { emptyResult, type Pool, type Task } from './pool.ts';
 
 export interface Resources {
@@ -28,25 +28,30 @@ const defaultMemoryBytes = (): number => 0.85 * Math.min(totalmem(), process.con
 /** A thread never unloads a bundle, so a worker that has served this many scenarios starts new threads. */
 const MAX_BUNDLES = 50;
 
+/** A `ThreadPool` has no use for the limits, which only a process can be held to. */
+type PoolClass = new (threads: number, limits: HostLimits) => Pool;
+
+/** Most runs need only one of piscina and execa here, and each takes a while to load. */
+const loadPoolClass = async (inProcess: boolean): Promise<PoolClass> =>
+  inProcess ? (await import('./thread-pool.ts')).ThreadPool : (await import('./host-process.ts')).HostProcess;
+
 export class IsolatingPool implements Pool {
+  alive = true;
   private readonly threads: number;
-  private readonly memoryBytes: number;
-  private readonly silenceMs: number;
-  private readonly inProcess: boolean;
+  private readonly limits: HostLimits;
   private readonly freeThreads: Semaphore;
   private readonly bundles = new Set<string>();
-  private readonly hosts = new Set<HostProcess>();
-  /** The shared pool is one of these two. */
-  private sharedHost?: HostProcess;
-  private sharedThreads?: Pool;
-  private destroyed = false;
+  private pools: Pool[] = [];
+  private shared?: Pool;
 
   /** With `inProcess`, the shared pool's threads are those of this process, which is safe only for our own models. */
-  constructor({ threads, memoryMegabytes, timeouts = readTimeouts() }: Resources, inProcess = false) {
+  constructor(
+    { threads, memoryMegabytes, timeouts = readTimeouts() }: Resources,
+    private readonly inProcess = false,
+  ) {
+    const memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
     this.threads = threads;
-    this.memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
-    this.silenceMs = timeouts.silenceMs;
-    this.inProcess = inProcess;
+    this.limits = { memoryBytes, silenceMs: timeouts.silenceMs };
     this.freeThreads = new Semaphore(threads);
     // The threads start ahead of the first shard. If that fails, the first shard fails in the same way and reports it.
     this.sharedPool().catch(() => {});
@@ -59,42 +64,30 @@ export class IsolatingPool implements Pool {
     const exclusive = alone === 'worker' || tooManyBundles;
     const work = async (): Promise<ShardResult> => {
       // Idle threads hold memory too.
-      if (exclusive) await this.sharedHost?.destroy();
+      if (exclusive) await this.shared?.destroy();
       if (alone === undefined || alone === 'thread') return (await this.sharedPool()).run(task);
-      const host = this.startHost((await import('./host-process.ts')).HostProcess, 1);
+      const host = this.start(await loadPoolClass(false), 1);
       return runOneByOne(host, task).finally(() => host.destroy());
     };
     return this.freeThreads.runExclusive(work, exclusive ? this.threads : 1);
   }
 
   async destroy(): Promise<void> {
-    this.destroyed = true;
-    await Promise.all([this.sharedThreads, ...this.hosts].map((pool) => pool?.destroy()));
+    this.alive = false;
+    await Promise.all(this.pools.map((pool) => pool.destroy()));
   }
 
-  /** Most runs need only one of piscina and execa here, and each takes a while to load. */
   private async sharedPool(): Promise<Pool> {
-    if (this.inProcess) {
-      const { ThreadPool } = await import('./thread-pool.ts');
-      this.refuseIfDestroyed();
-      this.sharedThreads ??= new ThreadPool(this.threads);
-      return this.sharedThreads;
-    }
-    const { HostProcess } = await import('./host-process.ts');
-    if (!this.sharedHost?.alive) this.sharedHost = this.startHost(HostProcess, this.threads);
-    return this.sharedHost;
+    const SharedPool = await loadPoolClass(this.inProcess);
+    if (!this.shared?.alive) this.shared = this.start(SharedPool, this.threads);
+    return this.shared;
   }
 
-  private startHost(Host: typeof HostProcess, threads: number): HostProcess {
-    this.refuseIfDestroyed();
-    for (const host of this.hosts) if (!host.alive) this.hosts.delete(host);
-    const host = new Host(threads, this.memoryBytes, this.silenceMs);
-    this.hosts.add(host);
-    return host;
-  }
-
-  private refuseIfDestroyed(): void {
-    if (this.destroyed) throw new Error('the pool has been destroyed');
+  private start(NewPool: PoolClass, threads: number): Pool {
+    if (!this.alive) throw new Error('the pool has been destroyed');
+    const pool = new NewPool(threads, this.limits);
+    this.pools = [...this.pools.filter(({ alive }) => alive), pool];
+    return pool;
   }
 }
 
@@ -106,9 +99,6 @@ function extend(slice: SliceResult, next: SliceResult): void {
   slice.errors.push(...next.errors);
 }
 
-const disagree = (earlier: ShardResult['reads'] = {}, later: ShardResult['reads'] = {}): boolean =>
-  Object.entries(later).some(([name, state]) => (earlier[name] ?? state) !== state);
-
 /** Runs a shard a replication at a time. If the process dies, the replication is known, and earlier rows are kept. */
 export async function runOneByOne(pool: Pool, task: Task): Promise<ShardResult> {
   const { shard } = task;
@@ -119,7 +109,7 @@ export async function runOneByOne(pool: Pool, task: Task): Promise<ShardResult> 
       const single = { ...shard, slices: [{ point, from: replication, count: 1 }] };
       const { slices, halt, reads } = await pool.run({ ...task, shard: single });
       // A result's rows all come from the states in its `reads`. The next shard reports the new ones.
-      if (disagree(whole.reads, reads)) return whole;
+      if (changedRead(new Map(Object.entries(whole.reads ?? {})), reads) !== undefined) return whole;
       if (reads !== undefined) whole.reads = { ...whole.reads, ...reads };
       if (slices.length === 0) return { ...whole, halt: halt && { ...halt, at: { key: point.key, replication } } };
       if (replication === from) whole.slices.push(slices[0]);

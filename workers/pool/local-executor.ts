@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { InputError } from '../../support/errors.ts';
+import { within } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import { COLLECT_MS, type Collected, type Executor, type LocatedStraggler } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
@@ -7,7 +8,7 @@ import { IsolatingPool, type Resources } from './isolating-pool.ts';
 import type { Pool } from './pool.ts';
 
 /** What a pool needs of a loaded study. */
-export interface StudyCode {
+interface StudyCode {
   /** Whether the scenario or one of its policies is the user's. */
   readonly ownCode: boolean;
   /** The text of each bundle and input, by its hash. */
@@ -20,21 +21,18 @@ export const poolFor = ({ ownCode }: StudyCode, resources: Resources): Pool =>
 
 /** A pool of threads on this machine, with no Redis between. */
 export class LocalExecutor implements Executor {
-  readonly description: string;
-  readonly threads: number;
-  private readonly pool: Pool;
-  private readonly contents: ReadonlyMap<string, string>;
+  readonly threads = this.resources.threads;
+  readonly description = `${counted(this.threads, 'thread')} of the coordinator`;
+  private readonly pool = poolFor(this.study, this.resources);
   private readonly results: ShardResult[] = [];
   private readonly stragglers = new Map<number, LocatedStraggler>();
   private failure?: unknown;
   private wake = (): void => {};
 
-  constructor(loaded: StudyCode, resources: Resources) {
-    this.description = `${counted(resources.threads, 'thread')} of the coordinator`;
-    this.threads = resources.threads;
-    this.contents = loaded.contents;
-    this.pool = poolFor(loaded, resources);
-  }
+  constructor(
+    private readonly study: StudyCode,
+    private readonly resources: Resources,
+  ) {}
 
   async submit(shards: readonly Shard[]): Promise<void> {
     for (const shard of shards) void this.run(shard);
@@ -42,13 +40,10 @@ export class LocalExecutor implements Executor {
 
   async collect(): Promise<Collected> {
     if (this.results.length === 0 && this.failure === undefined) {
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, COLLECT_MS);
-        this.wake = () => {
-          clearTimeout(timer);
-          resolve();
-        };
+      const woken = new Promise<void>((resolve) => {
+        this.wake = resolve;
       });
+      await within(COLLECT_MS, woken).catch(() => {});
     }
     if (this.results.length === 0 && this.failure !== undefined) throw this.failure;
     return { results: this.results.splice(0), lost: [], workerGone: [], stragglers: [...this.stragglers.values()] };
@@ -68,7 +63,7 @@ export class LocalExecutor implements Executor {
     try {
       const result = await this.pool.run({
         shard,
-        fetchText: (hash) => this.contents.get(hash) as string,
+        fetchText: (hash) => this.study.contents.get(hash) as string,
         onStraggler: (straggler) => {
           if (straggler) this.stragglers.set(shard.id, { ...straggler, host: hostname() });
           else this.stragglers.delete(shard.id);

@@ -36,34 +36,32 @@ heartbeat();
 setInterval(heartbeat, HEARTBEAT_MS);
 
 const pool = new ThreadPool(Number(process.argv[2]));
-const tasks = new Map<number, { ending: AbortController; onText?: (text: string) => void }>();
+const tasks = new Map<number, { readonly ending: AbortController; onText?: (text: string) => void }>();
 
 async function run(task: number, shard: Shard): Promise<void> {
-  const state = { ending: new AbortController(), onText: (_: string): void => {} };
-  tasks.set(task, state);
-  const result = await pool.run({
-    shard,
-    signal: state.ending.signal,
-    onStraggler: (straggler) => send({ type: 'straggler', task, straggler }),
-    fetchText: (hash) =>
-      new Promise((resolve, reject) => {
-        state.ending.signal.onabort = reject;
-        state.onText = resolve;
-        send({ type: 'fetch', task, hash });
-      }),
-  });
-  if (tasks.delete(task)) send({ type: 'result', task, result });
+  const ending = new AbortController();
+  tasks.set(task, { ending });
+  try {
+    const result = await pool.run({
+      shard,
+      signal: ending.signal,
+      onStraggler: (straggler) => send({ type: 'straggler', task, straggler }),
+      fetchText: (hash) =>
+        new Promise((onText, reject) => {
+          ending.signal.onabort = reject;
+          tasks.set(task, { ending, onText });
+          send({ type: 'fetch', task, hash });
+        }),
+    });
+    send({ type: 'result', task, result });
+  } catch (error) {
+    if (!ending.signal.aborted) throw error;
+  }
+  tasks.delete(task);
 }
 
 process.on('message', (message: ToHost) => {
-  const { task } = message;
-  if (message.type === 'text') tasks.get(task)?.onText?.(message.text);
-  else if (message.type === 'abort') {
-    tasks.get(task)?.ending.abort();
-    tasks.delete(task);
-  } else {
-    run(task, message.shard).catch((error) => {
-      if (tasks.has(task)) throw error;
-    });
-  }
+  if (message.type === 'run') void run(message.task, message.shard);
+  else if (message.type === 'text') tasks.get(message.task)?.onText?.(message.text);
+  else tasks.get(message.task)?.ending.abort();
 });

@@ -13,6 +13,8 @@ export interface Task {
 
 /** Threads that run shards. */
 export interface Pool {
+  /** Once this is false, the pool is of no further use. */
+  readonly alive: boolean;
   /** Whatever the model does, this resolves. It rejects if the task is aborted or its text cannot be fetched. */
   run(task: Task): Promise<ShardResult>;
   destroy(): Promise<void>;

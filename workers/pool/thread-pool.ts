@@ -84,13 +84,14 @@ function startThreads(count: number): Piscina<ThreadTask, ShardResult> {
 
 /** Piscina threads in this process. It must be given no more shards at once than it has threads. */
 export class ThreadPool implements Pool {
-  private readonly threads: Piscina<ThreadTask, ShardResult>;
+  alive = true;
+  private readonly shared: Piscina<ThreadTask, ShardResult>;
   private readonly fresh = new Set<Piscina>();
   private readonly contents = new LRUCache<string, Uint8Array>({ max: CONTENTS_KEPT });
   private readonly fetching = new Mutex();
 
   constructor(threads: number) {
-    this.threads = startThreads(threads);
+    this.shared = startThreads(threads);
   }
 
   async run(task: Task): Promise<ShardResult> {
@@ -107,28 +108,27 @@ export class ThreadPool implements Pool {
     signal?.throwIfAborted();
     const cursor = new Cursor();
     const ending = new AbortController();
-    const end = (): void => ending.abort();
-    signal?.addEventListener('abort', end);
+    const ended = signal === undefined ? ending.signal : AbortSignal.any([signal, ending.signal]);
     let timedOut: ShardResult | undefined;
     const stopWatching = watch(task, cursor, (halt) => {
       timedOut = emptyResult(shard, halt);
-      end();
+      ending.abort();
     });
-    const threads = shard.alone === 'thread' ? startThreads(1) : this.threads;
-    if (threads !== this.threads) this.fresh.add(threads);
+    const threads = shard.alone === 'thread' ? startThreads(1) : this.shared;
+    if (threads !== this.shared) this.fresh.add(threads);
     try {
-      return await threads.run({ shard, contents, cursor: cursor.memory }, { signal: ending.signal });
+      return await threads.run({ shard, contents, cursor: cursor.memory }, { signal: ended });
     } catch (error) {
       signal?.throwIfAborted();
       return timedOut ?? emptyResult(shard, { ...haltOf(error), at: cursor.positionIn(shard) });
     } finally {
       stopWatching();
-      signal?.removeEventListener('abort', end);
       if (this.fresh.delete(threads)) void threads.destroy();
     }
   }
 
   async destroy(): Promise<void> {
-    await Promise.all([this.threads, ...this.fresh].map((threads) => threads.destroy()));
+    this.alive = false;
+    await Promise.all([this.shared, ...this.fresh].map((threads) => threads.destroy()));
   }
 }

@@ -26,7 +26,7 @@ type CallSource = { latest(): Call };
 
 let entered: CallSource | undefined;
 
-export const currentCall = (): Call | undefined => entered?.latest() ?? (executionAsyncResource() as Resource)[CALL];
+const currentCall = (): Call | undefined => entered?.latest() ?? (executionAsyncResource() as Resource)[CALL];
 
 export function assignTo(call: Call, resource: object): void {
   (resource as Resource)[CALL] = call;

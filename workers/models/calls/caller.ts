@@ -17,21 +17,12 @@ import { PendingWork } from './pending-work.ts';
 class NumberedCall implements Call {
   /** Ends the wait for the promise that the call has returned, which may never settle after an uncaught error. */
   interrupt?: (error: unknown) => void;
-  private readonly group: CallGroup;
-  private readonly number: number;
   private stream?: Stream;
 
-  constructor(group: CallGroup, number: number) {
-    this.group = group;
-    this.number = number;
-  }
-
-  race<Result>(outcome: Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      this.interrupt = reject;
-      outcome.then(resolve, reject);
-    });
-  }
+  constructor(
+    private readonly group: CallGroup,
+    private readonly number: number,
+  ) {}
 
   random(): number {
     this.stream ??= this.group.streamOf(this.number);
@@ -58,9 +49,7 @@ class NumberedCall implements Call {
 
 /** Consecutive calls that are judged together: the replications of a slice, or the one call that loads or prepares. */
 export class CallGroup {
-  readonly caller: Caller;
-  readonly streamOf: (number: number) => Stream;
-  readonly pending: PendingWork;
+  readonly pending = new PendingWork((handle) => assignTo(this.caller, handle));
   /** The first uncaught error of each call, by its number. */
   readonly errors = new Map<number, unknown>();
   /** Whether anything asynchronous has been created since the last `settleLatest`. */
@@ -72,11 +61,10 @@ export class CallGroup {
   private latestCall?: NumberedCall;
 
   /** `streamOf` gives the stream behind a call's `Math.random`. */
-  constructor(caller: Caller, streamOf: (number: number) => Stream) {
-    this.caller = caller;
-    this.streamOf = streamOf;
-    this.pending = new PendingWork((handle) => assignTo(caller, handle));
-  }
+  constructor(
+    readonly caller: Caller,
+    readonly streamOf: (number: number) => Stream,
+  ) {}
 
   call<Result>(work: (number: number) => Result, number: number): Result | Promise<Awaited<Result>> {
     this.latestNumber = number;
@@ -84,7 +72,10 @@ export class CallGroup {
     this.caller.group = this;
     const outcome = enter(this, work, number);
     if (!(outcome instanceof Promise)) return outcome;
-    return this.latest().race(outcome);
+    return new Promise((resolve, reject) => {
+      this.latest().interrupt = reject;
+      outcome.then(resolve, reject);
+    });
   }
 
   latest(): NumberedCall {
@@ -126,15 +117,12 @@ const ownerOf = (error: unknown): Call | undefined => (ownsThread || placeOf(err
 export class Caller implements Call {
   /** The group of the call that is running. */
   group?: CallGroup;
-  private readonly conceal: (error: unknown) => unknown;
   /** A model may put in a `Math.random` of its own, which no other model should find. */
   private mathRandom = repeatableRandom;
   private late?: HaltError;
 
   /** `conceal` takes out of an error what must not be shown. */
-  constructor(conceal = (error: unknown): unknown => error) {
-    this.conceal = conceal;
-  }
+  constructor(private readonly conceal = (error: unknown): unknown => error) {}
 
   private get running(): NumberedCall | undefined {
     return this.group?.latest();

@@ -60,12 +60,9 @@ export class PendingWork {
   /** Kept apart, since they are waited for only once for many replications. */
   private readonly timeouts = new Map<number, Work>();
   private readonly others = new Map<number, Work>();
-  private readonly onOutlasting: (handle: object) => void;
 
   /** `onOutlasting` hears of each handle that is no longer waited for. */
-  constructor(onOutlasting: (handle: object) => void) {
-    this.onOutlasting = onOutlasting;
-  }
+  constructor(private readonly onOutlasting: (handle: object) => void) {}
 
   add(id: number, type: string, resource: Resource): void {
     const kind = kindOf(type, resource);

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import type { Result } from 'execa';
 import { SupervisedProcess } from '../../../support/supervised-process.ts';
 import { within } from '../../../support/timeouts.ts';
+import { DetailedError } from '../../failure.ts';
 import type { WorkingDirectory } from './working-directory.ts';
 
 const LINES_KEPT = 12;
@@ -33,23 +34,26 @@ function onEachLine(stream: Readable, listener: (line: string) => void): void {
     .on('error', () => {});
 }
 
-export type Outcome = { readonly answer: Record<string, unknown> } | { readonly ending: Result };
+type Outcome = { readonly answer: Record<string, unknown> } | { readonly ending: Result };
 
-export class CommandProcess {
+export class CommandProcess extends SupervisedProcess {
   answers = 0;
   /** Whether it has answered when nothing was asked, so that its answers may be out of step. */
   outOfTurn = false;
   /** The end of its log since the latest request. */
   log: string[] = [];
   onOutput: (line: string) => void = () => {};
-  private readonly process: SupervisedProcess;
   private inputClosed = false;
   private onOutcome?: (outcome: Outcome) => void;
   private ending?: Result;
 
-  constructor([program, ...words]: readonly string[], metrics: readonly string[], directory: WorkingDirectory) {
-    this.process = new SupervisedProcess(program, words, { ...directory.options, buffer: false }, { watchdog: true });
-    const { stdin, stdout, stderr } = this.process.child;
+  constructor(
+    [program, ...words]: readonly string[],
+    metrics: readonly string[],
+    readonly directory: WorkingDirectory,
+  ) {
+    super(program, words, { ...directory.options, buffer: false }, { watchdog: true });
+    const { stdin, stdout, stderr } = this.child;
     stdin?.on('error', () => {});
     const note = (line: string): void => {
       if (line.trim() === '') return;
@@ -64,7 +68,7 @@ export class CommandProcess {
       this.answers++;
       this.outOfTurn ||= !this.settle({ answer });
     });
-    void this.process.ended.then((ending) => {
+    void this.ended.then((ending) => {
       this.ending = ending;
       this.settle({ ending });
     });
@@ -72,13 +76,13 @@ export class CommandProcess {
 
   /** Whether it can take a further request. */
   get open(): boolean {
-    return this.process.alive && !this.inputClosed;
+    return this.alive && !this.inputClosed;
   }
 
   ask(request: string): Promise<Outcome> {
     if (this.ending !== undefined) return Promise.resolve({ ending: this.ending });
     if (this.answers > 0) this.log = [];
-    this.process.child.stdin?.write(`${request}\n`);
+    this.child.stdin?.write(`${request}\n`);
     return new Promise((resolve) => {
       this.onOutcome = resolve;
     });
@@ -87,18 +91,20 @@ export class CommandProcess {
   /** Tells it that no further request will come. It should finish the one in hand, and exit. */
   closeInput(): void {
     this.inputClosed = true;
-    this.process.child.stdin?.end();
+    this.child.stdin?.end();
   }
 
   /** Closes its input, and reads the rest of its output for up to `ms`. */
   async drain(ms: number): Promise<void> {
     this.closeInput();
-    await within(ms, this.process.ended).catch(() => {});
+    await within(ms, this.ended).catch(() => {});
   }
 
-  /** Kills the process and all that it has started. */
-  kill(): void {
-    this.process.kill();
+  /** A failure, with the end of the log and then any advice as its details. */
+  failure(message: string, advice = ''): DetailedError {
+    const heading = this.log.length === 0 ? 'It printed nothing else.' : 'Its last output:';
+    const lines = [heading, ...this.log.map((line) => `  ${line}`), advice];
+    return new DetailedError(message, lines.filter(Boolean).join('\n'));
   }
 
   /** Returns whether a request was waiting for this. */

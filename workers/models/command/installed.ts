@@ -1,24 +1,16 @@
 /** The programs and files that a command uses where they lie: finding them, and telling whether they have changed. */
 import { createHash } from 'node:crypto';
-import { closeSync, createReadStream, openSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, readSync, realpathSync, type Stats } from 'node:fs';
 import { hostname } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { hashOf } from '../../../support/content.ts';
+import { tryStat } from '../../../support/text-file.ts';
 import { HaltError } from '../../failure.ts';
 import type { InstalledFile } from './specification.ts';
 
 const HEAD_BYTES = 512;
 
 export const PLATFORM = `${process.platform} ${process.arch}`;
-
-/** Follows links. Most words of a command name nothing, and some could not: they are too long, or lead through a file. */
-export function tryStat(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export const isExecutable = (stats: Stats | undefined): boolean => stats?.isFile() === true && (stats.mode & 0o111) > 0;
 
@@ -64,17 +56,14 @@ export const fileIdentity = (path: string): string => hashOf(`${hostname()} ${re
 
 /** Holds the installed files on this machine to the contents that the study's results are stored under. */
 export class InstalledCheck {
-  private readonly files: readonly InstalledFile[];
-  private readonly searchPath?: string;
   /** The last stamp at which each file had its digest. */
-  private readonly stamps: Map<InstalledFile, string>;
+  private readonly stamps = new Map(this.files.map((file) => [file, file.stamp]));
   private readonly paths = new Map<InstalledFile, string>();
 
-  constructor(files: readonly InstalledFile[], searchPath: string | undefined) {
-    this.files = files;
-    this.searchPath = searchPath;
-    this.stamps = new Map(files.map((file) => [file, file.stamp]));
-  }
+  constructor(
+    private readonly files: readonly InstalledFile[],
+    private readonly searchPath?: string,
+  ) {}
 
   /** Finds the files that a process would use if it started now, and checks them. */
   async beforeStart(): Promise<void> {

@@ -1,11 +1,13 @@
 /** What an external command is sent for each replication: its parameters and a seed. */
+
 import { seededStreams } from '../../../scenarios/kernel/stream-source.ts';
+import { FIRST_CONFIRMING } from '../../shard.ts';
 
 /** Names a parameter, or a part of one that is a map or a list: ['weights', '0']. */
 export const placeOf = (keys: readonly string[]): string => JSON.stringify(keys);
 
 /** JavaScript has one kind of number, but most languages tell 1 from 1.0. This writes one that all read as real. */
-export const realText = (value: number): string => String(value).replace(/^-?\d+$/, '$&.0');
+const realText = (value: number): string => String(value).replace(/^-?\d+$/, '$&.0');
 
 /** As JSON, with a decimal point in the whole numbers at the places in `reals`. */
 export function paramsJson(value: unknown, reals: ReadonlySet<string>, keys: readonly string[] = []): string {
@@ -19,8 +21,6 @@ export function paramsJson(value: unknown, reals: ReadonlySet<string>, keys: rea
 
 const SEED_BITS = 31;
 const ROUNDS = 4;
-/** `optimize` numbers the replications that confirm a design from here on. */
-const SECOND_SERIES = 2 ** 30;
 
 /** A permutation of the numbers below 2^bits. Each step can be undone: an exclusive or, an odd multiplier, a shift. */
 function permutation(seed: number, bits: number): (number: number) => number {
@@ -44,7 +44,7 @@ export function commandSeeds(seed: number, maxSeed?: number): (replication: numb
   const count = Math.min(maxSeed, 2 ** SEED_BITS - 1);
   const permute = permutation(seed, 32 - Math.clz32(count));
   return (replication) => {
-    let number = replication < SECOND_SERIES ? replication : count - 1 - (replication - SECOND_SERIES);
+    let number = replication < FIRST_CONFIRMING ? replication : count - 1 - (replication - FIRST_CONFIRMING);
     if (number < 0 || number >= count) throw new Error(`a maxSeed of ${maxSeed} leaves no seed for this replication`);
     // Cycle walking (Black and Rogaway, 2002): repeating a permutation until it lands in a range permutes that range.
     do number = permute(number);

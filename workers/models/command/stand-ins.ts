@@ -7,7 +7,7 @@
 import { lstatSync, lutimesSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { removeAtExit } from '../../../support/supervised-process.ts';
-import { tryStat } from './installed.ts';
+import { tryStat } from '../../../support/text-file.ts';
 import type { Unlisted } from './specification.ts';
 
 const TEXT = 'This stands in for a file that is not listed under files in the study.\n';

@@ -31,17 +31,16 @@ function noRoom(error: unknown): never {
 /** A temporary folder with a copy of a command's files, and a stand-in for each other file of the study's folder. */
 export class WorkingDirectory {
   readonly options: Pick<Options, 'cwd' | 'env'>;
-  private readonly root: string;
-  private readonly folder: string;
-  private readonly removeRoot: () => void;
+  private readonly removeRoot = removeAtExit(this.root);
   private readonly standIns = new StandIns();
   /** By hash, the path that the command is given for each file parameter's value. */
   private readonly inputs = new Map<string, string>();
 
-  private constructor(root: string, folder: string, env: Setting['env']) {
-    this.removeRoot = removeAtExit(root);
-    this.root = root;
-    this.folder = folder;
+  private constructor(
+    private readonly root: string,
+    private readonly folder: string,
+    env: Setting['env'],
+  ) {
     // Python otherwise orders each set of strings differently in each process.
     const PYTHONHASHSEED = process.env.PYTHONHASHSEED ?? '0';
     this.options = { cwd: folder, env: { ...WITHOUT_CREDENTIALS, PYTHONHASHSEED, ...env, PWD: folder } };
@@ -120,15 +119,10 @@ export class WorkingDirectory {
     if (lack) throw new Error(`To print its version, ${lack.message}. ${lack.details}`);
     const printed = this.shown(String(result.stdout).trim() || String(result.stderr).trim());
     if (!result.failed && printed !== '') return printed;
-    const last = this.shown(String(result.stderr).trim() || printed)
-      .split('\n')
-      .slice(-1)[0]
-      .slice(0, 300);
-    const fault = result.timedOut
-      ? `did not end within ${VERSION_SECONDS} s`
-      : result.failed
-        ? 'failed'
-        : 'printed nothing';
+    const lines = this.shown(String(result.stderr).trim() || printed).split('\n');
+    const last = lines[lines.length - 1].slice(0, 300);
+    const ending = result.timedOut ? `did not end within ${VERSION_SECONDS} s` : 'failed';
+    const fault = result.failed ? ending : 'printed nothing';
     throw new Error(whyNotStarted(program, result) ?? `The version command ${fault}${last ? `: ${last}` : '.'}`);
   }
 }

@@ -29,7 +29,6 @@ export class Environment {
   /** Stands in for `process.env`. What the model assigns stays in here, where no other model finds it. */
   readonly variables: NodeJS.ProcessEnv;
   private readonly values: NodeJS.ProcessEnv = { ...THREAD_ENVIRONMENT };
-  private readonly onRead: (name: string) => void;
   /** The variables that need no further notice: those that the model has read or assigned. */
   private readonly known = new Set<string>();
   /** The name of each value that the model has seen. */
@@ -37,8 +36,7 @@ export class Environment {
   /** What has been read since the model listed the names, which may turn out to be a copy of them all. */
   private afterListing?: Set<string>;
 
-  constructor(onRead: (name: string) => void) {
-    this.onRead = onRead;
+  constructor(private readonly onRead: (name: string) => void) {
     const traps: Required<Pick<ProxyHandler<NodeJS.ProcessEnv>, Trap>> = {
       get: (values, name) => {
         if (this.isNew(name) && !isCalledByNode(traps.get)) this.noteValue(name);

@@ -4,9 +4,10 @@ import fs, { type Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { hashOf } from '../../../support/content.ts';
 import { codeOf } from '../../../support/errors.ts';
+import { tryStat } from '../../../support/text-file.ts';
 
 // Taken before `interceptFiles` replaces them, so that these reads are never counted as a model's.
-const { closeSync, openSync, readdirSync, readSync, statSync } = fs;
+const { closeSync, openSync, readdirSync, readSync } = fs;
 
 export const ABSENT = 'absent';
 
@@ -16,15 +17,6 @@ const CHUNK_BYTES = 2 ** 18;
 const CLOCK_STEP_MS = 20;
 
 const digests = new LRUCache<string, { stamp: string; digest: string }>({ max: DIGESTS_KEPT });
-
-/** Undefined if there is no such file, or it cannot be reached. */
-export function tryStat(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export const changedSince = (status: Stats, timeMs: number): boolean => status.ctimeMs >= timeMs - CLOCK_STEP_MS;
 

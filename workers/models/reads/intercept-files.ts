@@ -106,14 +106,13 @@ export function interceptFiles(observer: () => FileObserver | undefined): void {
   });
 
   // Streams are not listed, since they call `open`, `read` and `write`.
-  for (const name of ['read', 'readv', 'openAsBlob']) beforeEachForm(name, read);
+  for (const name of ['read', 'readv', 'readFile', 'openAsBlob']) beforeEachForm(name, read);
   for (const name of ['exists', 'access', 'stat', 'lstat', 'realpath']) beforeEachForm(name, tested);
   for (const name of ['write', 'writev', 'writeFile', 'appendFile', 'truncate', 'ftruncate', 'unlink'])
     beforeEachForm(name, wrote);
   for (const name of ['rm', 'rmdir']) beforeEachForm(name, wroteAll);
   beforeEachForm('mkdir', madeFolder);
   afterEachForm('mkdtemp', wroteAll);
-  beforeEachForm('readFile', read);
   for (const name of ['readdir', 'opendir']) {
     beforeEachForm(name, (folder, options) => {
       read(folder);

@@ -3,16 +3,17 @@ import { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../support/errors.ts';
+import { tryStat } from '../../../support/text-file.ts';
 import { HaltError } from '../../failure.ts';
 import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
-import { ABSENT, changedSince, fileState, tryStat } from './file-state.ts';
+import { ABSENT, changedSince, fileState } from './file-state.ts';
 import { type FileObserver, interceptFiles } from './intercept-files.ts';
 
 const FILE = 'file ';
 const VARIABLE = 'variable ';
 
 /** Every result carries all the names, and every shard begins by looking at each. */
-export const MAX_NAMES = 10_000;
+const MAX_NAMES = 10_000;
 
 /** These describe the machine at this moment. /dev/shm holds ordinary files. */
 const SYSTEM_PATH = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
