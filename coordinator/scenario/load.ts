@@ -37,10 +37,7 @@ export async function readOwnCode(entry: Entry, what: string, path: string, fold
       `cannot read the ${what} ${shownPath(path)}: ${whyUnreadable(error)} Paths in a study start from the study's folder.`,
     ),
   );
-  const { bundleOwnCode } = await import('./bundler.ts');
-  // The code will run in a child process, which execa starts. It is slow to load, so it loads while esbuild works.
-  const [code] = await Promise.all([bundleOwnCode(path, folder), import('execa')]);
-  return code;
+  return (await import('./bundler.ts')).bundleOwnCode(path, folder);
 }
 
 /** Loads may overlap, so the first replaces `process.exit` and the last restores it. */
