@@ -111,9 +111,6 @@ export function parameterScale(levels: readonly number[], integer: boolean): Sca
   if (low > 0 && high >= 2 * WIDE_RANGE * low && median < (geometric + (low + high) / 2) / 2) {
     return logarithmic(low / 1.08, high * 1.08, levels.length <= 7 ? [...levels] : logTicks(low, high));
   }
-  return {
-    ...LINEAR,
-    scale: { zero: false, nice: false, padding: 10 },
-    axis: { tickCount: 6, ...(integer && { tickMinStep: 1 }) },
-  };
+  const axis = { ...LINEAR.axis, ...(integer && { tickMinStep: 1 }) };
+  return { ...LINEAR, scale: { zero: false, nice: false, padding: 10 }, axis };
 }

@@ -32,15 +32,6 @@ function shortened(title: string): string {
     : title;
 }
 
-/** Long headings get a line for each parameter. Cut short, those of different panels would read the same. */
-const panelHeader = (panels: readonly string[]): Spec => ({
-  title: null,
-  ...(panels.some(({ length }) => length > MAX_HEADING_LENGTH) && {
-    labelExpr: "split(datum.value, ', ')",
-    labelBaseline: 'bottom',
-  }),
-});
-
 export function channel(field: string, title: string, { scale, axis, suffix }: ScaleChoice): Spec {
   return { field, type: 'quantitative', scale, axis: { ...axis, title: shortened(printable(title)) + suffix } };
 }
@@ -103,8 +94,11 @@ export function withDirection(sentence: string, metric: MetricInfo): string {
 /** Repeats `view` for each panel that the marks name. `scale` lists the scales that the panels do not share. */
 export function inPanels(view: Spec, marks: readonly { readonly panel: string }[], scale = {}, header = {}): Spec {
   const panels = [...distinctKeys(marks, ({ panel }) => panel)];
+  // Long headings get a line for each parameter. Cut short, those of different panels would read the same.
+  const isLong = panels.some(({ length }) => length > MAX_HEADING_LENGTH);
+  const lines = isLong && { labelExpr: "split(datum.value, ', ')", labelBaseline: 'bottom' };
   return {
-    facet: { field: 'panel', type: 'nominal', sort: panels, header: { ...panelHeader(panels), ...header } },
+    facet: { field: 'panel', type: 'nominal', sort: panels, header: { title: null, ...lines, ...header } },
     columns: panels.length === 4 ? 2 : 3,
     resolve: { axis: { x: 'independent' }, scale },
     spec: view,
