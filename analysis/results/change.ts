@@ -17,7 +17,7 @@ export interface Change {
   readonly status: Status;
 }
 
-const NO_NUMBERS = { change: null, low: null, high: null };
+export const BLANK = { change: null, low: null, high: null };
 
 /** How much of a change is for the worse. With no direction, all of it is. */
 export const worsening = (change: number, { better }: MetricInfo): number =>
@@ -49,7 +49,7 @@ export function changeOf(
   const { n, difference, ratio, ratioLow, ratioHigh, status } = comparison;
   if (difference === null) {
     const unstable = metric.steadyState && point.stability === 'unstable';
-    return { n, ...NO_NUMBERS, withinTolerance: unstable ? 'no' : 'unclear', status };
+    return { n, ...BLANK, withinTolerance: unstable ? 'no' : 'unclear', status };
   }
   if (point === nominal) {
     const own = nominal.estimates[index]?.status ?? status;
@@ -59,13 +59,13 @@ export function changeOf(
   const base = momentsOf(y);
   const doubted = status === 'partial' ? status : 'unreliable';
   const change = ratio === null ? null : difference / Math.abs(base.mean);
-  if (n === 1) return { n, ...NO_NUMBERS, change, withinTolerance: 'unclear', status: doubted };
+  if (n === 1) return { n, ...BLANK, change, withinTolerance: 'unclear', status: doubted };
   // A comparison leaves out a ratio's interval that is less sound than its difference's. Here it is given, and marked.
   const given = ratioLow !== null && ratioHigh !== null ? { low: ratioLow, high: ratioHigh } : undefined;
   const ratios = given ?? (ratio === null ? undefined : ratioInterval(x, y, base, ratio, study));
   if (ratios === undefined || ratio === null || change === null) {
     const withinTolerance = judgedWithoutRatio(comparison, base.mean === 0 && base.sd === 0);
-    return { n, ...NO_NUMBERS, withinTolerance, status: doubted };
+    return { n, ...BLANK, withinTolerance, status: doubted };
   }
   const [below, above] = [ratio - ratios.low, ratios.high - ratio];
   const band =

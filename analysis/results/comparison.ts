@@ -9,7 +9,7 @@ import { minus, type Series } from '../statistics/series.ts';
 import { type Pairs, pairsOf } from './columns.ts';
 import { estimatorOf, MEAN } from './estimator.ts';
 import type { MetricInfo, StudyDescription } from './study-description.ts';
-import { type Estimate, type EstimatedPoint, isDoubtedAt, type Stability, type Status } from './summary.ts';
+import { type Estimate, type EstimatedPoint, isDoubtedAt, type Status } from './summary.ts';
 
 export type ComparisonVerdict = 'better' | 'worse' | 'higher' | 'lower' | 'same' | 'unclear';
 
@@ -25,7 +25,7 @@ export interface Comparison {
   readonly status: Status;
 }
 
-const NO_NUMBERS = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
+export const BLANK = { difference: null, low: null, high: null, ratio: null, ratioLow: null, ratioHigh: null };
 
 export function verdictOfMove(direction: 'higher' | 'lower', { better }: MetricInfo): ComparisonVerdict {
   if (better === undefined || better === 'neither') return direction;
@@ -35,11 +35,6 @@ export function verdictOfMove(direction: 'higher' | 'lower', { better }: MetricI
 function verdictOfInterval(interval: Interval | undefined, rounding: number, metric: MetricInfo): ComparisonVerdict {
   if (interval === undefined || (interval.low <= rounding && interval.high >= -rounding)) return 'unclear';
   return verdictOfMove(interval.low > 0 ? 'higher' : 'lower', metric);
-}
-
-function stabilityVerdict(point: Stability, baseline: Stability): ComparisonVerdict {
-  if (point === 'stable') return 'better';
-  return baseline === 'stable' ? 'worse' : 'unclear';
 }
 
 /** A metric's pseudo-values at two points, in the replications that both have. */
@@ -66,20 +61,15 @@ function overPairs(estimate: Estimate, values: Series, n: number): Estimate {
   return { ...estimate, mean, sd };
 }
 
-function compareValues(
-  pairs: Pairs,
-  estimates: readonly Estimate[],
-  metric: MetricInfo,
-  settings: IntervalSettings,
-  statusOf: (reliable: boolean) => Status,
-): Comparison {
+/** Its status is `ok` or `unreliable`, going by the values alone. */
+function comparePairs(pairs: Pairs, estimates: Estimate[], metric: MetricInfo, settings: IntervalSettings): Comparison {
   const { n, x, y } = pairs;
   const sides = [overPairs(estimates[0], x, n), overPairs(estimates[1], y, n)];
   const difference = estimatorOf(metric).difference(pairs, settings.intervalMethod);
   const { moments, assumesNormal } = difference;
   const interval = n > 1 ? difference.interval(settings.confidence) : undefined;
   if (!Number.isFinite(moments.mean + (interval ? interval.low + interval.high : 0))) {
-    return { n, ...NO_NUMBERS, verdict: 'unclear', status: statusOf(false) };
+    return { n, ...BLANK, verdict: 'unclear', status: 'unreliable' };
   }
   const reliable = n > 1 && (!assumesNormal || closeToNormal(moments, sides));
   const denominator = momentsOf(y);
@@ -104,7 +94,7 @@ function compareValues(
     ratioLow: ratioEnds?.low ?? null,
     ratioHigh: ratioEnds?.high ?? null,
     verdict: moments.mean === 0 && moments.sd === 0 ? 'same' : verdictOfInterval(interval, roundingIn(sides), metric),
-    status: statusOf(reliable),
+    status: reliable ? 'ok' : 'unreliable',
   };
 }
 
@@ -122,21 +112,20 @@ export function compareMetric(
   const metric = study.metrics[index];
   const values = pairsAt(point, baseline, index);
   const { n } = values;
-  if (either('failed')) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'failed' };
+  if (either('failed')) return { n, ...BLANK, verdict: 'unclear', status: 'failed' };
   const stabilities = metric.steadyState ? [point.stability, baseline.stability] : [];
   if (stabilities.includes('unstable')) {
-    const verdict = stabilityVerdict(stabilities[0], stabilities[1]);
-    return { n, ...NO_NUMBERS, verdict, status: either('partial') ? 'partial' : 'unstable' };
+    const verdict = point.stability === 'stable' ? 'better' : baseline.stability === 'stable' ? 'worse' : 'unclear';
+    return { n, ...BLANK, verdict, status: either('partial') ? 'partial' : 'unstable' };
   }
   const biased = [point, baseline].some(({ columns }) => columns.abandonment !== undefined);
-  if (n === 0 || biased) return { n, ...NO_NUMBERS, verdict: 'unclear', status: 'partial' };
-  return compareValues(values, sides, metric, { confidence, intervalMethod: study.intervalMethod }, (reliable) => {
-    if (either('partial')) return 'partial';
-    if (!reliable || stabilities.includes('doubtful') || study.mismatch) return 'unreliable';
-    // Each point may have had enough replications, and the pairs still be too few for one of them.
-    if (sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'planner')) return 'unreliable';
-    return either('imprecise') ? 'imprecise' : 'ok';
-  });
+  if (n === 0 || biased) return { n, ...BLANK, verdict: 'unclear', status: 'partial' };
+  const comparison = comparePairs(values, sides, metric, { confidence, intervalMethod: study.intervalMethod });
+  if (either('partial')) return { ...comparison, status: 'partial' };
+  // Each point may have had enough replications, and the pairs still be too few for one of them.
+  const doubted = sides.some((side) => isDoubtedAt(side, n) || side.doubt === 'planner');
+  if (doubted || stabilities.includes('doubtful') || study.mismatch) return { ...comparison, status: 'unreliable' };
+  return comparison.status === 'ok' && either('imprecise') ? { ...comparison, status: 'imprecise' } : comparison;
 }
 
 /**

@@ -7,6 +7,7 @@
  * linearisation, such as R + (x - R·y) / mean(y) for the ratio R = mean(x) / mean(y). Two points are compared through
  * the differences of their pseudo-values, so the paired methods hold for any estimator.
  */
+
 import { type Interval, type IntervalMethod, meanInterval } from '../statistics/mean-interval.ts';
 import { hasNoSpread, type Moments, momentsOf, replicationsForSkew } from '../statistics/moments.ts';
 import { clopperPearsonLower, pairedProportionInterval, shareInterval } from '../statistics/proportion-interval.ts';
@@ -124,12 +125,10 @@ const CONSTANT: Estimator = {
   },
 };
 
+export type BoundedShare = { readonly n: number; readonly share: number; readonly lowerBound: number };
+
 /** The share of the values that pass a test, with an exact lower bound that is wrong with a chance of `errorRate`. */
-export function shareOf(
-  values: Series,
-  test: (value: number) => boolean,
-  errorRate: number,
-): { n: number; share: number; lowerBound: number } {
+export function shareOf(values: Series, test: (value: number) => boolean, errorRate: number): BoundedShare {
   const [n, passed] = [lengthOf(values), countOf(values, test)];
   return { n, share: passed / n, lowerBound: clopperPearsonLower(passed, n, errorRate) };
 }
@@ -141,14 +140,8 @@ const PROPORTION: Estimator = {
     if (!usesWilson(input.metric, input.settings)) return MEAN.estimate(values, input);
     const moments = momentsOf(values);
     const { n, mean, sd } = moments;
-    return (
-      withoutInterval(moments, isFixed(moments, input)) ?? {
-        mean,
-        sd,
-        ...shareInterval(mean, n, input.settings.confidence),
-        method: 'wilson',
-      }
-    );
+    const plain = withoutInterval(moments, isFixed(moments, input));
+    return plain ?? { mean, sd, ...shareInterval(mean, n, input.settings.confidence), method: 'wilson' };
   },
   difference(pairs, intervalMethod) {
     if (intervalMethod === 't') return MEAN.difference(pairs, intervalMethod);

@@ -3,9 +3,9 @@
  * three times the room, in a heap that the garbage collector lets grow to a multiple of what it holds.
  */
 
-import type { Change } from './change.ts';
+import { BLANK as BLANK_CHANGE, type Change } from './change.ts';
 import type { Columns } from './columns.ts';
-import type { Comparison } from './comparison.ts';
+import { BLANK as BLANK_COMPARISON, type Comparison } from './comparison.ts';
 import type { DescribedPoint, StudyDescription } from './study-description.ts';
 import type { Estimate, EstimatedPoint, PointSummary } from './summary.ts';
 
@@ -19,47 +19,8 @@ export interface PointResult
   readonly pairingGain?: number;
 }
 
-/**
- * Where each member of a row is kept. `own` is a number or null that differs from row to row. The `shared` members have
- * few combinations in a study, so each combination is kept once.
- */
-type Packing<Row> = Readonly<Record<keyof Row, 'own' | 'shared' | 'dropped'>>;
-
-const ESTIMATE: Packing<Estimate> = {
-  n: 'shared',
-  failed: 'shared',
-  mean: 'own',
-  sd: 'own',
-  low: 'own',
-  high: 'own',
-  method: 'shared',
-  doubt: 'shared',
-  status: 'shared',
-  enough: 'shared',
-  // Only the status and the stopping rule use it, and both come before packing.
-  skewness: 'dropped',
-};
-
-const COMPARISON: Packing<Comparison> = {
-  n: 'shared',
-  difference: 'own',
-  low: 'own',
-  high: 'own',
-  ratio: 'own',
-  ratioLow: 'own',
-  ratioHigh: 'own',
-  verdict: 'shared',
-  status: 'shared',
-};
-
-const CHANGE: Packing<Change> = {
-  n: 'shared',
-  change: 'own',
-  low: 'own',
-  high: 'own',
-  withinTolerance: 'shared',
-  status: 'shared',
-};
+/** Only the status and the stopping rule use the skewness, and both come before packing. */
+const BLANK_ESTIMATE = { mean: null, sd: null, low: null, high: null, skewness: undefined };
 
 interface PackedRows<Row> {
   /** `rows` has a row or none for each metric. Each point is set at most once. */
@@ -68,18 +29,20 @@ interface PackedRows<Row> {
   at(point: number): (Row | undefined)[] | undefined;
 }
 
-/** Makes room for the rows of each point that `hasRows`. No number of a row is NaN, so NaN stands for null. */
+/**
+ * Makes room for the rows of each point that `hasRows`. `blank` has null for each number that differs from row to row.
+ * Those are kept in a typed array, where NaN stands for null. The other members have few combinations in a study, so
+ * each combination is kept once.
+ */
 function packedRows<Row extends object>(
-  packing: Packing<Row>,
+  blank: Partial<Row>,
   { points, metrics }: StudyDescription,
   hasRows: (point: DescribedPoint) => boolean,
 ): PackedRows<Row> {
-  const names = Object.keys(packing) as (keyof Row)[];
-  const own = names.filter((name) => packing[name] === 'own');
-  const shared = names.filter((name) => packing[name] === 'shared');
+  const own = (Object.keys(blank) as (keyof Row)[]).filter((name) => blank[name] === null);
   const capacity = metrics.length * points.reduce((count, point) => count + Number(hasRows(point)), 0);
   const numbers = new Float64Array(capacity * own.length);
-  /** Each is a row with one combination of the shared members, and null for its own numbers. */
+  /** Each is a row with one of those combinations, and its numbers blank. */
   const templates: Row[] = [];
   const templateByKey = new Map<string, number>();
   /** Indexes into `templates`; -1 where there is no row. */
@@ -89,15 +52,10 @@ function packedRows<Row extends object>(
   let size = 0;
 
   function templateFor(row: Row): number {
-    let key = '';
-    for (const name of shared) key += `${row[name]} `;
-    let index = templateByKey.get(key);
-    if (index === undefined) {
-      const members = [...shared.map((name) => [name, row[name]]), ...own.map((name) => [name, null])];
-      index = templates.push(Object.fromEntries(members)) - 1;
-      templateByKey.set(key, index);
-    }
-    return index;
+    const template = { ...row, ...blank };
+    const key = JSON.stringify(template);
+    if (!templateByKey.has(key)) templateByKey.set(key, templates.push(template) - 1);
+    return templateByKey.get(key) as number;
   }
 
   function rowAt(place: number): Row | undefined {
@@ -149,9 +107,9 @@ export class ResultStore {
   readonly changes: PackedRows<Change>;
 
   constructor(private readonly study: StudyDescription) {
-    this.estimates = packedRows(ESTIMATE, study, () => true);
-    this.comparisons = packedRows(COMPARISON, study, ({ baseline }) => baseline !== undefined);
-    this.changes = packedRows(CHANGE, study, ({ nominal }) => nominal !== undefined);
+    this.estimates = packedRows<Estimate>(BLANK_ESTIMATE, study, () => true);
+    this.comparisons = packedRows<Comparison>(BLANK_COMPARISON, study, ({ baseline }) => baseline !== undefined);
+    this.changes = packedRows<Change>(BLANK_CHANGE, study, ({ nominal }) => nominal !== undefined);
   }
 
   /** Keeps what outlives a point's replications. */

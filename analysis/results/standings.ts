@@ -72,13 +72,7 @@ function contestOf(analysis: Analysis, members: number[]): Contest {
 /** The first `most` sets of compared points, whose replications are read again, and how many more there are. */
 export function contestsOf(analysis: Analysis, most: number): { contests: Contest[]; more: number } {
   const contendersOf = referrers(analysis.study, 'baseline');
-  const contests: Contest[] = [];
-  let more = 0;
-  for (const baseline of analysis.study.points.keys()) {
-    const contenders = contendersOf(baseline);
-    if (contenders.length === 0) continue;
-    if (contests.length < most) contests.push(contestOf(analysis, [baseline, ...contenders]));
-    else more++;
-  }
-  return { contests, more };
+  const baselines = [...analysis.study.points.keys()].filter((index) => contendersOf(index).length > 0);
+  const contests = baselines.slice(0, most).map((index) => contestOf(analysis, [index, ...contendersOf(index)]));
+  return { contests, more: baselines.length - contests.length };
 }

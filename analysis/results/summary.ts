@@ -114,12 +114,7 @@ function estimateIfStable(
   return { n, failed, mean, sd, low, high, method, skewness, doubt, status, enough };
 }
 
-function stabilityOf(
-  point: PointSettings,
-  estimates: PointSummary['estimates'],
-  { drift, metrics }: EstimatorSettings,
-): Stability {
-  if (point.unstable) return 'unstable';
+function stabilityByDrift(estimates: PointSummary['estimates'], { drift, metrics }: EstimatorSettings): Stability {
   if (drift === undefined) return 'stable';
   const estimate = estimates[metrics.findIndex(({ name }) => name === drift.metric)];
   // A scenario leaves out an optional drift metric where there is nothing to drift, as in a batch of fixed size.
@@ -153,7 +148,7 @@ export function summarise(point: PointSettings, columns: Columns, settings: Esti
   const estimates = metrics.map((metric, index) =>
     estimateIfStable(pseudoValues[index], { metric, index, columns, point, settings }),
   );
-  const stability = stabilityOf(point, estimates, settings);
+  const stability = point.unstable ? 'unstable' : stabilityByDrift(estimates, settings);
   const start = stability === 'unstable' ? undefined : startFinding(columns, estimates, point, settings);
   return {
     pseudoValues,

@@ -36,8 +36,6 @@ export interface TableSource {
   readonly study: StudyDescription;
   readonly analysis: Analysis;
   readonly read: SampleReader;
-  /** For a planner's table: what that planner found, if it is the study's. */
-  readonly answer?: unknown;
 }
 
 export interface TableDefinition<Cells = unknown> {
@@ -45,7 +43,8 @@ export interface TableDefinition<Cells = unknown> {
   readonly header: RegExp;
   /** The section that a study must have for the table to have rows, and what to say of a study without it. */
   readonly needs?: { readonly section: string; readonly advice: string };
-  table(source: TableSource): Table;
+  /** `answer` is for a planner's table: what that planner found, if it is the study's. */
+  table(source: TableSource, answer?: unknown): Table;
   /** Never present. It carries the type of the cells for `RowOf`. */
   readonly cells?: Cells;
 }
@@ -107,7 +106,7 @@ export function defineTable<Item, Answer, Columns extends Record<string, ColumnD
   return {
     header: new RegExp(`${ending}\\n$`),
     needs,
-    table({ analysis, answer }) {
+    table({ analysis }, answer) {
       const { study } = analysis;
       const own = columns.map(([name, { type }]) => ({ name, type: typeof type === 'string' ? type : type(study) }));
       return {

@@ -15,12 +15,6 @@ export interface Interval {
   readonly high: number;
 }
 
-/** How far an interval reaches on each side of the mean, in standard errors. */
-interface Reach {
-  readonly below: number;
-  readonly above: number;
-}
-
 /**
  * Willink's (2005) correction of a quantile r of the studentised mean, for a = skewness / (6 √n):
  * G(r) = (c - 1) / 2a with c = ∛(1 + 6a(r - a)). Dividing c³ - 1 by c² + c + 1 gives this form, which holds at a = 0.
@@ -32,12 +26,13 @@ function willink(r: number, a: number): number {
 }
 
 /**
+ * How far an interval reaches on each side of the mean, in standard errors.
  * `t` is Student's interval. `auto` is its union with Willink's, which leans towards the long tail: a sample that
  * missed that tail has both a low mean and a low spread, so Student's interval misses mostly on that side.
  */
-export function reachOf({ n, skewness }: Moments, { confidence, intervalMethod }: IntervalSettings): Reach {
-  const t = studentCritical(confidence, n - 1);
-  if (intervalMethod === 't') return { below: t, above: t };
+export function reachOf({ n, skewness }: Moments, settings: IntervalSettings): { below: number; above: number } {
+  const t = studentCritical(settings.confidence, n - 1);
+  if (settings.intervalMethod === 't') return { below: t, above: t };
   const a = skewness / (6 * Math.sqrt(n));
   return { below: Math.max(t, willink(t, a)), above: Math.max(t, -willink(-t, a)) };
 }

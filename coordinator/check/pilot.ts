@@ -1,6 +1,7 @@
 /** Runs a few replications, to tell how many a study will need and how long they will take. Nothing is stored. */
 
-import { type Columns, columnsOf, IN_MEMORY } from '../../analysis/results/columns.ts';
+import { sumSimple } from 'simple-statistics';
+import { type Columns, columnsOf } from '../../analysis/results/columns.ts';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { distinctKeys, spread } from '../../support/collections.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -53,25 +54,8 @@ export function costOf(loaded: LoadedStudy, trials: readonly Trial[] = []): Cost
 export const distinctPoints = ({ points }: LoadedStudy): number =>
   points[0].chosen ? points.length : distinctKeys(points, ({ key }) => key).size;
 
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-
-/** `before` is the cost without the trials. What they add to it at their own points stands for the other points too. */
-function totalsOf(
-  loaded: LoadedStudy,
-  before: Cost,
-  trials: readonly Trial[],
-): Pick<Pilot, 'replications' | 'cost' | 'cpuSeconds' | 'wallSeconds'> {
-  const cost = costOf(loaded, trials);
-  const countsIn = ({ counts }: Cost): number[] => trials.map(({ point }) => counts[point.track]);
-  const counts = countsIn(cost);
-  const added = (sum(counts) - sum(countsIn(before))) / (trials.length || 1);
-  const replications = distinctPoints(loaded) * (sum(before.counts) / before.counts.length + added);
-  const seconds = (part: 'ms' | 'cpuMs'): number =>
-    (replications * sum(trials.map((trial, at) => counts[at] * trial[part]))) / (sum(counts) || 1) / 1000;
-  return { replications, cost, cpuSeconds: seconds('cpuMs'), wallSeconds: seconds('ms') };
-}
-
-export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> {
+/** `before` is the cost without any trials. */
+export async function runPilot(loaded: LoadedStudy, before: Cost): Promise<Pilot> {
   const { study, scenario, points, contents } = loaded;
   const metrics = scenario.metrics.map(({ name }) => name);
   const adaptive = typeof study.replications !== 'number';
@@ -95,13 +79,13 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
   function trialOf(point: Point, result: SliceResult): Trial {
     const cpuMs = result.wallMs < MIN_CPU_MS ? result.wallMs : result.cpuMs;
     const sample = { abandoned: new Map(), blocks: () => [blockOf(result, [result], metrics)] };
-    const columns = columnsOf(sample, metrics.length, IN_MEMORY);
+    const columns = columnsOf(sample, metrics.length);
     return { point, columns, ms: result.wallMs / result.count, cpuMs: cpuMs / result.count };
   }
 
   async function runAll(): Promise<void> {
     for (const [at, point] of spread(points, MAX_POINTS).entries()) {
-      const count = adaptive ? BLOCK_SIZE : Math.min(BLOCK_SIZE, cost.counts[point.track]);
+      const count = adaptive ? BLOCK_SIZE : Math.min(BLOCK_SIZE, before.counts[point.track]);
       const first = await run(point, count, POINT_MS.timing);
       // A short first pass is mostly preparation and compiling, which a real run pays only once. A long one may be too.
       const isLong = !adaptive && first.wallMs >= 4 * POINT_MS.timing;
@@ -118,7 +102,17 @@ export async function runPilot(loaded: LoadedStudy, cost: Cost): Promise<Pilot> 
   });
   // A slow model is judged by the points that were done when the time was up.
   await within(PILOT_MS, running).catch(() => {});
-  const pilot = { ...totalsOf(loaded, cost, trials), timedPoints: trials.length, withPreparation, failure };
+
+  const cost = costOf(loaded, trials);
+  const countsIn = ({ counts }: Cost): number[] => trials.map(({ point }) => counts[point.track]);
+  const counts = countsIn(cost);
+  // What the trials add to the cost at their own points stands for the other points too.
+  const added = (sumSimple(counts) - sumSimple(countsIn(before))) / (trials.length || 1);
+  const replications = distinctPoints(loaded) * (sumSimple(before.counts) / before.counts.length + added);
+  const seconds = (part: 'ms' | 'cpuMs'): number =>
+    (replications * sumSimple(trials.map((trial, at) => counts[at] * trial[part]))) / (sumSimple(counts) || 1) / 1000;
+  const times = { cpuSeconds: seconds('cpuMs'), wallSeconds: seconds('ms') };
+  const pilot = { replications, cost, ...times, timedPoints: trials.length, withPreparation, failure };
   await pool.destroy();
   return pilot;
 }

@@ -20,21 +20,16 @@ function stoppedWith(columns: Columns, point: Point, settings: EstimatorSettings
   if (stability === 'unstable' || targets.some(([, estimate]) => estimate?.status === 'failed')) return true;
   return targets.every(([at, estimate]) => {
     if (estimate === undefined || estimate.method === 'exact') return true;
-    if (estimate.method === 'wilson')
-      return isPrecise(
-        { ...estimate, ...wilsonInterval(estimate.mean as number, estimate.n, settings.confidence) },
-        precision,
-      );
+    const wilson = estimate.method === 'wilson' && wilsonInterval(estimate.mean ?? 0, estimate.n, settings.confidence);
+    if (wilson) return isPrecise({ ...estimate, ...wilson }, precision);
     if (!isPrecise(estimate, precision)) return false;
     const { n, mean, sd, skewness } = momentsOf(valuesOf(columns.byMetric[at]));
     return n >= (sd <= ROUNDING * Math.abs(mean) ? 3 / Math.max(precision.precision, 0.01) : 25 * skewness * skewness);
   });
 }
 
-export function readFormat1Counts(
-  { study, settings, points }: PlannerContext,
-  results: ResultReader,
-): number | number[] {
+export function readFormat1Counts(context: PlannerContext, results: ResultReader): number | number[] {
+  const { study, settings, points } = context;
   const precision = study.replications;
   if (typeof precision === 'number') return precision;
   return points.all().map((point) => {

@@ -85,8 +85,8 @@ export interface PlannerResult<Answer = unknown> {
   readonly tried?: readonly Point[];
   /** For a planner that chooses values: the row that stands for each point of the study. */
   readonly chosen?: Choices['points'];
-  /** What its `table` and `view` are given. `axes` are the indexes of its own axes among those of the tables. */
-  answer?(axes: readonly number[]): Answer;
+  /** What its `table` and `view` are given. */
+  readonly answer?: Answer;
 }
 
 export interface PlannerDefinition<Section = unknown, Decisions = unknown, Answer = unknown> {

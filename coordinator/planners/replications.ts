@@ -27,11 +27,11 @@ import {
   riseSentences,
 } from './planner.ts';
 
+type Plans = Omit<Planner, 'decide'>;
 type Needs = readonly (Need | undefined)[];
 
 /** The number of replications at each point of the study, or one number for all. */
 const decisionsSchema = z.object({ counts: z.union([z.int().positive(), z.array(z.int().positive())]) });
-
 type Decisions = z.infer<typeof decisionsSchema>;
 
 /** The count that a point starts with, unless it needs more. */
@@ -89,7 +89,7 @@ const risesOf = ({ study }: PlannerContext, points: readonly Point[], needs: Nee
   needs.flatMap((need, at) => (need ? { point: points[at], usual: usualCount(study), need } : []));
 
 /** A count that the study leaves open also rises for the heavy tails that its replications turn out to draw from. */
-function countPlanner(context: PlannerContext, results: ResultReader): Omit<Planner, 'decide'> {
+function countPlanner(context: PlannerContext, results: ResultReader): Plans {
   const points = context.points.all();
   const adaptive = context.study.countIsDefault === true;
   const needs = points.map((point) => needAt(context, point));
@@ -117,11 +117,7 @@ function countPlanner(context: PlannerContext, results: ResultReader): Omit<Plan
 }
 
 /** Gives each point, on a track of its own, the first of the fixed sizes at which it has had enough. */
-function precisionPlanner(
-  context: PlannerContext,
-  results: ResultReader,
-  precision: Precision,
-): Omit<Planner, 'decide'> {
+function precisionPlanner(context: PlannerContext, results: ResultReader, precision: Precision): Plans {
   const points = context.points.all();
   const settings = { ...context.settings, precision };
   const needs = points.map((point) => needAt(context, point));

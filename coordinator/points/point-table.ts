@@ -20,9 +20,6 @@ import type { Declarations, ResolvedPoint } from '../study/point-resolver.ts';
 import type { CheckedStudy } from '../study/read-study.ts';
 import type { Study } from '../study/study.ts';
 
-/** What, besides its parameters and inputs, decides a point's results. */
-type Circumstances = Attempt & { readonly study: Study };
-
 /** Values that a planner chose, and that the scenario does not accept. */
 export interface Refusal {
   readonly refused: string;
@@ -76,17 +73,15 @@ export class Point {
 type Place = { readonly track: number; readonly chosen?: Values };
 
 export abstract class PointTable {
-  readonly study: Study;
   private readonly plain: Point[] = [];
   private readonly withChoices = new Map<string, Point | Refusal>();
 
   /** `positions` are where in the study's grid its points lie. */
   constructor(
-    protected readonly circumstances: Circumstances,
+    readonly study: Study,
+    protected readonly attempt: Attempt,
     private readonly positions: readonly number[],
-  ) {
-    this.study = circumstances.study;
-  }
+  ) {}
 
   /** The numbers of the study's points. */
   get tracks(): number[] {
@@ -112,9 +107,9 @@ export abstract class PointTable {
 
   /** The same, for a point that the scenario is known to have accepted. */
   require(track: number, chosen?: Values): Point {
-    const found = this.at(track, chosen);
+    const found = this.at(track, chosen) as Point | Refusal;
     if (found instanceof Point) return found;
-    throw found ? new InputError(found.refused) : this.missing();
+    throw new InputError(found.refused);
   }
 
   given({ track, chosen }: Place): Values {
@@ -122,17 +117,17 @@ export abstract class PointTable {
   }
 
   request(place: Place): string {
-    const { code, study, attempt } = this.circumstances;
     const given = this.given(place);
-    const contents = Object.entries(study.files).map(([name, hashes]) => hashes[given[name] as string]);
-    return hashOf(JSON.stringify([code, study.seed, attempt, given, contents]));
+    const contents = Object.entries(this.study.files).map(([name, hashes]) => hashes[given[name] as string]);
+    return this.hashWith(given, contents);
   }
 
   abstract patternOf(point: Point): Pattern;
   protected abstract find(place: Place): Point | Refusal | undefined;
 
-  protected missing(): Error {
-    return new Error('A study lacks one of its own points');
+  /** Hashes a point's values and files together with all else that decides its results. */
+  protected hashWith(values: Values, files: unknown): string {
+    return hashOf(JSON.stringify([this.attempt.code, this.study.seed, this.attempt.attempt, values, files]));
   }
 }
 
@@ -149,12 +144,12 @@ export class StudyPoints extends PointTable {
     attempt = 0,
     private readonly first?: StudyPoints,
   ) {
-    super({ study: checked.study, code: checked.scenario.identity, attempt }, checked.positions);
+    super(checked.study, { code: checked.scenario.identity, attempt }, checked.positions);
   }
 
   /** The same points, with the keys of another attempt. */
   inAttempt(attempt: number): StudyPoints {
-    return attempt === this.circumstances.attempt ? this : new StudyPoints(this.checked, attempt, this);
+    return attempt === this.attempt.attempt ? this : new StudyPoints(this.checked, attempt, this);
   }
 
   patternOf(point: Point): Pattern {
@@ -186,7 +181,8 @@ export class StudyPoints extends PointTable {
   private copy({ track, chosen }: Place, first: StudyPoints): Point | Refusal {
     const point = first.at(track, chosen) as Point | Refusal;
     if (!(point instanceof Point)) return point;
-    return new Point(this, track, chosen, point.id, this.keyOf(point), point.declared, point.pattern);
+    const key = this.hashWith(point.params, point.inputs);
+    return new Point(this, track, chosen, point.id, key, point.declared, point.pattern);
   }
 
   private resolve(place: Place): Point | Refusal {
@@ -207,24 +203,20 @@ export class StudyPoints extends PointTable {
     );
     for (const name of asGiven) params[name] = null;
     const pattern = this.sharedPattern({ params, asGiven, inputs });
-    const key = this.keyOf(resolved);
+    const key = this.hashWith(resolved.params, inputs);
     return new Point(this, place.track, place.chosen, id, key, this.sharedDeclarations(declared), pattern);
-  }
-
-  private keyOf({ params, inputs }: Omit<PointInputs, 'key'>): string {
-    const { code, study, attempt } = this.circumstances;
-    return hashOf(JSON.stringify([code, study.seed, attempt, params, inputs]));
   }
 }
 
 /** The points as a log has them. Their parameters stay on the disk until they are read. */
 export class LoggedPoints extends PointTable {
   constructor(
-    circumstances: Circumstances,
+    study: Study,
+    attempt: Attempt,
     positions: readonly number[],
     private readonly index: LogIndex,
   ) {
-    super(circumstances, positions);
+    super(study, attempt, positions);
   }
 
   patternOf(point: Point): Pattern {
@@ -238,8 +230,9 @@ export class LoggedPoints extends PointTable {
     return new Point(this, place.track, place.chosen, line.id, line.key, line.declared);
   }
 
-  protected override missing(): Error {
-    return new IncompleteError(
+  override require(track: number, chosen?: Values): Point {
+    if (this.at(track, chosen) !== undefined) return super.require(track, chosen);
+    throw new IncompleteError(
       `${dirname(this.index.path)}: ${LOG_FILE} lacks points of the study; it is damaged, or the run has only just begun. Run the study into this folder again, which keeps all that is intact.`,
     );
   }

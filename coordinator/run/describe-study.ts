@@ -1,19 +1,13 @@
 /** Describes a stored run to the analysis. */
 
 import type { EstimatorSettings } from '../../analysis/results/estimator.ts';
-import {
-  type Cell,
-  cellOf,
-  type DescribedPoint,
-  type StudyDescription,
-} from '../../analysis/results/study-description.ts';
+import { cellOf, type DescribedPoint, type StudyDescription } from '../../analysis/results/study-description.ts';
 import { distinctKeys } from '../../support/collections.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import type { PlannerResult } from '../planners/planner.ts';
 import { type Point, pointWarnings } from '../points/point-table.ts';
 import type { LogIndex } from '../store/log-index.ts';
 import { axisNames, defaultsOf } from '../study/grid.ts';
-import type { Study } from '../study/study.ts';
 import { findingFor, type Manifest } from './manifest.ts';
 import { plannerOf } from './planners.ts';
 
@@ -57,28 +51,18 @@ function baselinesOf(
 
 const NO_AXES: readonly number[] = [];
 
-/** The parameters that vary, and where each point stands on them. Those that a planner chooses always count, and come last. */
-function placesOf(
-  study: Study,
-  points: readonly Point[],
-  chosenNames: readonly string[],
-): { names: string[]; places: Place[] } {
-  const placeOf = (index: number, names: readonly string[]): Place => {
-    const { given } = points[index];
-    const defaulted = [...names.keys()].filter((at) => !Object.hasOwn(given, names[at]));
-    const values = defaulted.length === 0 ? given : { ...points[index].params, ...given };
-    return {
-      values: names.map((name) => cellOf(values[name])),
-      defaulted: defaulted.length === 0 ? NO_AXES : defaulted.slice(),
-    };
-  };
-  const names = axisNames(study).filter((name) => {
-    const valueAt = (index: number): Cell => placeOf(index, [name]).values[0];
-    const first = valueAt(0);
-    return points.some((_, index) => valueAt(index) !== first);
-  });
-  names.push(...chosenNames);
-  return { names, places: points.map((_, index) => placeOf(index, names)) };
+/** Where a point stands on these parameters. */
+function placeOf(point: Point, names: readonly string[]): Place {
+  const { given } = point;
+  const defaulted = [...names.keys()].filter((at) => !Object.hasOwn(given, names[at]));
+  const all = defaulted.length === 0 ? given : { ...point.params, ...given };
+  const values = names.map((name) => cellOf(all[name]));
+  return { values, defaulted: defaulted.length === 0 ? NO_AXES : defaulted.slice() };
+}
+
+function varies(name: string, points: readonly Point[]): boolean {
+  const [first] = placeOf(points[0], [name]).values;
+  return points.some((point) => placeOf(point, [name]).values[0] !== first);
 }
 
 export function describeStudy(
@@ -90,7 +74,9 @@ export function describeStudy(
   const { study, scenario, warnings } = manifest;
   const points = rows.map(({ point }) => point);
   const chosenNames = plannerOf(study).axes.map(({ name }) => name);
-  const { names, places } = placesOf(study, points, chosenNames);
+  // The parameters that a planner chooses count as axes even if they do not vary, and come last.
+  const names = [...axisNames(study).filter((name) => varies(name, points)), ...chosenNames];
+  const places = points.map((point) => placeOf(point, names));
   const given = names.length - chosenNames.length;
   // A planner's candidate is compared with the point that it chose for the baseline, which comes first among those.
   const settings = chosen ? places.map((place) => ({ ...place, values: place.values.slice(0, given) })) : places;
@@ -107,11 +93,7 @@ export function describeStudy(
   );
   const baselines = compare && baselinesOf(settings, compare, !swept[axis] && ownRows.size === 1 ? swept : undefined);
   const along = names.indexOf(study.robustness?.along ?? '');
-  const robustness = study.robustness && {
-    axis: along,
-    nominal: study.robustness.nominal,
-    tolerance: study.robustness.tolerance,
-  };
+  const robustness = study.robustness && { ...study.robustness, axis: along };
   const nominals = robustness && baselinesOf(places, { axis: along, baseline: robustness.nominal });
   // A finding of format 1 names no code, and holds for a study that has its point.
   const mismatch =
@@ -138,11 +120,7 @@ export function describeStudy(
       baseline: baselines?.[index],
       nominal: robustness && places[index].values[along] === robustness.nominal ? index : nominals?.[index],
     })),
-    mismatch: mismatch && {
-      point: differing < 0 ? undefined : differing,
-      replication: mismatch.replication,
-      reason: mismatch.reason,
-    },
+    mismatch: mismatch && { ...mismatch, point: differing < 0 ? undefined : differing },
     warnings: chosen ? warnings : [...warnings, ...pointWarnings(points)],
   };
 }

@@ -1,16 +1,7 @@
 /** The planners that a study can ask for, and the tables that a run can have. */
 
-import type { TableDefinition } from '../../analysis/results/table-definition.ts';
-import {
-  COMPARISONS,
-  type ComparisonRow,
-  REPLICATIONS,
-  type ReplicationRow,
-  ROBUSTNESS,
-  type RobustnessRow,
-  SUMMARY,
-  type SummaryRow,
-} from '../../analysis/results/tables.ts';
+import type { RowOf, TableDefinition } from '../../analysis/results/table-definition.ts';
+import { COMPARISONS, REPLICATIONS, ROBUSTNESS, SUMMARY } from '../../analysis/results/tables.ts';
 import type { BestRow } from '../planners/optimize/answer.ts';
 import { optimizePlanner } from '../planners/optimize/planner.ts';
 import type { PlannerDefinition } from '../planners/planner.ts';
@@ -22,14 +13,11 @@ import { plannerAxes, type Study } from '../study/study.ts';
 /** A study that has the section of none of these gets `replicationsPlanner`. @internal */
 export const PLANNERS: readonly PlannerDefinition[] = [optimizePlanner];
 
-/** The rows of each table, under the name that its file and `export --table` use. */
-export interface Rows {
-  summary: SummaryRow;
-  replications: ReplicationRow;
-  comparisons: ComparisonRow;
-  robustness: RobustnessRow;
-  best: BestRow;
-}
+/** The tables that no planner adds, under the names that their files and `export --table` use. */
+const TABLES = { summary: SUMMARY, replications: REPLICATIONS, comparisons: COMPARISONS, robustness: ROBUSTNESS };
+
+/** The rows of each table. */
+export type Rows = { [Name in keyof typeof TABLES]: RowOf<(typeof TABLES)[Name]> } & { best: BestRow };
 
 /**
  * The name of one of a run's tables.
@@ -42,8 +30,7 @@ export type TableName = keyof Rows;
 
 /** @internal */
 export function allTables(): Map<TableName, TableDefinition> {
-  const tables = { summary: SUMMARY, replications: REPLICATIONS, comparisons: COMPARISONS, robustness: ROBUSTNESS };
-  for (const planner of PLANNERS) Object.assign(tables, planner.tables);
+  const tables = Object.assign({}, TABLES, ...PLANNERS.map((planner) => planner.tables));
   return new Map(Object.entries(tables) as [TableName, TableDefinition][]);
 }
 

@@ -42,9 +42,10 @@ export class Run {
   study!: StudyDescription;
   /** @internal */
   results!: ResultReader;
+  /** @internal */
+  read!: SampleReader;
   private result!: PlannerResult;
-  private read!: SampleReader;
-  private analyseOnce!: () => Analysis;
+  private analysed?: Analysis;
   private logEnd!: number;
 
   private refreshing: Promise<unknown> = Promise.resolve();
@@ -94,15 +95,8 @@ export class Run {
 
   /** A table whose rows are made as they are read. */
   table(name: TableName): Table {
-    const { study, read, analyseOnce } = this;
-    return (allTables().get(name) as TableDefinition).table({
-      study,
-      read,
-      answer: plannerOf(this.manifest.study).definition.tables?.[name] && this.answer(),
-      get analysis() {
-        return analyseOnce();
-      },
-    });
+    const isOwn = plannerOf(this.manifest.study).definition.tables?.[name] !== undefined;
+    return (allTables().get(name) as TableDefinition).table(this, isOwn ? this.result.answer : undefined);
   }
 
   /** The replications of each point of the tables. @internal */
@@ -117,12 +111,13 @@ export class Run {
 
   /** @internal */
   get analysis(): Analysis {
-    return this.analyseOnce();
+    this.analysed ??= analyse(this.study, this.read, blockStoreFor);
+    return this.analysed;
   }
 
   /** How the study's planner shows its answer, if it has one of its own. @internal */
   get view(): PlannerView | undefined {
-    return plannerOf(this.manifest.study).definition.view?.(this.analysis, this.answer());
+    return plannerOf(this.manifest.study).definition.view?.(this.analysis, this.result.answer);
   }
 
   /** Whether every replication has a row, with values or with an error. @internal */
@@ -136,15 +131,11 @@ export class Run {
     return !finished && this.manifest.attempt < nextAttempt && (starts.at(-1)?.attempt ?? -1) > this.manifest.attempt;
   }
 
-  private answer(): unknown {
-    return this.result.answer?.(this.study.choices?.axes ?? []);
-  }
-
   /** A finished run has its planner's decisions stored. One that is under way is shown as the planner sees it now. */
   private load(manifest: Manifest, index: LogIndex): void {
     const { scenario, attempt } = manifest;
     const positions = positionsOf(manifest.study, defaultsOf(scenario.parameters));
-    const points = new LoggedPoints({ study: manifest.study, code: scenario.code, attempt }, positions, index);
+    const points = new LoggedPoints(manifest.study, { code: scenario.code, attempt }, positions, index);
     const { definition, context } = plannerFor(manifest, points);
     const results = resultReader(index, scenario.metrics);
     const decisions =
@@ -155,9 +146,7 @@ export class Run {
     const result = definition.result(context, decisions);
     const study = describeStudy(manifest, context.settings, result, index);
     const read: SampleReader = (at) => results.sample(result.rows[at].point.key, result.rows[at]);
-    let analysis: Analysis | undefined;
-    const analyseOnce = (): Analysis => (analysis ??= analyse(study, read, blockStoreFor));
-    Object.assign(this, { manifest, index, study, results, result, read, analyseOnce, logEnd: index.end });
+    Object.assign(this, { manifest, index, study, results, result, read, analysed: undefined, logEnd: index.end });
   }
 }
 

@@ -20,7 +20,7 @@ function searched(search, constraints = [{ metric: 'time', atMost: 5 }]) {
   const searches = [
     { finalists: [0, 1], chosen: 1, feasible: true, tried: TRIED, idle: [], seeminglyIdle: [], ...search },
   ];
-  const optimization = { direction: 'minimize', objective: 'cost', constraints, over: [0, 1], searches };
+  const optimization = { direction: 'minimize', objective: 'cost', constraints, searches };
   const { analysis } = analysed(
     [
       { time: [4, 5, 6], cost: [1, 2, 3] },
@@ -46,7 +46,7 @@ const drawn = (analysis) => drawnPage(analysis, optimizeView(analysis));
 test("the best table has the chosen finalist's own numbers, the objective first, and no choice along an idle axis", () => {
   const subject = { point: 'id1', type: null, 'param.n': 4, feasible: true, n: 3, designsTried: 5 };
   const analysis = searched({ idle: [0] });
-  expect([...recordsOf(BEST.table({ analysis, answer: analysis.optimization }))]).toMatchObject([
+  expect([...recordsOf(BEST.table({ analysis }, analysis.optimization))]).toMatchObject([
     { ...subject, metric: 'cost', mean: 6, status: 'ok' },
     { ...subject, metric: 'time', mean: 2 },
   ]);

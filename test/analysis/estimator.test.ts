@@ -87,8 +87,8 @@ test('a search races and confirms on the ratio', () => {
     const goal = { direction: 'minimize', objective: 'perJob', constraints: [] };
     const designs = measured.map((latest) => ({ latest }));
     const sizes = { floor: N, first: N, last: N };
-    const { winner, doubts } = race({ designs, measure: () => [] }, new Scorer(goal, study), sizes);
-    expect([designs.indexOf(winner), doubts.rivals]).toEqual([1, undefined]);
+    const { winner, rivals } = race({ designs, measure: () => [] }, new Scorer(goal, study), sizes);
+    expect([designs.indexOf(winner), rivals]).toEqual([1, undefined]);
     const scorer = new Scorer({ ...goal, constraints: [{ metric: 'perJob', atMost: 4.5 }] }, study);
     expect(measured.map((each) => confirmedScore(each, scorer).violation === 0)).toEqual([false, true]);
   });

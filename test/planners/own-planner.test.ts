@@ -47,7 +47,7 @@ PLANNERS.push({
   result: ({ points }, decisions) => ({
     rows: decisions.map(({ size }, track) => ({ point: points.require(track, { size }), ...SPAN })),
     chosen: decisions.map(({ done }, chosen) => ({ chosen, feasible: done || null })),
-    answer: () => decisions.map(({ size }) => Math.log2(size)),
+    answer: decisions.map(({ size }) => Math.log2(size)),
   }),
   tables: {
     doublings: defineTable({

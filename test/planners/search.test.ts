@@ -95,7 +95,8 @@ test("the winner among equals is not reported as better than it is, although the
   expect(shareOf(results, ({ cost }) => cost.low <= 10 && 10 <= cost.high)).toBeGreaterThanOrEqual(
     atLeast(0.95, SEEDS.length),
   );
-  expect(shareOf(results, ({ finalists }) => finalists[0].latest.estimates[0].mean < 10)).toBeGreaterThan(0.9);
+  const asSearched = ({ designs, finalists }) => designs.find(({ point }) => point === finalists[0].point).latest;
+  expect(shareOf(results, (result) => asSearched(result).estimates[0].mean < 10)).toBeGreaterThan(0.9);
 });
 
 test('the random search of a million designs keeps to its budget, and beats as many blind draws', () => {

@@ -16,7 +16,7 @@ export interface TriedDesign extends Omit<SearchDecision['tried'][number], 'choi
   readonly warnings?: readonly string[];
 }
 
-/** The search at one point of the study. Its `idle` and `seeminglyIdle` are indexes among all axes of the tables. */
+/** The search at one point of the study. */
 export interface Search extends Omit<SearchDecision, 'finalists' | 'confirmation' | 'tried'> {
   /** The index among the points of the tables of the finalist that is reported. */
   readonly chosen: number;
@@ -24,8 +24,6 @@ export interface Search extends Omit<SearchDecision, 'finalists' | 'confirmation
 }
 
 export interface Optimization extends Goal {
-  /** The indexes of the axes that were searched over. */
-  readonly over: readonly number[];
   readonly searches: readonly Search[];
 }
 
@@ -58,16 +56,11 @@ export function searchResult(
     });
     return { ...outcome, chosen, tried: designs };
   });
-  function answer(over: readonly number[]): Optimization {
-    const placed = searches.map(({ idle, seeminglyIdle, ...search }) => ({
-      ...search,
-      idle: idle.map((at) => over[at]),
-      seeminglyIdle: seeminglyIdle.map((at) => over[at]),
-    }));
-    return { ...section, over, searches: placed };
-  }
-  return { rows, tried: triedPoints, chosen: searches, answer };
+  return { rows, tried: triedPoints, chosen: searches, answer: { ...section, searches } };
 }
+
+/** For each axis of `over`, its index among the axes of the tables. */
+export const searchedAxes = ({ choices }: StudyDescription): readonly number[] => choices?.axes ?? [];
 
 /** The indexes of the objective and of each other constrained metric. */
 export const goalMetrics = ({ metrics }: StudyDescription, goal: Goal): number[] =>
@@ -79,9 +72,10 @@ export const BEST = defineTable({
     (optimization?.searches ?? []).map((search) => {
       const { point, estimates } = results[search.chosen];
       const metrics = goalMetrics(study, optimization as Goal);
+      // No choice is claimed along an idle axis.
+      const idle = search.idle.map((at) => searchedAxes(study)[at]);
       return {
-        // No choice is claimed along an idle axis.
-        point: { id: point.id, values: point.values.map((value, axis) => (search.idle.includes(axis) ? null : value)) },
+        point: { id: point.id, values: point.values.map((value, axis) => (idle.includes(axis) ? null : value)) },
         items: metrics.map((at) => ({ search, metric: study.metrics[at], estimate: estimates[at] })),
       };
     }),

@@ -1,9 +1,10 @@
 /** The winner of a search looks better than it is, so finalists are judged on replications that the search never saw. */
 
-import { valuesOf } from '../../../analysis/results/columns.ts';
-import { estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
+import { type Column, valuesOf } from '../../../analysis/results/columns.ts';
+import { type BoundedShare, estimatorOf, shareOf } from '../../../analysis/results/estimator.ts';
 import type { MetricInfo } from '../../../analysis/results/study-description.ts';
 import { type Estimate, type EstimatedPoint, isBiased, isDoubtedAt } from '../../../analysis/results/summary.ts';
+import type { IntervalSettings } from '../../../analysis/statistics/mean-interval.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { FIRST_CONFIRMING } from '../../../workers/shard.ts';
 import type { Span } from '../../store/range-set.ts';
@@ -39,22 +40,26 @@ export function finalistsOf(winner: Design, designs: readonly Design[], scorer: 
 /** The shortfall of a design that meets a constraint, but on values that are in doubt. */
 const NOT_SHOWN = Number.MIN_VALUE;
 
-/**
- * By how much a one-sided bound falls short of a constraint; 0 if the design is shown to meet it. Each finalist has a
- * fifth of the error rate, so that it holds for whichever of them is reported.
- */
+/** Each finalist has a fifth of the error rate, so that it holds for whichever of them is reported. */
+const errorRateOf = ({ confidence }: IntervalSettings): number => (1 - confidence) / MAX_FINALISTS;
+
+/** The share of a finalist's values that keep a constraint's bounds, with its one-sided lower bound. */
+export function shareMeeting(constraint: Constraint, values: Column, settings: IntervalSettings): BoundedShare {
+  const { atLeast = -Infinity, atMost = Infinity } = constraint;
+  return shareOf(valuesOf(values), (value) => value >= atLeast && value <= atMost, errorRateOf(settings));
+}
+
+/** By how much a one-sided bound falls short of a constraint; 0 if the design is shown to meet it. */
 function shortfall({ estimates, pseudoValues }: EstimatedPoint, constraint: Constraint, scorer: Scorer): number {
   const { settings } = scorer;
-  const errorRate = (1 - settings.confidence) / MAX_FINALISTS;
   const metric = scorer.indexOf(constraint.metric);
-  const estimate = estimates[metric] as Estimate;
-  const values = valuesOf(pseudoValues[metric]);
-  const { probability, atMost = Infinity, atLeast = -Infinity } = constraint;
-  if (probability !== undefined) {
-    const { lowerBound } = shareOf(values, (value) => value >= atLeast && value <= atMost, errorRate);
-    return Math.max(isBiased(estimate) ? NOT_SHOWN : 0, 1 - lowerBound / probability);
+  const [estimate, values] = [estimates[metric] as Estimate, pseudoValues[metric]];
+  if (constraint.probability !== undefined) {
+    const { lowerBound } = shareMeeting(constraint, values, settings);
+    return Math.max(isBiased(estimate) ? NOT_SHOWN : 0, 1 - lowerBound / constraint.probability);
   }
-  const bounds = estimatorOf(settings.metrics[metric]).bounds(values, errorRate, settings.intervalMethod);
+  const estimator = estimatorOf(settings.metrics[metric]);
+  const bounds = estimator.bounds(valuesOf(values), errorRateOf(settings), settings.intervalMethod);
   // A bound on a share holds for events that were never seen, and one on a mean does not.
   const doubted = bounds.assumesNormal ? isDoubtedAt(estimate, estimate.n) : isBiased(estimate);
   return Math.max(doubted ? NOT_SHOWN : 0, violationOf(constraint, bounds.low, bounds.high));
@@ -85,25 +90,20 @@ function changedNothing(axis: number, stages: readonly (readonly Design[])[]): b
   return alike && lines.some(([{ failure }]) => failure === undefined);
 }
 
-/** `measurements` are those of the finalists on the confirmation's replications. */
-export function conclude(
-  designs: readonly Design[],
-  finalists: readonly Design[],
-  measurements: readonly EstimatedPoint[],
-  scorer: Scorer,
-  { over }: Optimize,
-): Pick<SearchState, 'finalists' | 'feasible' | 'idle' | 'seeminglyIdle'> {
-  const scores = measurements.map((measured) => confirmedScore(measured, scorer));
+type Conclusion = Pick<SearchState, 'finalists' | 'feasible' | 'idle' | 'seeminglyIdle'>;
+
+/** The `latest` of each of the `finalists` is its measurement on the confirmation's replications. */
+export function conclude(designs: Design[], finalists: Design[], scorer: Scorer, { over }: Optimize): Conclusion {
+  const scores = finalists.map(({ latest }) => confirmedScore(latest, scorer));
   const ranking = [...scores.keys()].sort((a, b) => byScore(scores[a], scores[b]));
-  const confirmed = finalists.map((design, at) => ({ ...design, latest: measurements[at] }));
-  const unchanging = [...over.keys()].filter((axis) => changedNothing(axis, [designs, confirmed]));
+  const unchanging = [...over.keys()].filter((axis) => changedNothing(axis, [designs, finalists]));
   // A random search may have compared an axis's values only where they do not matter, and not at the design it chose.
   const idle = unchanging.filter((axis) => {
     const line = lineOf(finalists[ranking[0]].choice, axis);
     return designs.filter(({ choice }) => lineOf(choice, axis) === line).length === over[axis].values.length;
   });
   return {
-    finalists: ranking.map((at) => finalists[at]),
+    finalists: ranking.map((at) => ({ choice: finalists[at].choice, point: finalists[at].point })),
     feasible: scores[ranking[0]].violation === 0,
     idle,
     seeminglyIdle: unchanging.filter((axis) => !idle.includes(axis)),

@@ -71,10 +71,8 @@ export const valuesAt = (over: Axes, choice: Choice): Values =>
 export const choiceAt = (over: Axes, place: readonly number[]): Choice =>
   over.map(({ values }, axis) => Math.min(values.length - 1, Math.floor(place[axis] * values.length)));
 
-/** The first axis turns slowest. */
-export function everyChoice(over: Axes): Choice[] {
-  return over.reduce<Choice[]>(
-    (choices, { values }) => choices.flatMap((choice) => values.map((_, index) => [...choice, index])),
-    [[]],
-  );
-}
+/** Every way to take one index from each list. The first turns slowest. */
+export const combinationsOf = (lists: readonly number[][]): Choice[] =>
+  lists.reduce<Choice[]>((heads, list) => heads.flatMap((head) => list.map((index) => [...head, index])), [[]]);
+
+export const everyChoice = (over: Axes): Choice[] => combinationsOf(over.map(({ values }) => [...values.keys()]));

@@ -1,20 +1,15 @@
 import { columnsOf } from '../../../analysis/results/columns.ts';
 import type { EstimatorSettings } from '../../../analysis/results/estimator.ts';
 import { type EstimatedPoint, summarise } from '../../../analysis/results/summary.ts';
-import type { Point, Refusal } from '../../points/point-table.ts';
+import type { Refusal } from '../../points/point-table.ts';
 import type { Span } from '../../store/range-set.ts';
 import type { ResultReader } from '../../store/result-reader.ts';
 import { type Demand, demandName, probesOf } from '../planner.ts';
 import { type Candidate, type Choice, type Design, FIRST_LOOK, type SearchContext, valuesAt } from './designs.ts';
 
-export function measureAt(
-  results: ResultReader,
-  point: Point,
-  span: Span,
-  settings: EstimatorSettings,
-): EstimatedPoint {
-  const columns = columnsOf(results.sample(point.key, span), settings.metrics.length);
-  return summarise({ ...point.declared, replications: span.count }, columns, settings);
+export function measureAt(results: ResultReader, demand: Demand, settings: EstimatorSettings): EstimatedPoint {
+  const columns = columnsOf(results.sample(demand.point.key, demand), settings.metrics.length);
+  return summarise({ ...demand.point.declared, replications: demand.count }, columns, settings);
 }
 
 /** Thrown where the search can go no further until more is stored. */
@@ -75,15 +70,15 @@ export class Evaluator {
     }
     if (!designs.every(({ point }) => this.results.holds(point.key, { from, count }))) throw new Pending();
     const settings = { ...this.context.settings, secondStart };
-    return designs.map(({ point }) => measureAt(this.results, point, { from, count }, settings));
+    return designs.map(({ point }) => measureAt(this.results, { point, from, count }, settings));
   }
 
-  /** Measures the finalists, and tests each for dependence on the start. */
-  confirm(finalists: readonly Candidate[], span: Span): EstimatedPoint[] {
+  /** The finalists as measured on the confirmation alone, each tested for dependence on the start. */
+  confirm(finalists: readonly Design[], span: Span): Design[] {
     const demands = finalists.map(({ point }) => ({ point, ...span }));
     this.probes = probesOf(demands, this.context.settings);
     const measurements = this.measure(finalists, span, this.context.settings.secondStart);
     if (measurements.some(({ start }) => start?.kind === 'unfinished')) throw new Pending();
-    return measurements;
+    return finalists.map((design, at) => ({ ...design, latest: measurements[at] }));
   }
 }

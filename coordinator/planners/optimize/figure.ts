@@ -15,16 +15,16 @@ import {
 } from '../../../analysis/figures/spec.ts';
 import { COLOURS, SHAPES } from '../../../analysis/figures/style.ts';
 import { placeOf, shownCell, withUnit } from '../../../analysis/point-names.ts';
-import { givenAxes, type StudyDescription } from '../../../analysis/results/study-description.ts';
+import { type Axis, givenAxes, type StudyDescription } from '../../../analysis/results/study-description.ts';
 import { distinctKeys } from '../../../support/collections.ts';
 import { counted, percent, printable } from '../../../support/wording.ts';
-import { goalMetrics, type Optimization, type Search, type TriedDesign } from './answer.ts';
+import { goalMetrics, type Optimization, type Search, searchedAxes, type TriedDesign } from './answer.ts';
 import type { Constraint } from './designs.ts';
 
 /** There is none while the search has not yet tried the design that stands in for its choice. */
 export function chosenDesign(study: StudyDescription, { tried, chosen }: Search): TriedDesign | undefined {
-  const { choices, points } = study;
-  return tried.find(({ values }) => choices?.axes.every((axis, at) => values[at] === points[chosen].values[axis]));
+  const point = study.points[chosen];
+  return tried.find(({ values }) => searchedAxes(study).every((axis, at) => values[at] === point.values[axis]));
 }
 
 /** The designs that no other beats in both the objective and the first constraint, the safest first. */
@@ -47,23 +47,21 @@ export const constrainedQuantity = (constraint: Constraint | undefined): string 
   constraint?.probability === undefined ? 'mean' : `${percent(constraint.probability)} bound`;
 
 /** The place in `over` of the axis with the most values that changed a result. */
-function widestAxis({ over, searches }: Optimization): number {
-  const [{ idle, seeminglyIdle, tried }] = searches;
-  const widths = over.map((axis, at) =>
-    [...idle, ...seeminglyIdle].includes(axis) ? 0 : distinctKeys(tried, ({ values }) => values[at]).size,
+function widestAxis(over: readonly Axis[], { idle, seeminglyIdle, tried }: Search): number {
+  const widths = over.map((_, at) =>
+    [...idle, ...seeminglyIdle].includes(at) ? 0 : distinctKeys(tried, ({ values }) => values[at]).size,
   );
   return widths.indexOf(Math.max(...widths));
 }
 
 /** The place in `over` of the axis whose values get a symbol each: the policy, or else the first with a few names. */
-function seriesAxis({ axes }: StudyDescription, { over, searches }: Optimization, taken?: number): number | undefined {
-  const tried = searches.flatMap((search) => search.tried);
+function seriesAxis(over: readonly Axis[], tried: readonly TriedDesign[], taken?: number): number | undefined {
   const named = [...over.keys()].filter((at) => {
     const levels = [...distinctKeys(tried, ({ values }) => values[at])];
     const fits = levels.length > 1 && levels.length <= MAX_SERIES;
     return at !== taken && fits && levels.some((level) => typeof level !== 'number');
   });
-  return named.find((at) => axes[over[at]].name === 'policy') ?? named.at(0);
+  return named.find((at) => over[at].name === 'policy') ?? named.at(0);
 }
 
 function scaleOf(values: readonly number[]): ScaleChoice {
@@ -72,12 +70,13 @@ function scaleOf(values: readonly number[]): ScaleChoice {
 }
 
 export function designsChart(study: StudyDescription, optimization: Optimization): TopLevelSpec | undefined {
-  const { over, constraints } = optimization;
+  const over = searchedAxes(study).map((axis) => study.axes[axis]);
   const searches = [...evenlySpaced(optimization.searches, MAX_PANELS)];
   if (searches.length === 0) return undefined;
-  const first = constraints.at(0);
-  const along = widestAxis(optimization);
-  const series = seriesAxis(study, optimization, first ? undefined : along);
+  const tried = optimization.searches.flatMap((search) => search.tried);
+  const first = optimization.constraints.at(0);
+  const along = widestAxis(over, searches[0]);
+  const series = seriesAxis(over, tried, first ? undefined : along);
   const isDrawable = ({ objective, constrained }: TriedDesign): boolean =>
     objective !== null && (first === undefined || constrained !== null);
   const marksOf = (search: Search): { x: unknown; y: number; panel: string; look: string; series: string }[] => {
@@ -107,7 +106,7 @@ export function designsChart(study: StudyDescription, optimization: Optimization
   const numeric = xs.every((x): x is number => typeof x === 'number');
   const limited = study.metrics.find(({ name }) => name === first?.metric);
   const quantity = constrainedQuantity(first);
-  const axis = study.axes[over[along]];
+  const axis = over[along];
   const title = limited ? `${withUnit(limited)}, ${quantity}` : withUnit(axis);
   const x = numeric
     ? channel('x', title, first ? scaleOf([...xs, ...bounds]) : parameterScale(xs, axis.integer))
@@ -119,7 +118,7 @@ export function designsChart(study: StudyDescription, optimization: Optimization
   const panelled = givenAxes(study).length > 0;
   const names = [...distinctKeys(marks, (mark) => mark.series)];
   const bySeries = (at: number, range: string[]): Spec =>
-    byName('series', names, range, legendAbove(withUnit(study.axes[over[at]]), names, panelled));
+    byName('series', names, range, legendAbove(withUnit(over[at]), names, panelled));
   const symbols =
     series === undefined
       ? { color: byLook(COLOURS), shape: byLook(['circle', 'triangle-up']) }
@@ -143,7 +142,6 @@ export function designsChart(study: StudyDescription, optimization: Optimization
       ...bounds.map((bound) => limitLayer('x', bound, dashed, { x })),
     ],
   };
-  const tried = optimization.searches.flatMap((search) => search.tried);
   const undrawn = tried.filter((design) => !isDrawable(design)).length;
   const values = numeric ? marks : marks.map((mark) => ({ ...mark, x: printable(shownCell(mark.x as string)) }));
   return wholeChart(values, panelled ? inPanels(view, marks) : view, [

@@ -14,7 +14,15 @@ import { type ResultReader, readPoint } from '../../store/result-reader.ts';
 import { axisNames, sameValue, type Values } from '../../study/grid.ts';
 import { conclude, finalistsOf, UNCONFIRMED } from './confirm.ts';
 import { type SearchDecision, searchDecision } from './decisions.ts';
-import { type Choice, countOfDesigns, type Design, everyChoice, type SearchContext, valuesAt } from './designs.ts';
+import {
+  type Choice,
+  combinationsOf,
+  countOfDesigns,
+  type Design,
+  everyChoice,
+  type SearchContext,
+  valuesAt,
+} from './designs.ts';
 import { measureAt } from './evaluator.ts';
 import { isSmooth, Scorer } from './score.ts';
 
@@ -22,11 +30,8 @@ const FIRST_LOOK = 10;
 const FIRST_CONFIRMING = 2 ** 30;
 
 /** For each point of the study, the designs that a random search put to the scenario, in the order of the log. */
-function readLoggedChoices(
-  { study, section, points }: SearchContext,
-  index: LogIndex,
-  own: readonly Point[],
-): Choice[][] {
+function readLoggedChoices(context: SearchContext, index: LogIndex, own: readonly Point[]): Choice[][] {
+  const { study, section, points } = context;
   const { over } = section;
   const names = axisNames(study);
   const placeOf = (params: Values): string => canonicalJson(names.map((name) => params[name]));
@@ -35,25 +40,17 @@ function readLoggedChoices(
   for (const [request, point] of index.points) {
     const { params } = readPoint(index, point);
     // The parameters narrow the choice, and the request settles it. A file, for one, is not among the parameters.
-    const candidates = over.reduce<Choice[]>(
-      (heads, { name, values }) => {
-        const alike = [...values.keys()].filter((at) => sameValue(values[at], params[name]));
-        return heads.flatMap((head) => (alike.length > 0 ? alike : [...values.keys()]).map((at) => [...head, at]));
-      },
-      [[]],
-    );
+    const possible = over.map(({ name, values }) => {
+      const alike = [...values.keys()].filter((at) => sameValue(values[at], params[name]));
+      return alike.length > 0 ? alike : [...values.keys()];
+    });
+    const candidates = combinationsOf(possible);
     for (const track of tracksAt.get(placeOf(params)) ?? [])
       choices[track].push(
         ...candidates.filter((choice) => points.request({ track, chosen: valuesAt(over, choice) }) === request),
       );
   }
   return choices;
-}
-
-/** The points in the table that the run wrote, if that is still there. */
-function readListedPoints(directory: string): Set<string> {
-  const path = join(directory, 'summary.csv');
-  return new Set(existsSync(path) ? readFileSync(path, 'utf8').match(/^p\w+/gm) : []);
 }
 
 export function readFormat1Searches(context: SearchContext, results: ResultReader, index: LogIndex): SearchDecision[] {
@@ -68,13 +65,15 @@ export function readFormat1Searches(context: SearchContext, results: ResultReade
   };
   const own = starts.map((choice, track) => points.require(track, valuesAt(over, choice)));
   const logged = countOfDesigns(over) > budget ? readLoggedChoices(context, index, own) : undefined;
-  const listed = readListedPoints(dirname(index.path));
+  // The points in the table that the run wrote, if that is still there.
+  const summary = join(dirname(index.path), 'summary.csv');
+  const listed = new Set(existsSync(summary) ? readFileSync(summary, 'utf8').match(/^p\w+/gm) : []);
 
   function raced(choice: Choice, point: Point): Design {
     let count = FIRST_LOOK;
     const next = (): number => Math.min(longestRace, 2 * count);
     while (count < longestRace && results.holds(point.key, { from: 0, count: next() })) count = next();
-    const latest = measureAt(results, point, { from: 0, count }, settings);
+    const latest = measureAt(results, { point, from: 0, count }, settings);
     return { choice, point, first: latest, latest };
   }
 
@@ -108,9 +107,10 @@ export function readFormat1Searches(context: SearchContext, results: ResultReade
       finalists.length > 0 &&
       finalists.length === finalistsOf(finalists[0], designs, scorer).length &&
       finalists.every(({ point }) => results.holds(point.key, confirmation));
-    const measure = ({ point }: Design): EstimatedPoint => measureAt(results, point, confirmation, settings);
+    const measure = ({ point }: Design): EstimatedPoint => measureAt(results, { point, ...confirmation }, settings);
+    const confirm = (design: Design): Design => ({ ...design, latest: measure(design) });
     const conclusion = finished
-      ? conclude(designs, finalists, finalists.map(measure), scorer, optimize)
+      ? conclude(designs, finalists.map(confirm), scorer, optimize)
       : { ...UNCONFIRMED, finalists: finalists.length > 0 ? finalists : [{ choice: starts[track], point: start }] };
     return searchDecision({ ...conclusion, designs, refusals, confirmation }, scorer);
   });

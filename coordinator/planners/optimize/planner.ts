@@ -31,13 +31,13 @@ export function search(context: SearchContext, results: ResultReader, track: num
     if (designs.length === 0) evaluator.try([choice]);
     const racing = raceSizes(designs, context);
     rises.push(...racing.rises);
-    const { winner, doubts } = race(evaluator, scorer, racing);
+    const { winner, ...doubts } = race(evaluator, scorer, racing);
     const finalists = finalistsOf(winner, designs, scorer);
     const confirming = confirmationSize(finalists, context);
     rises.push(...confirming.rises);
     state = { ...state, ...doubts, finalists, confirmation: confirming.span };
-    const measurements = evaluator.confirm(finalists, confirming.span);
-    state = { ...state, ...conclude(designs, finalists, measurements, scorer, optimize) };
+    const confirmed = evaluator.confirm(finalists, confirming.span);
+    state = { ...state, ...conclude(designs, confirmed, scorer, optimize) };
     // A race that was too short may not have met the event that tells an axis's values apart.
     if (doubts.shortRace) state = { ...state, idle: [], seeminglyIdle: [...state.idle, ...state.seeminglyIdle] };
   } catch (error) {

@@ -12,8 +12,8 @@ const CONFIDENCE = 0.99;
 /** A design that cannot beat the leader by this share of the objective is not worth telling from it. */
 const INDIFFERENCE = 0.01;
 
-/** What a race left open. */
-type RaceDoubts = Pick<SearchState, 'shortRace' | 'rivals'>;
+/** A race's winner, and what it left open. */
+type RaceOutcome = Pick<SearchState, 'shortRace' | 'rivals'> & { readonly winner: Design };
 
 /** The most by which a design may be better than the leader; negative if it is shown to be worse. */
 function possibleGain(design: Design, leader: Design, { objective, sign }: Scorer): number {
@@ -33,13 +33,9 @@ function neededToChoose(leader: Design, field: readonly Design[], scorer: Scorer
 }
 
 /** The winner is the nearest design if none looks feasible. Sizes double from `first` up to `last`. */
-export function race(
-  evaluator: Evaluator,
-  scorer: Scorer,
-  { floor, first, last }: RaceSizes,
-): { winner: Design; doubts: RaceDoubts } {
+export function race(evaluator: Evaluator, scorer: Scorer, { floor, first, last }: RaceSizes): RaceOutcome {
   const usable = evaluator.designs.filter(({ latest }) => scorer.isUsable(latest));
-  if (usable.length < 2) return { winner: scorer.best(evaluator.designs), doubts: {} };
+  if (usable.length < 2) return { winner: scorer.best(evaluator.designs) };
   const beatenBy = new Map<Design, Design>();
   const looksFeasible = ({ latest }: Design): boolean => scorer.score(latest).violation === 0;
   // More replications may show a leader to be infeasible. The designs that it had beaten then return.
@@ -66,10 +62,10 @@ export function race(
     const open = field.filter((_, at) => gains[at] > negligible);
     if (count >= last || open.length === 0) {
       const rivals = open.filter(({ latest }) => latest.columns.fingerprint !== leader.latest.columns.fingerprint);
-      return { winner: leader, doubts: { shortRace, rivals: rivals.length || undefined } };
+      return { winner: leader, shortRace, rivals: rivals.length || undefined };
     }
     for (const [at, design] of field.entries()) if (gains[at] < 0) beatenBy.set(design, leader);
     count = Math.min(last, 2 * count);
   }
-  return { winner: scorer.best(evaluator.designs), doubts: { shortRace } };
+  return { winner: scorer.best(evaluator.designs), shortRace };
 }

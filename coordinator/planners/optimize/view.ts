@@ -17,14 +17,12 @@ import {
 import type { PlannerView } from '../../../analysis/report/planner-view.ts';
 import { describeFigure } from '../../../analysis/report/run-page.ts';
 import type { Analysis } from '../../../analysis/results/analyse.ts';
-import { valuesOf } from '../../../analysis/results/columns.ts';
-import { shareOf } from '../../../analysis/results/estimator.ts';
 import { givenAxes, type StudyDescription } from '../../../analysis/results/study-description.ts';
 import { countBy, groupBy } from '../../../support/collections.ts';
 import type { Screen } from '../../../support/sharing.ts';
 import { counted, listed, percent, wholeNumber } from '../../../support/wording.ts';
-import { goalMetrics, type Optimization, type Search } from './answer.ts';
-import { MAX_FINALISTS } from './confirm.ts';
+import { goalMetrics, type Optimization, type Search, searchedAxes } from './answer.ts';
+import { MAX_FINALISTS, shareMeeting } from './confirm.ts';
 import type { Constraint, Goal } from './designs.ts';
 import { chosenDesign, constrainedQuantity, designsChart, frontierOf } from './figure.ts';
 
@@ -51,10 +49,8 @@ function shareCells(analysis: Analysis, point: number, constraint: Constraint | 
   const metric = study.metrics.findIndex(({ name }) => name === constraint?.metric);
   // Where the point has no mean, its replications are no fair sample.
   if (constraint === undefined || results[point].estimates[metric]?.mean == null) return ['', ''];
-  const { atLeast = -Infinity, atMost = Infinity } = constraint;
-  const isMet = (value: number): boolean => value >= atLeast && value <= atMost;
   const found = analysis.withReplications([point], ([{ pseudoValues }]) =>
-    shareOf(valuesOf(pseudoValues[metric]), isMet, (1 - study.confidence) / MAX_FINALISTS),
+    shareMeeting(constraint, pseudoValues[metric], study),
   );
   const digits = Math.max(1, String(found.n - 1).length - 2);
   // Rounded down, so that a share never seems to reach a probability that it misses.
@@ -72,7 +68,8 @@ export function bestDisplay(analysis: Analysis, optimization: Optimization, limi
   const chanceOf = (metric: number): Constraint | undefined =>
     chances.find((constraint) => constraint.metric === study.metrics[metric].name);
   const rows = searches.slice(0, limit).flatMap((search) => {
-    const { feasible, chosen, tried, idle } = search;
+    const { feasible, chosen, tried } = search;
+    const idle = search.idle.map((at) => searchedAxes(study)[at]);
     const subject = [
       ...axes.map((axis) => (idle.includes(axis) ? 'any' : shownCell(study.points[chosen].values[axis]))),
       feasible === null ? 'not yet known' : feasible ? 'yes' : 'no',
@@ -94,13 +91,13 @@ const rough = (value: number | null): string => `≈ ${Number(value?.toPrecision
 
 /** Names the designs on the frontier of each search. Their numbers are the search's, and are marked as rough. */
 export function frontierDisplay(study: StudyDescription, optimization: Optimization, limit: number): DisplayTable {
-  const { over, objective, constraints, searches } = optimization;
+  const { objective, constraints, searches } = optimization;
   const given = givenAxes(study);
   const rows = searches.flatMap((search) => {
     const chosen = chosenDesign(study, search);
     return frontierOf(search.tried, optimization).map((design) => [
       ...given.map((axis) => shownCell(study.points[search.chosen].values[axis])),
-      ...design.values.map((value, at) => (search.idle.includes(over[at]) ? 'any' : shownCell(value))),
+      ...design.values.map((value, at) => (search.idle.includes(at) ? 'any' : shownCell(value))),
       rough(design.constrained),
       rough(design.objective),
       `${design.looksFeasible ? 'feasible' : 'infeasible'}${design === chosen && search.feasible ? ', chosen' : ''}`,
@@ -108,11 +105,11 @@ export function frontierDisplay(study: StudyDescription, optimization: Optimizat
   });
   const [first] = constraints;
   const numbers = [`${first?.metric}, ${constrainedQuantity(first)}`, `${objective}, mean`].map(numberColumn);
-  const header = [...[...given, ...over].map((axis) => study.axes[axis].name), ...numbers, 'looks'];
+  const header = [...[...given, ...searchedAxes(study)].map((axis) => study.axes[axis].name), ...numbers, 'looks'];
   return displayTable(header, rows.slice(0, limit), rows.length - limit);
 }
 
-function searchNotes(study: StudyDescription, { searches, over }: Optimization): Note[] {
+function searchNotes(study: StudyDescription, { searches }: Optimization): Note[] {
   const notes: Note[] = [];
   const chosenOf = (affected: readonly Search[]): number[] => affected.map(({ chosen }) => chosen);
   /** Adds one note for all the `affected` searches, if there are any. It concerns their chosen designs. */
@@ -140,11 +137,11 @@ function searchNotes(study: StudyDescription, { searches, over }: Optimization):
   const refusals = `The scenario refused ${counted(count, 'design')}${at(refusing)}. The first: ${refusing[0]?.refused?.reason}`;
   add('refused-designs', 'info', refusing, refusals);
 
-  for (const axis of over) {
+  for (const [place, axis] of searchedAxes(study).entries()) {
     const { name } = study.axes[axis];
-    const idle = searches.filter((search) => search.idle.includes(axis));
+    const idle = searches.filter((search) => search.idle.includes(place));
     add('idle-axis', 'info', idle, `${name} changed no result${at(idle)}, so no choice is claimed along it.`);
-    const seeming = searches.filter((search) => search.seeminglyIdle.includes(axis));
+    const seeming = searches.filter((search) => search.seeminglyIdle.includes(place));
     const mayDoAsWell = `${name} changed no result where the search varied it${at(seeming)}. The value shown is the one that was confirmed, and others may do as well.`;
     add('seemingly-idle-axis', 'info', seeming, mayDoAsWell);
   }
