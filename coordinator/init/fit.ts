@@ -13,7 +13,7 @@ import type { LoadedScenario } from '../scenario/loaded.ts';
 import { parametersOf } from '../scenario/parameters.ts';
 import { writeFailure } from '../store/files.ts';
 import type { Values } from '../study/grid.ts';
-import { ValueReader } from '../study/value-reader.ts';
+import { NamedFile, ValueReader } from '../study/value-reader.ts';
 
 type Say = (message: string) => void;
 
@@ -33,9 +33,11 @@ async function readOptions(
   const values = new ValueReader(parameters, []);
   const assignments = new Entry(set, [], ([name]) => `--set ${name}`);
   const entries = assignments.fields([...values.parameters.keys()], 'option', 'name=value');
-  const given = Object.fromEntries(
-    [...entries].map(([name, entry]) => [name, values.readValue(name, entry, process.cwd())]),
-  );
+  const given: Values = {};
+  for (const [name, entry] of entries) {
+    const value = values.readValue(name, entry, process.cwd());
+    given[name] = value instanceof NamedFile ? value.path : value;
+  }
   const parsed = schema.safeParse(given);
   if (!parsed.success) {
     const [{ path, message, code }] = parsed.error.issues;

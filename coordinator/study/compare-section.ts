@@ -23,7 +23,6 @@ export const compareSection = defineSection({
   schemaForParameters: (names) => ({ properties: { by: { enum: names } } }),
   stored,
   read: readCompare,
-  withLabels: ({ by, baseline }, label) => ({ by, baseline: label(by, baseline) }),
 });
 
 /** Null if there is nothing to compare. */

@@ -10,50 +10,23 @@ import { listOf, orEmpty } from '../entries/schema.ts';
 import { everyPoint, type Grid, gridSchema, matches, sameValue, type Values } from './grid.ts';
 import { type PendingAxis, pendingAxis } from './range.ts';
 import { readSample } from './sample-section.ts';
-import { defineSection, type GridContext, labelledAxes, labelledValues } from './section.ts';
+import type { GridContext, ParameterMaps, Section } from './section.ts';
 
 const MAX_POINTS = 1_000_000;
-const MAP = orEmpty({ type: 'object' });
-const ROWS = orEmpty(listOf({ type: 'object' }));
 
-export const paramsSection = defineSection({
-  key: 'params',
-  schema: { description: "Fixed values. The rest take the scenario's defaults.", ...MAP },
-  parameterMaps: { form: 'value' },
-  stored: gridSchema.shape.params,
-  read: (_, { grid }) => grid.params,
-  withLabels: labelledValues,
-});
+type GridSection<Key extends keyof Grid> = Omit<Section<Key>, 'stored'> & { stored: (typeof gridSchema.shape)[Key] };
 
-export const sweepSection = defineSection({
-  key: 'sweep',
-  schema: { description: 'Values for each parameter. Every combination is a point.', ...MAP },
-  parameterMaps: { form: 'axis' },
-  stored: gridSchema.shape.sweep,
-  read: (_, { grid }) => grid.sweep,
-  withLabels: labelledAxes,
-});
+function gridSection<Key extends keyof Grid>(key: Key, description: string, maps: ParameterMaps): GridSection<Key> {
+  const schema = { description, ...orEmpty(maps.list ? listOf({ type: 'object' }) : { type: 'object' }) };
+  return { key, schema, parameterMaps: maps, stored: gridSchema.shape[key], read: (_, { grid }) => grid[key] };
+}
 
-export const pointsSection = defineSection({
-  key: 'points',
-  schema: { description: 'Rows of values that move together, crossed with sweep.', ...ROWS },
-  parameterMaps: { form: 'value', list: true },
-  stored: gridSchema.shape.points,
-  read: (_, { grid }) => grid.points,
-  withLabels: (rows, label) => rows.map((row) => labelledValues(row, label)),
-});
-
-export const excludeSection = defineSection({
-  key: 'exclude',
-  schema: { description: 'Drops each point that has all the values of an entry.', ...ROWS },
-  parameterMaps: { form: 'match', list: true },
-  stored: gridSchema.shape.exclude,
-  read: (_, { grid }) => grid.exclude,
-  withLabels: (rules, label) =>
-    rules.map((rule) =>
-      Object.fromEntries(Object.entries(rule).map(([name, list]) => [name, list.map((value) => label(name, value))])),
-    ),
-});
+export const GRID_SECTIONS = [
+  gridSection('params', "Fixed values. The rest take the scenario's defaults.", { form: 'value' }),
+  gridSection('sweep', 'Values for each parameter. Every combination is a point.', { form: 'axis' }),
+  gridSection('points', 'Rows of values that move together, crossed with sweep.', { form: 'value', list: true }),
+  gridSection('exclude', 'Drops each point that has all the values of an entry.', { form: 'match', list: true }),
+] as const;
 
 /** The parameters of a map, without those that `--set` fixes. */
 function ownFields({ reader, overrides }: GridContext, entry: Entry | undefined, example: string): [string, Entry][] {

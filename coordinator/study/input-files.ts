@@ -3,12 +3,12 @@ import { sep } from 'node:path';
 import type * as z from 'zod';
 import { groupBy } from '../../support/collections.ts';
 import { type Content, contentOf, hashOf } from '../../support/content.ts';
-import { canonicalJson, notPlain } from '../../support/plain-data.ts';
+import { canonicalJson, isRecord, notPlain } from '../../support/plain-data.ts';
 import type { Entry } from '../entries/entry.ts';
 import { callReader, openNamedFile } from '../input/input-file.ts';
 import type { PathReader } from '../scenario/parameters.ts';
 import type { Values } from './grid.ts';
-import type { ValueReader } from './value-reader.ts';
+import { NamedFile, type ValueReader } from './value-reader.ts';
 
 type Warn = (message: string) => void;
 
@@ -19,7 +19,7 @@ interface Reading {
 }
 
 interface Input {
-  readonly label: string;
+  readonly file: NamedFile;
   /** One for each set of values of the parameters that the reader depends on (its `by`). */
   readonly readings: readonly Reading[];
   /** There is none for a point that gives one of those parameters a value that the scenario refuses. */
@@ -28,7 +28,7 @@ interface Input {
   readonly hash: string;
 }
 
-/** By parameter, then by absolute path. */
+/** By parameter, then by label. */
 export type Inputs = ReadonlyMap<string, ReadonlyMap<string, Input>>;
 
 /** Each file's name, with as many folders in front as it takes to tell it from the others. */
@@ -58,12 +58,14 @@ async function readOnce(reader: PathReader, params: Values, path: string, origin
 
 /** The values of the parameters `by` at a point, with defaults filled in, unless the scenario refuses one. */
 function parseValues(by: readonly string[], given: Values, schema: z.ZodObject): Values | undefined {
-  const results = by.map(
-    (name) =>
-      (schema.shape[name] as z.ZodType | undefined)?.safeParse(given[name]) ?? { success: true, data: given[name] },
-  );
-  if (results.some(({ success }) => !success)) return undefined;
-  return Object.fromEntries(by.map((name, index) => [name, results[index].data]));
+  const values: Values = {};
+  for (const name of by) {
+    const data = given[name] instanceof NamedFile ? given[name].path : given[name];
+    const parsed = (schema.shape[name] as z.ZodType | undefined)?.safeParse(data) ?? { success: true, data };
+    if (!parsed.success) return undefined;
+    values[name] = parsed.data;
+  }
+  return values;
 }
 
 /** `settingsOf` yields every combination of values that the parameters named may have, among other values. */
@@ -78,15 +80,15 @@ export async function readInputs(
     if (reader === undefined) continue;
     const { by = [] } = reader;
     const keyOf = (given: Values): string => canonicalJson(by.map((parameter) => given[parameter]));
-    const uses = new Map<string, Map<string, Values>>();
+    const uses = new Map<NamedFile, Map<string, Values>>();
     for (const given of settingsOf([name, ...by])) {
-      const path = given[name];
-      if (typeof path === 'string') uses.set(path, (uses.get(path) ?? new Map()).set(keyOf(given), given));
+      const file = given[name];
+      if (file instanceof NamedFile) uses.set(file, (uses.get(file) ?? new Map()).set(keyOf(given), given));
     }
-    const labels = labelsOf([...uses.keys()]);
-    const byPath = new Map<string, Input>();
-    for (const [path, settings] of uses) {
-      const label = labels[byPath.size];
+    const labels = labelsOf([...uses.keys()].map(({ path }) => path));
+    const byLabel = new Map<string, Input>();
+    for (const [file, settings] of uses) {
+      file.label = labels[byLabel.size];
       const said = new Set<string>();
       const byKey = new Map<string, Reading>();
       // The last setting is read first, to fail early: a reader is most likely to refuse one end of a sweep, and each
@@ -94,22 +96,24 @@ export async function readInputs(
       const inOrder = [...settings];
       for (const [key, given] of [...inOrder.slice(-1), ...inOrder.slice(0, -1)]) {
         const params = parseValues(by, given, schema);
-        const origin = values.originOf(name, path) as Entry;
+        const origin = values.originOf(name, file) as Entry;
         if (params !== undefined)
-          byKey.set(key, await readOnce(reader, params, path, origin, (message) => said.add(message)));
+          byKey.set(key, await readOnce(reader, params, file.path, origin, (message) => said.add(message)));
       }
-      for (const message of said) warn(`${label}: ${message}`);
+      for (const message of said) warn(`${file.label}: ${message}`);
       const readings = inOrder.flatMap(([key]) => byKey.get(key) ?? []);
       const hash = hashOf(readings.map(({ data, defaults }) => data.hash + canonicalJson(defaults)).join());
-      byPath.set(path, { label, readings, readingAt: (given) => byKey.get(keyOf(given)), hash });
+      byLabel.set(file.label, { file, readings, readingAt: (given) => byKey.get(keyOf(given)), hash });
     }
-    inputs.set(name, byPath);
+    inputs.set(name, byLabel);
   }
   return inputs;
 }
 
-/** A value with a file's label in place of its path. A file that only excluded points name has a hash for a label. */
-export function labelled(inputs: Inputs, name: string, value: unknown): unknown {
-  const files = inputs.get(name);
-  return files === undefined || value === null ? value : (files.get(value as string)?.label ?? hashOf(String(value)));
+/** A copy of `data` with each file's label in place of the file. */
+export function withLabels(data: unknown): unknown {
+  if (data instanceof NamedFile) return data.label;
+  if (Array.isArray(data)) return data.map(withLabels);
+  if (!isRecord(data)) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, part]) => [key, withLabels(part)]));
 }

@@ -95,10 +95,6 @@ export function studyJsonSchema(builtIn: readonly LoadedScenario[], planners: re
       // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
       then: scenarioRules(sections, each),
     })),
-    definitions: Object.assign(
-      { range: mapOf(RANGE, ['from', 'to']) },
-      ...sections.map(({ definitions }) => definitions),
-      ...builtIn.map(parameterDefinitions),
-    ),
+    definitions: Object.assign({ range: mapOf(RANGE, ['from', 'to']) }, ...builtIn.map(parameterDefinitions)),
   };
 }

@@ -25,18 +25,6 @@ export interface ResolvedPoint extends Omit<PointInputs, 'key'> {
   readonly declared: Declarations;
 }
 
-export interface ResolverOptions {
-  readonly scenario: LoadedScenario;
-  readonly policies: readonly LoadedPolicy[];
-  readonly reader: ValueReader;
-  readonly inputs: Inputs;
-  /** The text of each input, by hash. */
-  readonly contents: ReadonlyMap<string, string>;
-  readonly axes: readonly string[];
-  /** Where an error points when the study sets none of the parameters at fault. */
-  readonly fallback: Entry;
-}
-
 /** An event that comes this often in one replication is never too rare for a study, so it is not stored. */
 const COMMON_DISTURBANCE = 100;
 
@@ -54,29 +42,33 @@ export class PointResolver {
   private readonly contexts: PointContexts;
   /** The parameters that belong to users' policies. */
   private readonly policyParameters: ReadonlySet<string>;
-  /** For each file parameter, the path that each label stands for. */
-  private readonly paths = new Map<string, Map<unknown, string>>();
   private readonly seen = new Set<string>();
 
-  constructor(private readonly options: ResolverOptions) {
-    this.contexts = contextsOf(options);
-    for (const [name, byPath] of options.inputs)
-      this.paths.set(name, new Map([...byPath].map(([path, { label }]) => [label, path])));
-    this.policyParameters = new Set(options.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
+  constructor(
+    private readonly scenario: LoadedScenario,
+    private readonly reader: ValueReader,
+    private readonly files: Inputs,
+    /** The text of each input, by hash. */
+    private readonly contents: ReadonlyMap<string, string>,
+    private readonly axes: readonly string[],
+    /** Where an error points when the study sets none of the parameters at fault. */
+    private readonly fallback: Entry,
+  ) {
+    this.contexts = contextsOf({ scenario, policies: reader.policies });
+    this.policyParameters = new Set(reader.policies.flatMap(({ definition }) => parameterNamesOf(definition)));
   }
 
   resolve(given: Values): ResolvedPoint {
-    const { policies, axes, inputs: files } = this.options;
+    const { reader, axes, files } = this;
     const inputs: Record<string, string> = {};
     const supplied: Values = {};
-    for (const [name, byPath] of files) {
-      const withPaths = this.withPaths(given);
-      const input = byPath.get(withPaths[name] as string)?.readingAt(withPaths);
+    for (const [name, byLabel] of files) {
+      const input = byLabel.get(given[name] as string)?.readingAt(this.withFiles(given));
       if (input === undefined) continue;
       inputs[name] = input.data.hash;
       Object.assign(supplied, input.defaults);
     }
-    const chosen = policies.filter(({ parameter, definition }) => given[parameter] === definition.name);
+    const chosen = reader.policies.filter(({ parameter, definition }) => given[parameter] === definition.name);
     const values = this.parse(given, { ...supplied, ...given }, chosen);
     // The parameters of a policy that this point does not use cannot change its results. Those that vary still go into
     // its id, which must differ from the other points'.
@@ -104,16 +96,16 @@ export class PointResolver {
     return { id, params, inputs, declared: this.runCheck(given, { params, inputs }) };
   }
 
-  /** The values as the study's reader took them, with a file's path in place of its label. */
-  private withPaths(given: Values): Values {
+  /** The values as the study's reader took them, with a file in place of its label. */
+  private withFiles(given: Values): Values {
     const values = { ...given };
-    for (const [name, paths] of this.paths) if (paths.has(given[name])) values[name] = paths.get(given[name]);
+    for (const [name, byLabel] of this.files) values[name] = byLabel.get(given[name] as string)?.file ?? given[name];
     return values;
   }
 
   /** Where the study gives a point its value of a parameter. */
   private originOf(given: Values, name: string): Entry | undefined {
-    return this.options.reader.originOf(name, this.withPaths(given)[name]);
+    return this.reader.originOf(name, this.withFiles(given)[name]);
   }
 
   /** The scenario's schema takes its own parameters, and each chosen policy's takes that policy's. */
@@ -122,8 +114,8 @@ export class PointResolver {
       const parsed = this.callScenario(given, 'params', () => schema.safeParse(input));
       return parsed.success ? parsed.data : this.refuseIssue(given, parsed.error.issues[0]);
     };
-    const { params } = this.options.scenario.definition;
-    if (this.options.policies.length === 0) return parseWith(params, offered);
+    const { params } = this.scenario.definition;
+    if (this.reader.policies.length === 0) return parseWith(params, offered);
     const isScenarioParameter = (name: string): boolean =>
       !this.policyParameters.has(name) && !chosen.some(({ parameter }) => parameter === name);
     const values = parseWith(params, pick(offered, isScenarioParameter));
@@ -144,7 +136,7 @@ export class PointResolver {
   }
 
   private runCheck(given: Values, point: Omit<PointInputs, 'key'>): Declarations {
-    const { scenario, contents } = this.options;
+    const { scenario, contents } = this;
     const context = this.contexts.of(point, (hash) => contents.get(hash) as string);
     const warnings: string[] = [];
     const fixed = new Set<string>();
@@ -193,14 +185,14 @@ export class PointResolver {
   }
 
   private refuse(given: Values, parameters: readonly string[], message: string): never {
-    const { axes, fallback } = this.options;
+    const { axes, fallback } = this;
     const origin = parameters.map((name) => this.originOf(given, name)).find((entry) => entry !== undefined);
     const point = settingsAt(given, axes);
     return (origin ?? fallback).fail(point.length === 0 ? message : `${message}\n  (at the point ${point.join(', ')})`);
   }
 
   private refuseIssue(given: Values, issue: z.core.$ZodIssue): never {
-    const { reader, axes, fallback } = this.options;
+    const { reader, axes, fallback } = this;
     const parameter = reader.parameters.get(String(issue.path[0]));
     if (parameter === undefined) return this.refuse(given, axes, issue.message);
     const { name, accepts, words, types, required, unit } = parameter;

@@ -10,7 +10,7 @@ import type { LoadedScenario } from '../scenario/loaded.ts';
 import { type LoadedPolicy, loadPolicies, withPolicies } from '../scenario/policies.ts';
 import { axisNames, everyPoint, type Grid, positionsOf, type Values } from './grid.ts';
 import { readGrid } from './grid-sections.ts';
-import { type Inputs, labelled, readInputs } from './input-files.ts';
+import { type Inputs, readInputs, withLabels } from './input-files.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
 import {
   type GridContext,
@@ -112,21 +112,10 @@ function readSections(planners: readonly PlannerSection[], context: Omit<Section
   return values;
 }
 
-/** The sections' values with each file's label in place of its path. */
-function withLabels(values: Values, sections: readonly Section[], inputs: Inputs): Values {
-  const result = { ...values };
-  for (const section of sections) {
-    const value = values[section.key];
-    if (value !== undefined && value !== null && section.withLabels)
-      result[section.key] = section.withLabels(value, (name, each) => labelled(inputs, name, each));
-  }
-  return result;
-}
-
 function fileHashes(inputs: Inputs, policies: readonly LoadedPolicy[]): Study['files'] {
   const files: Study['files'] = {};
-  for (const [name, byPath] of inputs)
-    files[name] = Object.fromEntries([...byPath.values()].map(({ label, hash }) => [label, hash]));
+  for (const [name, byLabel] of inputs)
+    files[name] = Object.fromEntries([...byLabel].map(([label, { hash }]) => [label, hash]));
   for (const { parameter, definition, identity } of policies)
     files[parameter] = { ...files[parameter], [definition.name]: identity };
   return files;
@@ -187,26 +176,15 @@ export async function readStudy(
   const policies = namedPolicies.filter(({ parameter, definition }) =>
     distinctKeys(settingsWith([parameter]), (given) => given[parameter]).has(definition.name),
   );
-  const files = [...inputs.values()].flatMap((byPath) => [...byPath.values()]);
+  const files = [...inputs.values()].flatMap((byLabel) => [...byLabel.values()]);
   const data = files.flatMap(({ readings }) => readings.map((reading) => reading.data));
   const bundles = [scenario, ...policies].map(({ bundle }) => bundle);
   const contents = new Map([...bundles, ...data].map(({ hash, text }) => [hash, text]));
 
-  const study = {
-    name,
-    ...withLabels(values, sections, inputs),
-    countIsDefault: !entries.has('replications') || undefined,
-    files: fileHashes(inputs, policies),
-  } as Study;
-  const resolver = new PointResolver({
-    scenario,
-    policies: namedPolicies,
-    reader,
-    inputs,
-    contents,
-    axes: [...axisNames(grid), ...furtherAxes.map((axis) => axis.name)],
-    fallback: scenarioEntry,
-  });
+  const countIsDefault = !entries.has('replications') || undefined;
+  const study = withLabels({ name, ...values, countIsDefault, files: fileHashes(inputs, policies) }) as Study;
+  const axes = [...axisNames(grid), ...furtherAxes.map((axis) => axis.name)];
+  const resolver = new PointResolver(scenario, reader, inputs, contents, axes, scenarioEntry);
   return {
     study,
     scenario,

@@ -6,7 +6,7 @@ import type * as z from 'zod';
 import type { MetricInfo } from '../../analysis/results/study-description.ts';
 import type { Entry } from '../entries/entry.ts';
 import type { Schema } from '../entries/schema.ts';
-import type { Axis, Grid, Values } from './grid.ts';
+import type { Axis, Grid } from './grid.ts';
 import type { ValueReader } from './value-reader.ts';
 
 /** What the readers of the grid have to go by. */
@@ -26,7 +26,6 @@ export interface SectionContext extends GridContext {
   readonly metrics: readonly MetricInfo[];
   /** An external command's `maxSeed`, if it has one. */
   readonly maxSeed?: Entry;
-  /** File parameters still have their paths here. */
   readonly grid: Grid;
   /** Where in the grid the study's points lie. */
   readonly positions: readonly number[];
@@ -44,15 +43,10 @@ export interface ParameterMaps {
   readonly under?: { readonly key: string; fields(section: Entry): ReadonlyMap<string, Entry> };
 }
 
-/** Gives a file's label for its path, and any other value of a parameter as it is. */
-export type Labeller = (parameter: string, value: unknown) => unknown;
-
 export interface Section<Key extends string = string, Stored extends z.ZodType = z.ZodType> {
   readonly key: Key;
   /** Its description, keys, bounds and defaults, for any scenario. */
   readonly schema: Schema;
-  /** Schemas that `schema` refers to by name. */
-  readonly definitions?: Readonly<Record<string, Schema>>;
   /** What editors can also check once they know the scenario's metrics. */
   schemaForMetrics?(names: readonly string[]): Schema;
   /** Likewise for its parameters. A section with `parameterMaps` gets this rule from them. */
@@ -62,8 +56,6 @@ export interface Section<Key extends string = string, Stored extends z.ZodType =
   readonly stored: Stored;
   /** `entry` is undefined if the study leaves the section out. */
   read(entry: Entry | undefined, context: SectionContext): z.infer<Stored>;
-  /** A run stores no paths, so a section that holds parameter values must have this. */
-  withLabels?(value: NonNullable<z.infer<Stored>>, label: Labeller): z.infer<Stored>;
 }
 
 /** How a planner changes the meaning of the other sections. */
@@ -84,20 +76,10 @@ export interface PlannerSection<Key extends string = string, Stored extends z.Zo
   terms?(value: NonNullable<z.infer<Stored>>, metrics: readonly MetricInfo[]): PlannerTerms;
 }
 
-/** These two only infer the types of a section's key and value. */
+/** It only infers the types of a section's key and value. */
 export const defineSection = <Key extends string, Stored extends z.ZodType>(
-  section: Section<Key, Stored>,
-): Section<Key, Stored> => section;
-
-export const definePlannerSection = <Key extends string, Stored extends z.ZodType>(
   section: PlannerSection<Key, Stored>,
 ): PlannerSection<Key, Stored> => section;
-
-export const labelledValues = (values: Values, label: Labeller): Values =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, label(name, value)]));
-
-export const labelledAxes = (axes: readonly Axis[], label: Labeller): Axis[] =>
-  axes.map(({ name, values }) => ({ name, values: values.map((value) => label(name, value)) }));
 
 /** The maps of parameters that a study has in those of `sections` that take one of the `forms`. */
 export function parameterMapsIn(

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { hashSchema } from '../../workers/shard.ts';
 import { compareSection } from './compare-section.ts';
 import type { Axis } from './grid.ts';
-import { excludeSection, paramsSection, pointsSection, sweepSection } from './grid-sections.ts';
+import { GRID_SECTIONS } from './grid-sections.ts';
 import { replicationsSection } from './replications-section.ts';
 import { robustnessSection } from './robustness-section.ts';
 import { sampleSection } from './sample-section.ts';
@@ -13,10 +13,7 @@ import { confidenceSection, intervalMethodSection, seedSection, timeoutSection }
 /** In the order in which messages list them. `scenario` comes before these, and the planners' sections after. */
 export const SECTIONS = [
   seedSection,
-  paramsSection,
-  sweepSection,
-  pointsSection,
-  excludeSection,
+  ...GRID_SECTIONS,
   sampleSection,
   replicationsSection,
   confidenceSection,
@@ -49,8 +46,5 @@ export const studySchemaWith = (planners: readonly PlannerSection[]): z.ZodType<
 
 /** The axes whose values the study's planner chooses among. */
 export function plannerAxes(study: Readonly<Record<string, unknown>>, planners: readonly PlannerSection[]): Axis[] {
-  return planners.flatMap((planner) => {
-    const value = study[planner.key];
-    return value === undefined || value === null ? [] : (planner.axes?.(value) ?? []);
-  });
+  return planners.flatMap(({ key, axes }) => (study[key] ? (axes?.(study[key]) ?? []) : []));
 }

@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { hashOf } from '../../support/content.ts';
 import { isScenarioFile, pathFrom } from '../../support/paths.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { findAmbiguities } from '../entries/ambiguous-numbers.ts';
@@ -7,6 +8,21 @@ import { asNumber, spelled } from '../entries/spelling.ts';
 import type { Parameter } from '../scenario/parameters.ts';
 import type { LoadedPolicy } from '../scenario/policies.ts';
 import { defaultsOf, type Values } from './grid.ts';
+
+/** The value of a file parameter while a study is read. A run stores no paths, so the label then takes its place. */
+export class NamedFile {
+  /** It stays a hash if only excluded points name the file. */
+  label: string;
+
+  constructor(readonly path: string) {
+    this.label = hashOf(path);
+  }
+
+  /** Values are compared by their JSON, which must not change with the label. */
+  toJSON(): string {
+    return this.path;
+  }
+}
 
 /** Gives typed text the type and spelling that the parameter wants. Its schema validates the result later. */
 function coerce(entry: Entry, { types, words, canHold }: Parameter): unknown {
@@ -27,7 +43,7 @@ function coerce(entry: Entry, { types, words, canHold }: Parameter): unknown {
 
 /**
  * Reads the parameter values of one study, and remembers where each was written, for later errors. The value of a file
- * is its absolute path, and that of a user's policy is its name.
+ * is a `NamedFile`, and that of a user's policy is its name.
  */
 export class ValueReader {
   readonly parameters: ReadonlyMap<string, Parameter>;
@@ -35,10 +51,12 @@ export class ValueReader {
   readonly defaults: Values;
   /** Where each value was first written, by the JSON of its parameter and itself. */
   private readonly origins = new Map<string, Entry>();
+  /** Likewise, so that each mention of a file gives the same object. */
+  private readonly files = new Map<string, NamedFile>();
 
   constructor(
     parameters: readonly Parameter[],
-    private readonly policies: readonly LoadedPolicy[],
+    readonly policies: readonly LoadedPolicy[],
   ) {
     this.parameters = new Map(parameters.map((parameter) => [parameter.name, parameter]));
     this.defaults = defaultsOf(parameters);
@@ -82,9 +100,11 @@ export class ValueReader {
     }
     if (typeof entry.value === 'string') entry.refuseAmbiguous(parameter.canHold);
     if (parameter.reader === undefined) return coerce(entry, parameter);
-    return typeof entry.value === 'string' && entry.value !== ''
-      ? pathFrom(folder, entry.value)
-      : entry.expected(parameter.accepts);
+    if (typeof entry.value !== 'string' || entry.value === '') return entry.expected(parameter.accepts);
+    const path = pathFrom(folder, entry.value);
+    const key = canonicalJson([name, path]);
+    if (!this.files.has(key)) this.files.set(key, new NamedFile(path));
+    return this.files.get(key);
   }
 
   /** A value that points will have. Paths start from `folder`. */

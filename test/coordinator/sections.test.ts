@@ -6,13 +6,13 @@ import { builtInScenarios } from '../../coordinator/scenario/load.ts';
 import { axesSchema } from '../../coordinator/study/grid.ts';
 import { studyJsonSchema } from '../../coordinator/study/json-schema.ts';
 import { readStudy } from '../../coordinator/study/read-study.ts';
-import { definePlannerSection, labelledAxes } from '../../coordinator/study/section.ts';
+import { defineSection } from '../../coordinator/study/section.ts';
 import { studySchemaWith } from '../../coordinator/study/study.ts';
 import { sandbox } from '../support/croupier.ts';
 
 const fields = (section) => section.fields(['among'], 'key of pick', '{ among: { nodes: [1, 2] } }');
 
-const pick = definePlannerSection({
+const pick = defineSection({
   key: 'pick',
   schema: mapOf({ among: { type: 'object' } }),
   parameterMaps: { form: 'axis', under: { key: 'among', fields } },
@@ -23,7 +23,6 @@ const pick = definePlannerSection({
       name,
       values: entry.items().map((item) => reader.readValue(name, item, folder)),
     })),
-  withLabels: labelledAxes,
   axes: (axes) => axes,
   terms: () => ({ replications: 7 }),
 });

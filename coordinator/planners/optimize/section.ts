@@ -1,11 +1,11 @@
 import { canonicalJson } from '../../../support/plain-data.ts';
 import { wholeNumber } from '../../../support/wording.ts';
 import type { Entry } from '../../entries/entry.ts';
-import { mapOf, number, orEmpty, ref, whole } from '../../entries/schema.ts';
+import { mapOf, number, orEmpty, whole } from '../../entries/schema.ts';
 import { type Axis, axisNames } from '../../study/grid.ts';
 import { pendingAxis } from '../../study/range.ts';
 import { PRECISION, precisionFields } from '../../study/replications-section.ts';
-import { definePlannerSection, labelledAxes, type SectionContext } from '../../study/section.ts';
+import { defineSection, type SectionContext } from '../../study/section.ts';
 import { confirmationOf } from './confirm.ts';
 import { FIRST_LOOK, type Optimize, optimizeSchema } from './designs.ts';
 
@@ -13,17 +13,6 @@ const EXAMPLE = '{ minimize: makespan, over: { interval: { from: 300, to: 6000, 
 const DEFAULT_RACE = 1000;
 const MAX_VALUES = 100_000;
 const MAX_DESIGNS_IN_ALL = 1_000_000;
-
-const KEYS = {
-  minimize: { description: 'The metric to make small.' },
-  maximize: { description: 'The metric to make large.' },
-  over: { description: 'The values that the search chooses from.', type: 'object' },
-  subjectTo: {
-    description: 'Bounds on metrics.',
-    ...orEmpty({ type: 'object', additionalProperties: ref('constraint') }),
-  },
-  budget: { ...whole('The most designs to try.', 1, 10_000), default: 200 },
-} as const;
 
 const CONSTRAINT = {
   atMost: number('The upper bound.'),
@@ -34,27 +23,35 @@ const CONSTRAINT = {
   }),
 } as const;
 
+const KEYS = {
+  minimize: { description: 'The metric to make small.' },
+  maximize: { description: 'The metric to make large.' },
+  over: { description: 'The values that the search chooses from.', type: 'object' },
+  subjectTo: {
+    description: 'Bounds on metrics.',
+    ...orEmpty({ type: 'object', additionalProperties: mapOf(CONSTRAINT) }),
+  },
+  budget: { ...whole('The most designs to try.', 1, 10_000), default: 200 },
+} as const;
+
 /** The rule for `replications: { max }`, which in a search bounds the race. */
 const MAX_RACE_RULE = { ...PRECISION.max, minimum: FIRST_LOOK.count };
 
 const optimizeFields = (section: Entry): Map<string, Entry> =>
   section.fields(Object.keys(KEYS), 'key of optimize', EXAMPLE);
 
-export const optimizeSection = definePlannerSection({
+export const optimizeSection = defineSection({
   key: 'optimize',
   schema: { description: 'A search for the best design at each point.', ...orEmpty(mapOf(KEYS, ['over'])) },
-  definitions: { constraint: mapOf(CONSTRAINT) },
   schemaForMetrics(names) {
     const metric = { enum: names };
-    const constraints = Object.fromEntries(names.map((name) => [name, ref('constraint')]));
-    return {
-      properties: { minimize: metric, maximize: metric, subjectTo: { propertyNames: metric, properties: constraints } },
-    };
+    // Editors offer only the keys that `properties` has.
+    const subjectTo = { propertyNames: metric, properties: Object.fromEntries(names.map((name) => [name, {}])) };
+    return { properties: { minimize: metric, maximize: metric, subjectTo } };
   },
   parameterMaps: { form: 'axis', under: { key: 'over', fields: optimizeFields } },
   stored: optimizeSchema.optional(),
   read: readOptimize,
-  withLabels: (optimize, label) => ({ ...optimize, over: labelledAxes(optimize.over, label) }),
   axes: ({ over }) => over,
   terms: (optimize, metrics) => ({
     replications: optimize.longestRace,
@@ -115,8 +112,7 @@ function readLongestRace({ entries, warn }: SectionContext): number {
 
 function readOptimize(section: Entry | undefined, context: SectionContext): Optimize | undefined {
   if (section === undefined || section.value === null) return undefined;
-  const { entries, metrics } = context;
-  const points = context.positions.length;
+  const { entries, metrics, positions } = context;
   const fields = optimizeFields(section);
   entries
     .get('robustness')
@@ -126,9 +122,9 @@ function readOptimize(section: Entry | undefined, context: SectionContext): Opti
   const names = metrics.map(({ name }) => name);
   const constraints = [...(fields.get('subjectTo')?.fields(names, 'metric', `{ ${names[0]}: { atMost: 900 } }`) ?? [])];
   const budget = fields.get('budget')?.within(KEYS.budget) ?? KEYS.budget.default;
-  if (points * budget > MAX_DESIGNS_IN_ALL) {
+  if (positions.length * budget > MAX_DESIGNS_IN_ALL) {
     section.fail(
-      `${wholeNumber(points)} searches of ${wholeNumber(budget)} designs pass the limit of ${wholeNumber(MAX_DESIGNS_IN_ALL)} in all. Sweep less, or lower the budget.`,
+      `${wholeNumber(positions.length)} searches of ${wholeNumber(budget)} designs pass the limit of ${wholeNumber(MAX_DESIGNS_IN_ALL)} in all. Sweep less, or lower the budget.`,
     );
   }
   return {
