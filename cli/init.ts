@@ -1,28 +1,11 @@
 import type { Command } from 'commander';
-import { isScenarioFile } from '../support/paths.ts';
+import type { InitOptions } from '../coordinator/init/starter.ts';
 import { assignment, example } from './options.ts';
 import { print, say } from './output.ts';
 
-interface InitOptions {
-  readonly types?: boolean;
-  readonly from?: readonly string[];
-  readonly set?: Record<string, unknown>;
-}
-
-async function init(name: string, { types, from, set }: InitOptions): Promise<void> {
-  const { namedScenario } = await import('../coordinator/scenario/load.ts');
-  const { startPythonModel, writeScenarioIfMissing, writeTsconfigIfNeeded, starterStudy } = await import(
-    '../coordinator/init/starter.ts'
-  );
-  if (/\.py$/i.test(name)) return print(await startPythonModel(name, say));
-  if (isScenarioFile(name)) await writeScenarioIfMissing(name, say);
-  const scenario = await namedScenario(name, 'init');
-  if (types) await writeTsconfigIfNeeded(name, say);
-  const starter =
-    from || set
-      ? await (await import('../coordinator/init/fit.ts')).fitStudy(scenario, from ?? [], set ?? {}, say)
-      : scenario.definition.starter;
-  print(starterStudy(scenario.builtIn ? scenario.definition.name : name, scenario, starter));
+async function init(name: string, options: InitOptions): Promise<void> {
+  const { startStudy } = await import('../coordinator/init/starter.ts');
+  print(await startStudy(name, options, say));
 }
 
 export function addInit(program: Command): void {

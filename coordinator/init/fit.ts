@@ -15,7 +15,7 @@ import { writeFailure } from '../store/files.ts';
 import type { Values } from '../study/grid.ts';
 import { NamedFile, ValueReader } from '../study/value-reader.ts';
 
-type Say = (message: string) => void;
+export type Say = (message: string) => void;
 
 function refuse(message: string): never {
   throw new InputError(`croupier init: ${message}`);

@@ -8,12 +8,14 @@ import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
 import type { Starter } from '../../scenarios/kernel/index.ts';
 import { builtFile, installedFile } from '../../support/installation.ts';
-import { shownPath } from '../../support/paths.ts';
+import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { printable } from '../../support/wording.ts';
+import { namedScenario } from '../scenario/load.ts';
 import type { LoadedScenario } from '../scenario/loaded.ts';
 import type { Parameter } from '../scenario/parameters.ts';
 import { writeFailure } from '../store/files.ts';
 import { defaultReplications } from '../study/replications-section.ts';
+import type { Say } from './fit.ts';
 
 /** Text that needs escapes is written as JSON, which is YAML too and never takes a second line. */
 function inline(value: unknown): string {
@@ -49,7 +51,7 @@ function schemaLine(): string {
 }
 
 /** A study file for `croupier init`, with every other parameter as a comment at its default. */
-export function starterStudy(reference: string, scenario: LoadedScenario, starter: Starter = {}): string {
+function starterStudy(reference: string, scenario: LoadedScenario, starter: Starter = {}): string {
   const { description } = scenario.definition;
   const { notes = [], params = {}, sweep = {}, points, compare, optimize, replications } = starter;
   const swept = Object.keys(sweep).flatMap((name) =>
@@ -86,7 +88,7 @@ export function starterStudy(reference: string, scenario: LoadedScenario, starte
 const example = (name: string): Promise<string> => readFile(installedFile(join('studies/own', name)), 'utf8');
 
 /** Never replaces a file. */
-async function create(path: string, text: string, what: string, say: (message: string) => void): Promise<void> {
+async function create(path: string, text: string, what: string, say: Say): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, text, { flag: 'wx' });
@@ -110,7 +112,7 @@ function hasSettings(folder: string): boolean {
 }
 
 /** Tells an editor where this installation's types are. */
-export async function writeTsconfigIfNeeded(path: string, say: (message: string) => void): Promise<void> {
+async function writeTsconfigIfNeeded(path: string, say: Say): Promise<void> {
   const folder = dirname(resolve(path));
   if (isInstalledAt(path) || hasSettings(folder)) return;
   const compilerOptions = {
@@ -131,17 +133,27 @@ export async function writeTsconfigIfNeeded(path: string, say: (message: string)
   await create(join(folder, 'tsconfig.json'), text, "which gives your editor Croupier's types", say);
 }
 
-export async function writeScenarioIfMissing(path: string, say: (message: string) => void): Promise<void> {
-  if (existsSync(path)) return;
-  await create(path, await example('queue.ts'), 'a queue to start from', say);
-  await writeTsconfigIfNeeded(path, say);
+/** Writes a Python model if there is none at `path`, and returns a study of it. */
+async function startPythonModel(path: string, say: Say): Promise<string> {
+  if (!existsSync(path)) await create(path, await example('simpy_queue.py'), 'a SimPy queue to start from', say);
+  const word = inline([path]).slice(1, -1);
+  return `${schemaLine()}\n${await example('simpy-queue.yaml')}`.replace('simpy_queue.py', () => word).trimEnd();
 }
 
-/** Writes a Python model if there is none at `path`, and returns a study of it. */
-export async function startPythonModel(path: string, say: (message: string) => void): Promise<string> {
-  if (!existsSync(path)) await create(path, await example('simpy_queue.py'), 'a SimPy queue to start from', say);
-  const word = stringify([path], { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 })
-    .trim()
-    .slice(1, -1);
-  return `${schemaLine()}\n${await example('simpy-queue.yaml')}`.replace('simpy_queue.py', () => word).trimEnd();
+export interface InitOptions {
+  readonly types?: boolean;
+  readonly from?: readonly string[];
+  readonly set?: Record<string, unknown>;
+}
+
+/** The text of a study of `name`, which is a built-in scenario or the path of a model. */
+export async function startStudy(name: string, { types, from, set }: InitOptions, say: Say): Promise<string> {
+  if (/\.py$/i.test(name)) return startPythonModel(name, say);
+  const isNew = isScenarioFile(name) && !existsSync(name);
+  if (isNew) await create(name, await example('queue.ts'), 'a queue to start from', say);
+  const scenario = await namedScenario(name, 'init');
+  if (isNew || types) await writeTsconfigIfNeeded(name, say);
+  let { starter } = scenario.definition;
+  if (from || set) starter = await (await import('./fit.ts')).fitStudy(scenario, from ?? [], set ?? {}, say);
+  return starterStudy(scenario.builtIn ? scenario.definition.name : name, scenario, starter);
 }
