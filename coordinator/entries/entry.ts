@@ -21,14 +21,9 @@ export class Entry {
     private readonly written?: SourceText,
   ) {}
 
-  /** A scalar as the file has it, without quotes: '1.0' where `value` is 1. Undefined for anything that no file spells out. */
-  get source(): string | undefined {
-    return this.written?.sourceAt(this.path);
-  }
-
   /** The value as text for a program, in which 1.0 and 007 stay as they were written. */
   get text(): string {
-    return this.source ?? String(this.value);
+    return this.written?.sourceAt(this.path) ?? String(this.value);
   }
 
   /** 'study.yaml:4', or the option that gave the value. */

@@ -8,6 +8,8 @@ import { alternativesOf, type Description, phraseOf } from '../scenario/paramete
 /** Zod lists every issue of a document, and millions would not fit in memory. So it never sees one with more than this. */
 const MAX_ISSUES = 10_000;
 
+type RefuseAt = (message: string, path: JsonPath) => never;
+
 const placeOf = (path: JsonPath): string =>
   path
     .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 100)}`))
@@ -43,63 +45,47 @@ function normaliseText(value: string, description: Description): unknown {
   return ofType(description, 'number', 'integer') ? asNumber(value) : value;
 }
 
-/** Walks a document beside its JSON Schema, and spells keys, fixed words and numbers as the schema does. */
-class Normaliser {
-  readonly root: Description;
-  /** The Zod schema that each part of `root` came from, by the part's `sourceIndex`. */
-  private readonly sources: z.core.$ZodType[] = [];
-  private readonly path: (string | number)[] = [];
-  private issues = 0;
-  private firstIssue?: [string, JsonPath];
+/**
+ * Walks a document beside its JSON Schema, and spells keys, fixed words and numbers as the schema does. Lists are changed
+ * in place. `sources` has the Zod schema that each part of `root` came from, by the part's `sourceIndex`.
+ */
+function normalise(data: unknown, root: Description, sources: readonly z.core.$ZodType[], refuse: RefuseAt): unknown {
+  const path: (string | number)[] = [];
+  let issues = 0;
+  let firstIssue: [string, JsonPath] | undefined;
 
-  constructor(
-    schema: z.ZodType,
-    private readonly refuse: (message: string, path: JsonPath) => never,
-  ) {
-    this.root = z.toJSONSchema(schema, {
-      io: 'input',
-      unrepresentable: 'any',
-      override: ({ zodSchema, jsonSchema }) => {
-        jsonSchema.sourceIndex = this.sources.push(zodSchema) - 1;
-      },
-    });
-  }
-
-  /** Lists are changed in place. */
-  normalise(given: unknown, description: Description): unknown {
+  function visit(given: unknown, description: Description): unknown {
     if (typeof given === 'object' && given !== null) {
       const container = ofType(description, Array.isArray(given) ? 'array' : 'object');
-      if (container !== undefined && !Array.isArray(given)) return this.record(given, container);
-      if (container !== undefined && Array.isArray(given) && given.length > 0) return this.list(given, container);
+      if (container !== undefined && !Array.isArray(given)) return visitRecord(given, container);
+      if (container !== undefined && Array.isArray(given) && given.length > 0) return visitList(given, container);
     }
     const value = typeof given === 'string' ? normaliseText(given, description) : given;
-    const schema = this.sources[description.sourceIndex as number];
+    const schema = sources[description.sourceIndex as number];
     const issue = schema && z.safeParse(schema, value).error?.issues[0];
     if (issue !== undefined) {
-      this.firstIssue ??= [explain(issue, value, this.path, description), [...this.path]];
-      if (++this.issues > MAX_ISSUES) this.refuse(...this.firstIssue);
+      firstIssue ??= [explain(issue, value, path, description), [...path]];
+      if (++issues > MAX_ISSUES) refuse(...firstIssue);
     }
     return value;
   }
 
-  private member(value: unknown, container: Description, step: string | number): unknown {
-    this.path.push(step);
-    const normal = this.normalise(value, memberOf(container, step));
-    this.path.pop();
+  function visitMember(value: unknown, container: Description, step: string | number): unknown {
+    path.push(step);
+    const normal = visit(value, memberOf(container, step));
+    path.pop();
     return normal;
   }
 
-  private list(items: unknown[], container: Description): unknown[] {
-    const { path } = this;
+  function visitList(items: unknown[], container: Description): unknown[] {
     const { maxItems = Infinity } = container;
     if (items.length > maxItems)
-      this.refuse(`${placeOf(path)} has ${items.length} items, and the limit is ${maxItems}. Use fewer.`, path);
-    for (let index = 0; index < items.length; index++) items[index] = this.member(items[index], container, index);
+      refuse(`${placeOf(path)} has ${items.length} items, and the limit is ${maxItems}. Use fewer.`, path);
+    for (let index = 0; index < items.length; index++) items[index] = visitMember(items[index], container, index);
     return items;
   }
 
-  private record(value: object, container: Description): object {
-    const { path, refuse } = this;
+  function visitRecord(value: object, container: Description): object {
     const known = Object.keys(container.properties ?? {});
     const members = new Map<string, unknown>();
     for (const [key, member] of Object.entries(value)) {
@@ -107,11 +93,13 @@ class Normaliser {
       if (container.additionalProperties === false && !known.includes(name))
         refuse(`${placeOf(path)} has the unknown key ${quoted(key)}. ${suggestion(key, known)}`, [...path, key]);
       if (members.has(name)) refuse(`${placeOf(path)} gives ${name} twice. Keep one.`, path);
-      members.set(name, this.member(member, container, name));
+      members.set(name, visitMember(member, container, name));
     }
-    for (const name of container.required ?? []) if (!members.has(name)) this.member(undefined, container, name);
+    for (const name of container.required ?? []) if (!members.has(name)) visitMember(undefined, container, name);
     return Object.fromEntries(members);
   }
+
+  return visit(data, root);
 }
 
 export function applySchema<Schema extends z.ZodType>(
@@ -119,14 +107,21 @@ export function applySchema<Schema extends z.ZodType>(
   schema: Schema,
   refuse: InputFile['refuse'],
 ): JsonDocument<z.output<Schema>> {
-  const refuseAt = (message: string, path: JsonPath): never => refuse(message, lineOf(path));
-  const normaliser = new Normaliser(schema, refuseAt);
-  const normal = normaliser.normalise(data, normaliser.root);
+  const refuseAt: RefuseAt = (message, path) => refuse(message, lineOf(path));
+  const sources: z.core.$ZodType[] = [];
+  const root = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      jsonSchema.sourceIndex = sources.push(zodSchema) - 1;
+    },
+  });
+  const normal = normalise(data, root, sources, refuseAt);
   const parsed = schema.safeParse(normal);
   if (parsed.success) return { data: parsed.data, lineOf };
   const [issue] = parsed.error.issues;
   const path = issue.path as JsonPath;
-  let [value, wanted] = [normal, normaliser.root];
+  let [value, wanted] = [normal, root as Description];
   for (const step of path) {
     value = (value as Record<string, unknown> | undefined)?.[step];
     wanted = memberOf(ofType(wanted, 'object', 'array') ?? {}, step);

@@ -1,7 +1,7 @@
 /** Reads the files that a study names, and gives each a label that stands for it in place of its path. */
 import { sep } from 'node:path';
 import type * as z from 'zod';
-import { groupBy } from '../../support/collections.ts';
+import { countBy } from '../../support/collections.ts';
 import { type Content, contentOf, hashOf } from '../../support/content.ts';
 import { canonicalJson, isRecord, notPlain } from '../../support/plain-data.ts';
 import type { Entry } from '../entries/entry.ts';
@@ -31,19 +31,14 @@ interface Input {
 /** By parameter, then by label. */
 export type Inputs = ReadonlyMap<string, ReadonlyMap<string, Input>>;
 
-/** Each file's name, with as many folders in front as it takes to tell it from the others. */
-function labelsOf(paths: readonly string[]): string[] {
-  const labels = new Array<string>(paths.length);
-  for (let depth = 1, left = paths.length; left > 0; depth++) {
-    const tails = paths.map((path) => path.split(sep).slice(-depth).join('/'));
-    const uses = groupBy(tails, String);
-    for (const [index, tail] of tails.entries()) {
-      if (labels[index] !== undefined || uses.get(tail)?.length !== 1) continue;
-      labels[index] = tail;
-      left--;
-    }
+/** Labels each file with its name, and as many folders in front as it takes to tell it from the others. */
+function labelFiles(files: readonly NamedFile[]): void {
+  for (let depth = 1, unsettled = files; unsettled.length > 0; depth++) {
+    const tailOf = ({ path }: NamedFile): string => path.split(sep).slice(-depth).join('/');
+    const uses = countBy(files, tailOf);
+    for (const file of unsettled) file.label = tailOf(file);
+    unsettled = unsettled.filter(({ label }) => uses.get(label) !== 1);
   }
-  return labels;
 }
 
 async function readOnce(reader: PathReader, params: Values, path: string, origin: Entry, warn: Warn): Promise<Reading> {
@@ -85,10 +80,9 @@ export async function readInputs(
       const file = given[name];
       if (file instanceof NamedFile) uses.set(file, (uses.get(file) ?? new Map()).set(keyOf(given), given));
     }
-    const labels = labelsOf([...uses.keys()].map(({ path }) => path));
+    labelFiles([...uses.keys()]);
     const byLabel = new Map<string, Input>();
     for (const [file, settings] of uses) {
-      file.label = labels[byLabel.size];
       const said = new Set<string>();
       const byKey = new Map<string, Reading>();
       // The last setting is read first, to fail early: a reader is most likely to refuse one end of a sweep, and each

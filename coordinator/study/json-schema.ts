@@ -9,9 +9,10 @@ import { SECTIONS } from './study.ts';
 
 const OWN_FILE = { type: 'string', pattern: '\\.[cm]?[jt]s$' };
 
-/** The rule for each section, but for those that have none. */
+/** What holds for a study whose sections obey these rules. A section may have none. */
 function bySection(sections: readonly Section[], ruleFor: (section: Section) => Schema | undefined): Schema {
-  return Object.fromEntries(sections.map((section) => [section.key, ruleFor(section)]).filter(([, rule]) => rule));
+  const rules = sections.map((section) => [section.key, ruleFor(section)]).filter(([, rule]) => rule);
+  return { properties: Object.fromEntries(rules) };
 }
 
 /** The rule for a section whose maps of parameters must each obey `map`. */
@@ -20,20 +21,14 @@ function aroundMaps({ list, under }: ParameterMaps, map: Schema): Schema {
   return list ? { items: map } : map;
 }
 
-const having = (key: string, rule: Schema): Schema => ({
-  type: 'object',
-  required: [key],
-  properties: { [key]: rule },
-});
-
-/** Conditions of which one holds if a study gives a parameter the path of a user's policy. */
-function namesOwnPolicy(sections: readonly Section[], parameter: string): Schema[] {
-  const map = having(parameter, { anyOf: [OWN_FILE, { type: 'array', contains: OWN_FILE }] });
-  return sections.flatMap(({ key, parameterMaps: maps }) => {
-    if (maps?.form !== 'value' && maps?.form !== 'axis') return [];
-    if (maps.under !== undefined) return [having(key, having(maps.under.key, map))];
-    return [having(key, maps.list ? { type: 'array', contains: map } : map)];
-  });
+/** What holds for a study that gives no parameter the path of a user's policy. */
+function withoutOwnPolicy(sections: readonly Section[], { parameters }: LoadedScenario): Schema {
+  const noOwnFile = { not: { anyOf: [OWN_FILE, { type: 'array', contains: OWN_FILE }] } };
+  const slots = parameters.filter(({ policyKind }) => policyKind).map(({ name }) => [name, noOwnFile]);
+  const map = { properties: Object.fromEntries(slots) };
+  return bySection(sections, ({ parameterMaps: maps }) =>
+    maps?.form === 'value' || maps?.form === 'axis' ? aroundMaps(maps, map) : undefined,
+  );
 }
 
 /** A definition for one value of each parameter, named like 'locality.load'. */
@@ -67,17 +62,9 @@ function scenarioRules(sections: readonly Section[], scenario: LoadedScenario): 
   const names = bySection(sections, ({ parameterMaps: maps, schemaForParameters }) =>
     maps ? aroundMaps(maps, { propertyNames: { enum: parameters } }) : schemaForParameters?.(parameters),
   );
-  const ownPolicy = scenario.parameters.flatMap(({ name, policyKind }) =>
-    policyKind ? namesOwnPolicy(sections, name) : [],
-  );
-  return {
-    allOf: [
-      { properties: values },
-      { properties: bySection(sections, ({ schemaForMetrics }) => schemaForMetrics?.(metrics)) },
-      // A user's policy may bring parameters that the scenario does not know.
-      { if: { anyOf: [false, ...ownPolicy] }, else: { properties: names } },
-    ],
-  };
+  const metricNames = bySection(sections, ({ schemaForMetrics }) => schemaForMetrics?.(metrics));
+  // A user's policy may bring parameters that the scenario does not know.
+  return { allOf: [values, metricNames, { if: { not: withoutOwnPolicy(sections, scenario) }, else: names }] };
 }
 
 export function studyJsonSchema(builtIn: readonly LoadedScenario[], planners: readonly Section[]): Schema {
@@ -89,7 +76,7 @@ export function studyJsonSchema(builtIn: readonly LoadedScenario[], planners: re
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Croupier study',
-    ...mapOf({ scenario, ...bySection(sections, ({ schema }) => schema) }, ['scenario']),
+    ...mapOf({ scenario, ...Object.fromEntries(sections.map(({ key, schema }) => [key, schema])) }, ['scenario']),
     allOf: builtIn.map((each) => ({
       if: { required: ['scenario'], properties: { scenario: { const: each.definition.name } } },
       // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword

@@ -12,15 +12,7 @@ import { axisNames, everyPoint, type Grid, positionsOf, type Values } from './gr
 import { readGrid } from './grid-sections.ts';
 import { type Inputs, readInputs, withLabels } from './input-files.ts';
 import { PointResolver, type ResolvedPoint } from './point-resolver.ts';
-import {
-  type GridContext,
-  type ParameterMaps,
-  type PlannerSection,
-  type PlannerTerms,
-  parameterMapsIn,
-  type Section,
-  type SectionContext,
-} from './section.ts';
+import type { GridContext, ParameterMaps, PlannerSection, PlannerTerms, Section, SectionContext } from './section.ts';
 import { plannerAxes, SECTIONS, type Study } from './study.ts';
 import { ValueReader } from './value-reader.ts';
 
@@ -135,7 +127,15 @@ export async function readStudy(
   const sections: readonly Section[] = [...SECTIONS, ...planners];
   const entries = topLevel(root, sections, overrides);
   const set = new Entry(overrides.set ?? {}, [], ([parameter]) => `--set ${parameter}`);
-  const maps = (...forms: ParameterMaps['form'][]): Entry[] => parameterMapsIn(entries, sections, ...forms);
+  /** The maps of parameters that the study has in those of `among` that take one of the `forms`. */
+  const maps = (forms: readonly ParameterMaps['form'][], among = sections): Entry[] =>
+    among.flatMap(({ key, parameterMaps }) => {
+      const entry = entries.get(key);
+      if (entry === undefined || parameterMaps === undefined || !forms.includes(parameterMaps.form)) return [];
+      const { list, under } = parameterMaps;
+      if (under !== undefined) return under.fields(entry).get(under.key) ?? [];
+      return list ? entry.items() : entry;
+    });
 
   // The scenario and the users' policies come first, since they decide which parameters there are.
   const scenarioEntry =
@@ -144,12 +144,12 @@ export async function readStudy(
     ? await (await import('../scenario/command.ts')).loadCommand(scenarioEntry, folder, {
         file: path,
         out: resolve(overrides.out ?? join('runs', name)),
-        valueMaps: [set, ...maps('value')],
-        axisMaps: maps('axis', 'sampled'),
+        valueMaps: [set, ...maps(['value'])],
+        axisMaps: maps(['axis', 'sampled']),
       })
     : undefined;
   const bareScenario = command ?? (await loadScenario(scenarioEntry, folder));
-  const namedPolicies = await loadPolicies(bareScenario, maps('value', 'axis'), set, folder);
+  const namedPolicies = await loadPolicies(bareScenario, maps(['value', 'axis']), set, folder);
   const scenario = withPolicies(bareScenario, namedPolicies);
 
   // Then the grid, and the sections that depend on it.
@@ -158,7 +158,7 @@ export async function readStudy(
   const warn = (message: string): void => void remarks.push(message);
   const context: GridContext = { entries, folder, reader, overrides: reader.fields(set, 'load=0.9'), warn };
   const grid = readGrid(context);
-  if (command) addFileDefaults(grid, command.fileDefaults, parameterMapsIn(entries, planners, 'axis'), context);
+  if (command) addFileDefaults(grid, command.fileDefaults, maps(['axis'], planners), context);
   const positions = positionsOf(grid, reader.defaults);
   if (positions.length === 0) entries.get('exclude')?.fail('exclude leaves no point to run. Exclude less.');
   const { metrics } = scenario;

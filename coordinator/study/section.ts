@@ -80,18 +80,3 @@ export interface PlannerSection<Key extends string = string, Stored extends z.Zo
 export const defineSection = <Key extends string, Stored extends z.ZodType>(
   section: PlannerSection<Key, Stored>,
 ): PlannerSection<Key, Stored> => section;
-
-/** The maps of parameters that a study has in those of `sections` that take one of the `forms`. */
-export function parameterMapsIn(
-  entries: ReadonlyMap<string, Entry>,
-  sections: readonly Section[],
-  ...forms: ParameterMaps['form'][]
-): Entry[] {
-  return sections.flatMap(({ key, parameterMaps }) => {
-    const entry = entries.get(key);
-    if (entry === undefined || parameterMaps === undefined || !forms.includes(parameterMaps.form)) return [];
-    const { list, under } = parameterMaps;
-    if (under !== undefined) return under.fields(entry).get(under.key) ?? [];
-    return list ? entry.items() : entry;
-  });
-}

@@ -1,25 +1,21 @@
 /** The sections that hold a single number or word. */
 import * as z from 'zod';
-import { number, whole } from '../entries/schema.ts';
-import { defineSection } from './section.ts';
+import { type NumberRule, number, type Schema, whole } from '../entries/schema.ts';
+import { defineSection, type Section } from './section.ts';
+
+type Setting = Schema & NumberRule & { readonly default: number };
+
+/** One rule gives a number its schema, its stored form and its reader. `wanted` describes its bounds in an error. */
+function numberSection<Key extends string>(key: Key, schema: Setting, wanted?: string): Section<Key, z.ZodNumber> {
+  const stored = schema.type === 'integer' ? z.int() : z.number();
+  return { key, schema, stored, read: (entry) => entry?.within(schema, wanted) ?? schema.default };
+}
 
 const SEED = { ...whole('Decides every random number.', 0, Number.MAX_SAFE_INTEGER), default: 1 };
-
-export const seedSection = defineSection({
-  key: 'seed',
-  schema: SEED,
-  stored: z.int(),
-  read: (entry) => entry?.within(SEED) ?? SEED.default,
-});
+export const seedSection = numberSection('seed', SEED);
 
 const CONFIDENCE = { ...number('The level of every interval.', { minimum: 0.5, maximum: 0.999999 }), default: 0.95 };
-
-export const confidenceSection = defineSection({
-  key: 'confidence',
-  schema: CONFIDENCE,
-  stored: z.number(),
-  read: (entry) => entry?.within(CONFIDENCE, 'a share from 0.5 to 0.999999, such as 0.95') ?? CONFIDENCE.default,
-});
+export const confidenceSection = numberSection('confidence', CONFIDENCE, 'a share from 0.5 to 0.999999, such as 0.95');
 
 const METHOD = { description: "t gives Student's interval throughout.", enum: ['auto', 't'], default: 'auto' } as const;
 

@@ -15,13 +15,9 @@ test('an entry knows a scalar as its file has it, through aliases and merged map
   const root = await readYamlFile(sandbox({ 's.yaml': text }).path('s.yaml'));
   const b = root.fields(['a', 'b'], 'key', '').get('b');
   const [x, y, z] = b.fields(['x', 'y', 'z'], 'key', '').values();
-  expect([x.value, x.source, z.source]).toEqual([1, '1.0', '2']);
-  expect(y.items().map((item) => item.source)).toEqual(['1', '1e3', '07']);
-  expect([b.source, x.withValue(3).source, new Entry(1, [], () => 'here').source]).toEqual([
-    undefined,
-    undefined,
-    undefined,
-  ]);
+  expect([x.value, x.text, z.text]).toEqual([1, '1.0', '2']);
+  expect(y.items().map((item) => item.text)).toEqual(['1', '1e3', '07']);
+  expect([x.withValue(3).text, new Entry(1, [], () => 'here').text]).toEqual(['3', '1']);
 });
 
 describe('ranges', () => {
