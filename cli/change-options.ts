@@ -1,6 +1,7 @@
 /** The options that `compare` and `history` share: how large a change must be to count, and where the page goes. */
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Report } from '../analysis/report/model.ts';
+import type { FileKind } from '../coordinator/run/own-files.ts';
 import { say } from './output.ts';
 
 const numberIn = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));
@@ -48,17 +49,12 @@ export function pageName(path: string): string {
 }
 
 /** Checks the place before any work is done, and returns what draws the page and writes it there. */
-export async function reservePage(
-  path: string,
-  kind: 'comparison' | 'history',
-): Promise<(page: Report) => Promise<void>> {
-  const { drawFigures, renderHtml } = await import('../analysis/report/html.ts');
-  const { withRenderer } = await import('../coordinator/run/side-threads.ts');
+export async function reservePage(path: string, kind: FileKind): Promise<(report: Report) => Promise<void>> {
+  const { drawPage } = await import('../coordinator/run/side-threads.ts');
   const { outputFile, writeOutput } = await import('../coordinator/run/output-file.ts');
   const file = outputFile(path, '--page', [kind]);
-  return async (page) => {
-    const drawings = await withRenderer((render) => drawFigures(page, render));
-    await writeOutput(file, [renderHtml(page, drawings)]);
+  return async (report) => {
+    await writeOutput(file, [(await drawPage(() => report)).page]);
     say(`Page: ${path}`);
   };
 }

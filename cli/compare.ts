@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { GateFormat } from '../analysis/report/gate-formats.ts';
+import type { GateFormat } from '../analysis/report/gate-report.ts';
 import type { CompareOptions } from '../coordinator/compare-runs.ts';
 import { pageName, reservePage, share, withThresholds } from './change-options.ts';
 import { example } from './options.ts';
@@ -11,11 +11,10 @@ type Options = CompareOptions & { readonly format: GateFormat; readonly page?: s
 
 async function compare(baseline: string, candidate: string, options: Options): Promise<void> {
   const { compareRuns } = await import('../coordinator/compare-runs.ts');
-  const { formatGate } = await import('../analysis/report/gate-formats.ts');
-  const { gatePage } = await import('../analysis/report/gate-report.ts');
-  const { folderNamer, sharedGateResult } = await import('../coordinator/run/screen.ts');
+  const { formatGate, gatePage } = await import('../analysis/report/gate-report.ts');
+  const { folderNamer } = await import('../coordinator/run/screen.ts');
   const savePage = options.page === undefined ? undefined : await reservePage(options.page, 'comparison');
-  const result = await sharedGateResult(await compareRuns(baseline, candidate, options), [baseline, candidate]);
+  const result = await compareRuns(baseline, candidate, { ...options, shared: true });
   print(formatGate(result, options.format, options.allowInconclusive));
   const nameOf = folderNamer([baseline, candidate]);
   await savePage?.(gatePage(result, `${nameOf(candidate)} against ${nameOf(baseline)}`));

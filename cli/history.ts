@@ -8,9 +8,8 @@ async function history(folders: string[], options: ThresholdOptions & { format: 
   const { readHistory } = await import('../coordinator/compare-runs.ts');
   const { historyJson, historyPage, historySummary } = await import('../analysis/report/history-report.ts');
   const { renderText } = await import('../analysis/report/text.ts');
-  const { sharedHistories } = await import('../coordinator/run/screen.ts');
   const savePage = await reservePage(options.page, 'history');
-  const histories = sharedHistories(await readHistory(folders, options), folders);
+  const histories = await readHistory(folders, options);
   print(options.format === 'json' ? historyJson(histories) : renderText(historySummary(histories)));
   await savePage(historyPage(histories));
 }

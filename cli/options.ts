@@ -8,24 +8,25 @@ import { parseRedisUrl, type RedisAddress } from '../workers/redis/address.ts';
 const MIN_MEGABYTES = 100;
 const MAX_THREADS = 1024;
 
-export function threadCount(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_THREADS) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_THREADS}.`);
-}
+/** Returns the parser of an option that takes a whole number from `min` to `max`. */
+export const wholeNumberIn =
+  (min: number, max: number, advice: string) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(advice);
+  };
+
+export const threadCount = wholeNumberIn(1, MAX_THREADS, `Give a whole number from 1 to ${MAX_THREADS}.`);
 
 export function seconds(text: string): number {
   if (Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('Give a number of seconds above 0.');
 }
 
-function megabytes(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= MIN_MEGABYTES) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number of megabytes, at least ${MIN_MEGABYTES}, such as 8000.`);
-}
-
 export function memoryOption(): Option {
   const description = "megabytes that a worker's threads may take together (default: 85% of the machine or container)";
-  return new Option('--memory <mb>', description).argParser(megabytes);
+  const advice = `Give a whole number of megabytes, at least ${MIN_MEGABYTES}, such as 8000.`;
+  return new Option('--memory <mb>', description).argParser(wholeNumberIn(MIN_MEGABYTES, Infinity, advice));
 }
 
 export function assignment(text: string, earlier: StudyOverrides['set']): StudyOverrides['set'] {

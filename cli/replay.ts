@@ -1,12 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ReplayOptions } from '../coordinator/replay.ts';
-import { assignment, example } from './options.ts';
+import { assignment, example, wholeNumberIn } from './options.ts';
 import { EXIT, print, say } from './output.ts';
 
-function replicationNumber(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 2 ** 31) return Number(text);
-  throw new InvalidArgumentError('Give a whole number. Replications are numbered from 0.');
-}
+const replicationNumber = wholeNumberIn(0, 2 ** 31 - 1, 'Give a whole number. Replications are numbered from 0.');
 
 async function replayOne(directory: string, options: ReplayOptions): Promise<void> {
   const { replay } = await import('../coordinator/replay.ts');

@@ -7,11 +7,14 @@ import { areComparable, type RunPair, runGate } from '../analysis/gate/gate.ts';
 import type { GateResult } from '../analysis/gate/row.ts';
 import type { Threshold } from '../analysis/gate/threshold.ts';
 import { historyOf, type StudyHistory } from '../analysis/history/history.ts';
+import { shownCell } from '../analysis/point-names.ts';
 import { cellOf } from '../analysis/results/study-description.ts';
+import { distinctKeys } from '../support/collections.ts';
 import { InputError } from '../support/errors.ts';
 import { requireRunsIn } from '../support/run-directory.ts';
 import { spelled, suggestion } from './entries/spelling.ts';
 import { openRun, type Run } from './run/run.ts';
+import { folderNamer, readScreen } from './run/screen.ts';
 import { withColumns } from './store/scratch.ts';
 import type { StoredSlice } from './store/slice-table.ts';
 import { givenAt } from './study/grid.ts';
@@ -29,12 +32,9 @@ export interface ThresholdOptions {
 }
 
 /** A misspelt metric would leave the default in force, so it is refused. */
-function thresholdsFor(
-  { threshold, absoluteThreshold }: ThresholdOptions,
-  comparedRuns: readonly ComparedRun[],
-): (metric: string) => Threshold {
-  const names = [...new Set(comparedRuns.flatMap(({ study }) => study.metrics.map(({ name }) => name)))];
-  const [relative, absolute] = [threshold, absoluteThreshold].map((given = {}) => {
+function thresholdsFor(options: ThresholdOptions, runs: readonly Pick<Run, 'study'>[]): (metric: string) => Threshold {
+  const names = [...new Set(runs.flatMap(({ study }) => study.metrics.map(({ name }) => name)))];
+  const [relative, absolute] = [options.threshold, options.absoluteThreshold].map((given = {}) => {
     const byMetric = new Map<string, number>();
     for (const [typed, value] of Object.entries(typeof given === 'number' ? { '': given } : given)) {
       const name = typed === '' ? '' : spelled(typed, names);
@@ -86,11 +86,10 @@ function comparedRunOf({ directory, manifest, index, results, study: description
     },
     timings: slicesOf,
     hardware() {
-      const ids = new Set(demands.flatMap((_, point) => [...new Set(slicesOf(point).map(({ machine }) => machine))]));
+      const ids = new Set(demands.flatMap((_, point) => [...distinctKeys(slicesOf(point), ({ machine }) => machine)]));
       const machines = [...ids].flatMap((id) => index.machines.get(id) ?? []);
-      return [
-        ...new Set(machines.map(({ cpu, platform, node }) => `${cpu} (${platform}, Node ${node.split('.')[0]})`)),
-      ];
+      const kinds = machines.map(({ cpu, platform, node }) => `${cpu} (${platform}, Node ${node.split('.')[0]})`);
+      return [...new Set(kinds)];
     },
   };
 }
@@ -109,6 +108,8 @@ export interface CompareOptions extends ThresholdOptions {
   readonly timing?: boolean;
   readonly timingThreshold?: number;
   readonly allowInconclusive?: boolean;
+  /** Takes what is private to this machine out of the notes. @internal */
+  readonly shared?: boolean;
 }
 
 /** By the name of each run's folder within a suite's; a lone run has the name ''. */
@@ -146,25 +147,25 @@ export async function compareRuns(
       `${baseline} and ${candidate} have nothing in common: no ${lone ? '' : 'study with a '}point and a metric that both have. Give runs of the same study.`,
     );
   }
-  const comparedRuns = runPairs.flatMap((runPair) => [runPair.baseline ?? [], runPair.candidate ?? []].flat());
+  const runs = suites.flatMap((suite) => [...suite.values()]);
   const timed = options.timing || options.timingThreshold !== undefined;
   const settings = {
-    thresholdOf: thresholdsFor(options, comparedRuns),
+    thresholdOf: thresholdsFor(options, runs),
     timingThreshold: timed ? (options.timingThreshold ?? DEFAULT_TIMING_THRESHOLD) : undefined,
     allowInconclusive: options.allowInconclusive,
+    screen: options.shared ? readScreen(runs) : undefined,
   };
   // Results that were kept from before an interrupted run are a sound baseline, but say nothing of the candidate.
-  const unfinished = suites.flatMap((suite, side) =>
-    [...suite.values()]
-      .filter((run) => !run.allTried || (side === 1 && run.awaitsSuccessor))
-      .map(({ directory }) => directory),
-  );
-  return runGate(runPairs, settings, unfinished);
+  const unfinished = runs
+    .filter((run, at) => !run.allTried || (at >= suites[0].size && run.awaitsSuccessor))
+    .map(({ directory }) => directory);
+  return runGate(runPairs, settings, options.shared ? unfinished.map(folderNamer([baseline, candidate])) : unfinished);
 }
 
 /** A folder of nights, each a folder of studies. */
 const MAX_HISTORY_DEPTH = 2;
 
+/** A history is made to be shared, so its runs' folders and labels have no absolute paths. */
 export async function readHistory(folders: readonly string[], options: ThresholdOptions = {}): Promise<StudyHistory[]> {
   const directories = folders.flatMap((folder) =>
     requireRunsIn(folder, MAX_HISTORY_DEPTH).map((name) => join(folder, name)),
@@ -172,6 +173,11 @@ export async function readHistory(folders: readonly string[], options: Threshold
   // A link such as "latest" leads to a run that is there already.
   const distinct = new Map(directories.toReversed().map((directory) => [realpathSync(directory), directory]));
   const comparedRuns: ComparedRun[] = [];
-  for (const directory of [...distinct.values()].reverse()) comparedRuns.push(comparedRunOf(await openRun(directory)));
+  const nameOf = folderNamer(folders);
+  for (const directory of [...distinct.values()].reverse()) {
+    const run = comparedRunOf(await openRun(directory));
+    const label = run.origin.label && shownCell(run.origin.label);
+    comparedRuns.push({ ...run, directory: nameOf(directory), origin: { ...run.origin, label } });
+  }
   return historyOf(comparedRuns, thresholdsFor(options, comparedRuns));
 }

@@ -11,6 +11,18 @@ export const FIGURES_FOLDER = 'figures';
 export const REPORT_FILE = 'report.html';
 export const STAMP_FILE = '.derived';
 export const WITHHELD_FILE = 'withheld.json';
+/** All of the above. A run directory also has a CSV file for each table. */
+export const RUN_FILES = [
+  MANIFEST_FILE,
+  LOG_FILE,
+  LOCK_FOLDER,
+  LOCK_OWNER_FILE,
+  CONTENTS_FOLDER,
+  FIGURES_FOLDER,
+  REPORT_FILE,
+  STAMP_FILE,
+  WITHHELD_FILE,
+];
 
 /** Other programs write a run.json too, but no log beside it. A run that is starting has only its lock and contents. */
 export function looksLikeRun(folder: string): boolean {

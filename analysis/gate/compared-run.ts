@@ -2,9 +2,9 @@
 
 import { groupBy } from '../../support/collections.ts';
 import { shownCell } from '../point-names.ts';
-import type { Columns } from '../results/columns.ts';
+import type { Column, Columns } from '../results/columns.ts';
 import { type Cell, givenAxes, type StudyDescription } from '../results/study-description.ts';
-import { type EstimatedPoint, summarise } from '../results/summary.ts';
+import { type Estimate, summarise } from '../results/summary.ts';
 
 export interface Origin {
   /** In ISO form. */
@@ -38,19 +38,28 @@ export interface ComparedRun {
   hardware(): readonly string[];
 }
 
-/** `use` must be done with the point's pseudo-values when it returns. */
-export const withEstimates = <Result>(
-  run: ComparedRun,
-  point: number,
-  use: (estimated: EstimatedPoint) => Result,
-): Result => run.withColumns(point, (columns) => use(summarise(run.study.points[point], columns, run.study)));
-
-interface Matching {
-  /** Indexes into the two runs' points. */
-  readonly pairs: readonly (readonly [number, number])[];
-  readonly vanished: readonly number[];
-  readonly added: readonly number[];
+/** One metric at one point of one run. */
+export interface MetricResult {
+  readonly pseudoValues: Column;
+  readonly estimate: Estimate;
+  readonly unstable: boolean;
 }
+
+/** Gives `use` the metrics that a point has, by name. It must be done with their pseudo-values when it returns. */
+export function withMetrics(run: ComparedRun, point: number, use: (results: Map<string, MetricResult>) => void): void {
+  run.withColumns(point, (columns) => {
+    const { estimates, pseudoValues, stability } = summarise(run.study.points[point], columns, run.study);
+    const results = new Map<string, MetricResult>();
+    for (const [at, { name }] of run.study.metrics.entries()) {
+      const estimate = estimates[at];
+      if (estimate) results.set(name, { estimate, pseudoValues: pseudoValues[at], unstable: stability === 'unstable' });
+    }
+    use(results);
+  });
+}
+
+/** Points by their indexes. A pair has one of each run. */
+type Matching = { pairs: [number, number][]; vanished: number[]; added: number[] };
 
 /** The indexes of the points that are compared. Of a search's finalists, only the chosen design is. */
 export const answersOf = ({ study }: ComparedRun): number[] =>

@@ -1,5 +1,6 @@
 /** The regression gate: every study, point and metric of a candidate against its baseline. */
 
+import type { Screen } from '../../support/sharing.ts';
 import { counted, listed } from '../../support/wording.ts';
 import { answersOf, type ComparedRun, changesBetween, matchPoints, placeIn, settingsOf } from './compared-run.ts';
 import { checkNewPoint, comparePoint, type Outcome } from './point.ts';
@@ -12,6 +13,8 @@ interface GateSettings {
   /** The share by which CPU time may grow. Undefined leaves it unjudged. */
   readonly timingThreshold?: number;
   readonly allowInconclusive?: boolean;
+  /** For notes that are to be shared. */
+  readonly screen?: Screen;
 }
 
 /** A study of a suite. One of its runs may be lacking. */
@@ -108,14 +111,16 @@ export function runGate(
   settings: GateSettings,
   unfinished: readonly string[] = [],
 ): GateResult {
-  const notes = unfinished.map((directory) => `${directory} is not finished. Run its study again.`);
+  const remarks: string[] = [];
   const entries = runPairs.flatMap((runs) =>
-    Array.from(entriesOf(runs, settings, notes), (entry) => ({ study: runs.study, ...entry })),
+    Array.from(entriesOf(runs, settings, remarks), (entry) => ({ study: runs.study, ...entry })),
   );
   const tests = entries.filter(({ outcome }) => !('verdict' in outcome)).length;
   const rows = entries
     .map(({ outcome, ...place }) => ({ ...place, ...('verdict' in outcome ? outcome : testChange(outcome, tests)) }))
     .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const notes = unfinished.map((directory) => `${directory} is not finished. Run its study again.`);
+  for (const remark of remarks) notes.push(settings.screen?.(remark) ?? remark);
   const fails = rows.some(({ verdict }) => verdict === 'regressed' || verdict === 'missing');
   const open = rows.some((row) => row.unfinished || (row.verdict === 'inconclusive' && !settings.allowInconclusive));
   return { status: fails ? 1 : open || unfinished.length > 0 ? 3 : 0, rows, notes };

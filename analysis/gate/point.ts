@@ -1,20 +1,13 @@
 /** Compares one point of a candidate with its baseline: first by their statuses, and then by their values. */
 
-import { type Column, pairsOf } from '../results/columns.ts';
+import { pairsOf } from '../results/columns.ts';
 import type { MetricInfo } from '../results/study-description.ts';
-import { type Doubt, type Estimate, type EstimatedPoint, isDoubtedAt } from '../results/summary.ts';
+import { type Doubt, type Estimate, isDoubtedAt } from '../results/summary.ts';
 import { wilsonInterval } from '../statistics/proportion-interval.ts';
 import { countPairs } from '../statistics/series.ts';
-import { type ComparedRun, withEstimates } from './compared-run.ts';
+import { type ComparedRun, type MetricResult, withMetrics } from './compared-run.ts';
 import type { Finding } from './row.ts';
 import { CONFIDENCE, type MeasuredChange, measureChange, RECOVERED, type Threshold } from './threshold.ts';
-
-/** One metric at one point of one run. */
-interface MetricResult {
-  readonly pseudoValues: Column;
-  readonly estimate: Estimate;
-  readonly unstable: boolean;
-}
 
 /** A verdict that holds the gate until the run is finished. */
 function unfinished(subject: string): Finding {
@@ -91,12 +84,6 @@ function doubtOf(estimates: readonly Estimate[], n: number | undefined): Measure
   };
 }
 
-function metricResultOf({ study }: ComparedRun, point: EstimatedPoint, name: string): MetricResult | undefined {
-  const index = study.metrics.findIndex((metric) => metric.name === name);
-  const estimate = point.estimates[index];
-  return estimate && { pseudoValues: point.pseudoValues[index], estimate, unstable: point.stability === 'unstable' };
-}
-
 /** A point with no baseline has nothing to be worse than, but it must have run. */
 export function checkNewPoint(candidate: ComparedRun, point: number): Finding | undefined {
   const { replications } = candidate.study.points[point];
@@ -134,10 +121,8 @@ export function comparePoint(
   const isSteady = (metric: MetricInfo): boolean =>
     Boolean(metric.steadyState) || (metric === metrics[0] && !metrics.some((each) => each.steadyState));
 
-  function outcomeOf(name: string, oldSide: EstimatedPoint, freshSide: EstimatedPoint): Outcome | undefined {
-    const [old, fresh] = [metricResultOf(baseline, oldSide, name), metricResultOf(candidate, freshSide, name)];
+  function outcomeOf(name: string, old: MetricResult, fresh: MetricResult | undefined): Outcome | undefined {
     const metric = metrics.find((each) => each.name === name);
-    if (old === undefined) return undefined;
     if (fresh === undefined || metric === undefined)
       return { verdict: 'missing', reason: 'the candidate lacks this metric' };
     const finding = byStatus(old, fresh, paired, isSteady(metric));
@@ -150,9 +135,9 @@ export function comparePoint(
   }
 
   const outcomes = new Map<string | null, Outcome | undefined>([[null, compareSearches(runs, pair)]]);
-  withEstimates(baseline, pair[0], (old) =>
-    withEstimates(candidate, pair[1], (fresh) => {
-      for (const { name } of baseline.study.metrics) outcomes.set(name, outcomeOf(name, old, fresh));
+  withMetrics(baseline, pair[0], (before) =>
+    withMetrics(candidate, pair[1], (after) => {
+      for (const [name, old] of before) outcomes.set(name, outcomeOf(name, old, after.get(name)));
     }),
   );
   return outcomes;

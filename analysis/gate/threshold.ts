@@ -90,20 +90,16 @@ function testValues(change: MeasuredChange, tests: number): Finding {
   if (!Number.isFinite(plain.low + plain.high))
     return { verdict: 'inconclusive', reason: 'the interval passes the largest number' };
   const replicationsNeeded = decidingSize(change, plain, strict);
+  const undecided: Finding = { verdict: 'inconclusive', ...numbers, replicationsNeeded };
   const moved = (sign: number): boolean => along(sign, strict).least > 0 && sign * estimate > threshold;
   // A long tail on the worse side could only make a regression larger.
   const surelyWorse = worse.includes(difference.tail) && moved(difference.tail);
   if (n < difference.forSkew && !everyPairWithin && !surelyWorse)
-    return {
-      verdict: 'inconclusive',
-      reason: 'the differences are too skewed for so few replications',
-      ...numbers,
-      replicationsNeeded,
-    };
+    return { ...undecided, reason: 'the differences are too skewed for so few replications' };
   if (worse.some(moved)) return { verdict: 'regressed', ...numbers };
   if (moved(-worse[0])) return { verdict: 'improved', ...numbers };
   if (worse.every((sign) => along(sign, plain).most <= threshold)) return { verdict: 'unchanged', ...numbers };
-  return { verdict: 'inconclusive', ...numbers, replicationsNeeded };
+  return undecided;
 }
 
 /** Values in doubt cannot clear a change, unless they differ by rounding alone. A regression in them still fails. */

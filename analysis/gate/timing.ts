@@ -43,19 +43,12 @@ export function pooled(pairs: readonly (readonly [Cost, Cost])[]): [Cost, Cost] 
 
 export function testTiming([old, fresh]: readonly [Cost, Cost], relative: number, sameHardware: boolean): Finding {
   const n = Math.min(old.count, fresh.count);
-  const difference = fresh.ms - old.ms;
+  const [baseline, candidate] = [old.ms, fresh.ms];
+  const difference = candidate - baseline;
   const reach = normalCritical(CONFIDENCE) * Math.sqrt(old.variance + fresh.variance);
-  const threshold = Math.max(relative * old.ms, MIN_MS_LOST / n);
-  const numbers = {
-    test: 'shards' as const,
-    n,
-    baseline: old.ms,
-    candidate: fresh.ms,
-    difference,
-    low: difference - reach,
-    high: difference + reach,
-    threshold,
-  };
+  const threshold = Math.max(relative * baseline, MIN_MS_LOST / n);
+  const [low, high] = [difference - reach, difference + reach];
+  const numbers = { test: 'shards', n, baseline, candidate, difference, low, high, threshold } as const;
   if (difference <= threshold)
     return { verdict: sameHardware && -difference > Math.max(threshold, reach) ? 'improved' : 'unchanged', ...numbers };
   if (!sameHardware) return { verdict: 'inconclusive', reason: 'it is slower, but on other hardware', ...numbers };

@@ -1,7 +1,14 @@
 /** Each metric of each point over many runs of a study. */
 
 import { groupBy } from '../../support/collections.ts';
-import { answersOf, type ComparedRun, matchPoints, settingsOf, withEstimates } from '../gate/compared-run.ts';
+import {
+  answersOf,
+  type ComparedRun,
+  type MetricResult,
+  matchPoints,
+  settingsOf,
+  withMetrics,
+} from '../gate/compared-run.ts';
 import { pairedDifference } from '../gate/difference.ts';
 import { amountOf, CONFIDENCE, type Threshold } from '../gate/threshold.ts';
 import { type Column, inMemory } from '../results/columns.ts';
@@ -46,7 +53,7 @@ class TrendBuilder {
   ) {}
 
   /** `streams` names the run's random numbers. */
-  add(run: number, estimate: Estimate, column: Column, streams: string): void {
+  add(run: number, { estimate, pseudoValues: column }: MetricResult, streams: string): void {
     const { n, mean, sd, status } = estimate;
     this.readings.push({ run, mean, low: estimate.low, high: estimate.high, status });
     if (mean === null || status === 'partial') return;
@@ -80,10 +87,10 @@ function trendsOf(runs: readonly ComparedRun[], thresholdOf: (metric: string) =>
     for (const [run, compared] of runs.entries()) {
       const partner = partners[run].get(point);
       if (partner === undefined) continue;
-      withEstimates(compared, partner, ({ estimates, pseudoValues }) => {
+      withMetrics(compared, partner, (results) => {
         for (const trend of trends) {
-          const index = compared.study.metrics.findIndex(({ name }) => name === trend.metric.name);
-          if (estimates[index]) trend.add(run, estimates[index], pseudoValues[index], compared.streams);
+          const result = results.get(trend.metric.name);
+          if (result) trend.add(run, result, compared.streams);
         }
       });
     }

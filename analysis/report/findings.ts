@@ -13,14 +13,8 @@ import { type Block, blocks, type Content, paragraph } from './model.ts';
 const MAX_CONTENDERS = 12;
 const MAX_DETAILS = 12;
 
-const PHRASES: Record<ComparisonVerdict, string> = {
-  better: 'better',
-  worse: 'worse',
-  higher: 'higher',
-  lower: 'lower',
-  same: 'the same',
-  unclear: 'not clearly different',
-};
+/** The other verdicts fit a sentence as they are. */
+const PHRASES: Partial<Record<ComparisonVerdict, string>> = { same: 'the same', unclear: 'not clearly different' };
 
 const CAUTIONS: Partial<Record<Comparison['status'], string>> = {
   unreliable: ' This is marked unreliable.',
@@ -83,7 +77,7 @@ function sentence(pairing: Pairing): string {
 }
 
 function phraseOf({ comparison, result, names }: Pairing): string {
-  if (comparison.difference !== null) return PHRASES[comparison.verdict];
+  if (comparison.difference !== null) return PHRASES[comparison.verdict] ?? comparison.verdict;
   if (comparison.status !== 'unstable') return 'without a result';
   if (result.stability === 'unstable') return 'unstable';
   return result.stability === 'stable' ? `stable where ${names[1]} is not` : `in doubt where ${names[1]} is unstable`;

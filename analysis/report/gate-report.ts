@@ -1,11 +1,13 @@
-/** A gate's result for people: a summary for a terminal or a pull request, and a page that plots the changes. */
+/** A gate's result as a summary for a terminal or a pull request, as a page that plots the changes, and for programs. */
 import type { TopLevelSpec } from 'vega-lite';
-import { countBy } from '../../support/collections.ts';
+import { countBy, groupBy } from '../../support/collections.ts';
 import { counted, listed, printable, shownEstimate, significant, wholeNumber } from '../../support/wording.ts';
 import { byName, type Spec, wholeChart } from '../figures/spec.ts';
 import { COLOURS, SHAPES } from '../figures/style.ts';
 import { placeIn } from '../gate/compared-run.ts';
-import { CPU_TIME, type GateResult, type GateRow } from '../gate/row.ts';
+import { CPU_TIME, type GateResult, type GateRow, VERDICTS } from '../gate/row.ts';
+import { sharedSettings } from '../point-names.ts';
+import { type Html, html } from './html.ts';
 import {
   blocks,
   type Content,
@@ -20,6 +22,7 @@ import {
   section,
   table,
 } from './model.ts';
+import { renderMarkdown, renderText } from './text.ts';
 
 /** A pull request's comment holds 65,536 characters. */
 const MAX_ROWS = { text: 50, markdown: 100, page: 1000 };
@@ -42,7 +45,7 @@ function inPercent(row: GateRow, amount: number | undefined): number | undefined
 
 const signed = (text: string): string => (/^\d/.test(text) && /[1-9]/.test(text) ? `+${text}` : text);
 
-export function changeOf(row: GateRow): { value: string; interval: string } {
+function changeOf(row: GateRow): { value: string; interval: string } {
   const relative = Boolean(row.baseline);
   const [change, low, high] = [row.difference, row.low, row.high].map(
     (amount) => (relative ? inPercent(row, amount) : amount) ?? null,
@@ -52,7 +55,7 @@ export function changeOf(row: GateRow): { value: string; interval: string } {
   return { value: marked(value), interval: interval.split(' to ').map(marked).join(' to ') };
 }
 
-export function remarkOf({ reason, replicationsNeeded: needed }: GateRow): string {
+function remarkOf({ reason, replicationsNeeded: needed }: GateRow): string {
   const advice =
     needed !== undefined &&
     `about ${wholeNumber(Math.max(needed, Number(needed.toPrecision(2))))} replications would decide`;
@@ -61,7 +64,7 @@ export function remarkOf({ reason, replicationsNeeded: needed }: GateRow): strin
 
 const metricOf = ({ metric }: GateRow): string => (metric === CPU_TIME ? `${CPU_TIME} (ms)` : (metric ?? ''));
 
-export const nameOf = (row: GateRow): string =>
+const nameOf = (row: GateRow): string =>
   [metricOf(row), placeIn(row.parameters)].filter(Boolean).join(' at ') || 'the study';
 
 const shownMean = (mean: number | undefined): string => (mean === undefined ? '' : significant(mean, 4));
@@ -148,4 +151,60 @@ export function gatePage(result: GateResult, subtitle: string): Report {
   const chart = figure({ kind: 'changes', description }, () => changesChart(result));
   const rows = shown.rows.length > 0 && pageTable(shown, 'row', 'The JSON format');
   return gateReport(result, [chart, rows, section('Method', paragraph(METHOD))], subtitle);
+}
+
+/** Every row has every member, with null for what it lacks. */
+function jsonRow(row: GateRow): object {
+  const { study, point, metric, verdict, reason, test, n, baseline, candidate, difference, low, high } = row;
+  const change = difference === undefined || !baseline ? undefined : difference / Math.abs(baseline);
+  const subject = { study, point, parameters: sharedSettings(row.parameters), metric };
+  const numbers = { n, baseline, candidate, difference, low, high, change, threshold: row.threshold };
+  return { ...subject, verdict, reason, test, ...numbers, replicationsNeeded: row.replicationsNeeded };
+}
+
+function jsonOf({ status, rows, notes }: GateResult): string {
+  const found = countBy(rows, ({ verdict }) => verdict);
+  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, found.get(verdict) ?? 0]));
+  return JSON.stringify({ status, counts, notes, rows: rows.map(jsonRow) }, (_, value) => value ?? null, 2);
+}
+
+/** A row that holds the gate up is an error, and one that it was allowed to pass over is skipped. */
+function elementOf({ verdict, unfinished }: GateRow, allowInconclusive: boolean): string | undefined {
+  if (verdict === 'regressed' || verdict === 'missing') return 'failure';
+  if (verdict !== 'inconclusive') return undefined;
+  return allowInconclusive && !unfinished ? 'skipped' : 'error';
+}
+
+function junitOf({ rows }: GateResult, allowInconclusive: boolean): string {
+  const countsOf = (group: readonly GateRow[]): Html => {
+    const counts = countBy(group, (row) => elementOf(row, allowInconclusive));
+    const [failures, errors, skipped] = ['failure', 'error', 'skipped'].map((name) => counts.get(name) ?? 0);
+    return html`tests="${group.length}" failures="${failures}" errors="${errors}" skipped="${skipped}"`;
+  };
+  const testCase = (row: GateRow): Html => {
+    const { value, interval } = changeOf(row);
+    const element = elementOf(row, allowInconclusive);
+    const message = [row.verdict, value && `${value}${interval && ` (${interval})`}`, remarkOf(row)]
+      .filter(Boolean)
+      .join(': ');
+    const body = element
+      ? html`<${element} type="${row.verdict}" message="${message}"/>`
+      : html`<system-out>${message}</system-out>`;
+    return html`    <testcase classname="${row.study}" name="${nameOf(row)}">${body}</testcase>\n`;
+  };
+  const suites = [...groupBy(rows, ({ study }) => study)].map(
+    ([study, group]) => html`  <testsuite name="${study}" ${countsOf(group)}>\n${group.map(testCase)}  </testsuite>\n`,
+  );
+  return html`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="croupier compare" ${countsOf(rows)}>\n${suites}</testsuites>`
+    .markup;
+}
+
+export type GateFormat = 'text' | 'json' | 'markdown' | 'junit';
+
+export function formatGate(result: GateResult, format: GateFormat, allowInconclusive = false): string {
+  if (format === 'json') return jsonOf(result);
+  if (format === 'junit') return junitOf(result, allowInconclusive);
+  const summary = gateSummary(result, format);
+  if (format === 'markdown') return renderMarkdown(summary);
+  return [...summary.notes.map(({ text }) => text), renderText(summary)].join('\n');
 }

@@ -40,14 +40,18 @@ const runName = ({ at, label, commit }: Origin, run: number): string =>
 const effectOf = ({ metric }: Trend, { before, after }: ChangePoint): string =>
   verdictOfMove(after > before ? 'higher' : 'lower', metric);
 
+type Change = Pick<StudyHistory, 'study' | 'runs'> & { trend: Trend; change: ChangePoint };
+
+const changesIn = (histories: readonly StudyHistory[]): Change[] =>
+  histories.flatMap(({ study, runs, trends }) =>
+    trends.flatMap((trend) => trend.changes.map((change) => ({ study, runs, trend, change }))),
+  );
+
 /** The latest first. */
-function changesDisplay(histories: readonly StudyHistory[], limit: number): DisplayTable {
-  const changes = histories
-    .flatMap(({ study, runs, trends }) =>
-      trends.flatMap((trend) => trend.changes.map((change) => ({ study, runs, trend, change }))),
-    )
-    .sort((a, b) => Date.parse(b.runs[b.change.run].origin.at) - Date.parse(a.runs[a.change.run].origin.at));
-  const rows = changes.slice(0, limit).map(({ study, runs, trend, change }) => {
+function changesDisplay(changes: readonly Change[], limit: number): DisplayTable {
+  const timeOf = ({ runs, change }: Change): number => Date.parse(runs[change.run].origin.at);
+  const latest = changes.toSorted((a, b) => timeOf(b) - timeOf(a));
+  const rows = latest.slice(0, limit).map(({ study, runs, trend, change }) => {
     const { run, since, before, after } = change;
     const sign = after > before ? '+' : '';
     const share = before === 0 ? '' : `${sign}${significant((100 * (after - before)) / Math.abs(before), 3)}%`;
@@ -116,13 +120,6 @@ function trendChart({ runs }: StudyHistory, trends: readonly Trend[]): TopLevelS
   ]);
 }
 
-/** '5 change points: 4 worse and 1 better'. */
-function tally(histories: readonly StudyHistory[]): string {
-  const trends = histories.flatMap((history) => history.trends);
-  const effects = trends.flatMap((trend) => trend.changes.map((change) => effectOf(trend, change)));
-  return `${counted(effects.length, 'change point')}: ${tallied(effects)}`;
-}
-
 function studySection(history: StudyHistory): Content {
   const { study, runs, trends } = history;
   const drawable = trends.filter(({ readings }) => readings.some(({ mean }) => mean !== null));
@@ -138,18 +135,19 @@ function historyReport(...content: Content[]): Report {
 }
 
 export function historySummary(histories: readonly StudyHistory[]): Report {
-  const changes = changesDisplay(histories, MAX_ROWS.text);
-  const count = changes.rows.length + changes.more;
+  const changes = changesIn(histories);
   const runs = listed(histories.map(({ study, runs }) => `${counted(runs.length, 'run')} of ${study}`));
-  if (count === 0) return historyReport(paragraph(`No change point in ${runs}.`));
-  return historyReport(table(changes), paragraph(`${counted(count, 'change point')} in ${runs}.`));
+  if (changes.length === 0) return historyReport(paragraph(`No change point in ${runs}.`));
+  const total = paragraph(`${counted(changes.length, 'change point')} in ${runs}.`);
+  return historyReport(table(changesDisplay(changes, MAX_ROWS.text)), total);
 }
 
 export function historyPage(histories: readonly StudyHistory[]): Report {
-  const changes = changesDisplay(histories, MAX_ROWS.page);
-  const { length } = changes.rows;
-  const shown = pageTable(changes, 'change point', 'The JSON format');
-  const list = fold(tally(histories), length, length <= MAX_OPEN_CHANGES, shown);
+  const changes = changesIn(histories);
+  const { length } = changes;
+  const effects = tallied(changes.map(({ trend, change }) => effectOf(trend, change)));
+  const shown = pageTable(changesDisplay(changes, MAX_ROWS.page), 'change point', 'The JSON format');
+  const list = fold(`${counted(length, 'change point')}: ${effects}`, length, length <= MAX_OPEN_CHANGES, shown);
   return historyReport(length === 0 ? paragraph('No metric has a change point.') : list, histories.map(studySection));
 }
 

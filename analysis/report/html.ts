@@ -102,7 +102,7 @@ function blockHtml(block: Block, level: number, drawings: Drawings): Html {
   }
 }
 
-/** coordinator/store/recognise.ts knows Croupier's pages by their first two lines and their titles. */
+/** coordinator/run/own-files.ts knows Croupier's pages by their first two lines and their titles. */
 export function renderHtml(report: Report, drawings: Drawings): string {
   const { kind, title, subtitle, contents, outcome, notes, blocks } = report;
   return html`<!doctype html>

@@ -22,7 +22,7 @@ export interface Report {
 
 /** Something that a reader must know before trusting the numbers. */
 export interface Note {
-  /** Such as 'unstable'. notes.ts lists a run's kinds, and a planner may add its own. */
+  /** Such as 'unstable'. notes.ts has a run's kinds, and a planner may add its own. */
   readonly kind: string;
   /** `error`: results are missing or void. `warning`: numbers are in doubt. `info`: no number is affected. */
   readonly severity: 'error' | 'warning' | 'info';

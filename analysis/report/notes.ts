@@ -1,73 +1,131 @@
-/** Finds what a reader must know before trusting a run's numbers. note-wording.ts puts it into words. */
+/** What a reader must know before trusting a run's numbers. Points and metrics are indexes until they enter a note. */
 
 import { groupBy } from '../../support/collections.ts';
-import { replicationRange } from '../point-names.ts';
+import { withoutLog } from '../../support/sharing.ts';
+import { counted, listed, wholeNumber } from '../../support/wording.ts';
+import { replicationRange, where } from '../point-names.ts';
 import { type Analysis, isComplete } from '../results/analyse.ts';
 import type { FailedReplications } from '../results/columns.ts';
 import type { PointResult } from '../results/result-store.ts';
-import { DOUBTS, type Doubt } from '../results/summary.ts';
-import type { Note } from './model.ts';
-import { type Caution, failureMessage, type PlainKind, type Terminal, worded } from './note-wording.ts';
+import type { StudyDescription } from '../results/study-description.ts';
+import { DOUBTS } from '../results/summary.ts';
+import { doubtSentence } from './doubt-wording.ts';
+import { generalNote, type Note } from './model.ts';
 import type { PlannerView } from './planner-view.ts';
 
 const MAX_FAILURE_MESSAGES = 5;
 /** Below this many replications, the report recalls that rare events go unseen. */
 const FEW_REPLICATIONS = 1000;
 
+/** What the notes need to know of a terminal. Without one they are for a page, which is made to be shared. */
+interface Terminal {
+  /** The run's directory, as a shell must be given it. */
+  readonly directory: string;
+  /** The metrics that are on show. Doubts about these are brief, and the other metrics in doubt are only counted. */
+  readonly metrics: readonly number[];
+}
+
 const isShown = (metric: number, terminal: Terminal | undefined): boolean => terminal?.metrics.includes(metric) ?? true;
 
-function pointsWhere({ results }: Analysis, test: (result: PointResult, index: number) => unknown): number[] {
-  return [...results.keys()].filter((index) => test(results[index], index));
-}
-
-const atPoints = (kind: PlainKind, points: number[]): Caution[] => (points.length === 0 ? [] : [{ kind, points }]);
-
-/** Collects the points and metrics that one caution concerns. They must be added point by point. */
+/** The points that one note concerns, and the metrics if it does not concern them all. */
 class Scope {
-  private readonly points: number[] = [];
-  private readonly metrics = new Set<number>();
-  private readonly metricsAtFirst: number[] = [];
+  private readonly metricIndexes = new Set<number>();
+  readonly metricsAtFirst: string[] = [];
 
+  constructor(
+    private readonly study: StudyDescription,
+    readonly points: number[] = [],
+  ) {}
+
+  /** To be called point by point. */
   add(point: number, metric: number): void {
     if (this.points.at(-1) !== point) this.points.push(point);
-    if (this.points.length === 1) this.metricsAtFirst.push(metric);
-    this.metrics.add(metric);
+    if (this.points.length === 1) this.metricsAtFirst.push(this.study.metrics[metric].name);
+    this.metricIndexes.add(metric);
   }
 
-  /** The caution with these facts, or none if nothing was added. */
-  caution(facts: { kind: PlainKind } | { kind: 'unreliable'; doubt: Doubt }): Caution[] {
-    const { points, metricsAtFirst } = this;
-    const metrics = [...this.metrics].sort((a, b) => a - b);
-    return points.length === 0 ? [] : [{ ...facts, points, metrics, metricsAtFirst }];
+  get metrics(): string[] {
+    return this.study.metrics.filter((_, index) => this.metricIndexes.has(index)).map(({ name }) => name);
+  }
+
+  /** ' at 3 points, such as load = 0.5'. */
+  get place(): string {
+    return where(this.study, this.points);
+  }
+
+  /** Where the points differ in which metrics are affected, the example must name its own. */
+  get placeAndMetrics(): string {
+    const [all, atFirst] = [listed(this.metrics), listed(this.metricsAtFirst)];
+    if (all === atFirst) return `${this.place}, for ${all}`;
+    const example = atFirst + where(this.study, this.points.slice(0, 1));
+    return ` at ${counted(this.points.length, 'point')}, for some of ${all} (such as ${example})`;
+  }
+
+  /** The note, or none if it concerns no point. */
+  note(kind: string, severity: Note['severity'], text: string): Note[] {
+    const points = this.points.map((index) => this.study.points[index].id);
+    return points.length === 0 ? [] : [{ kind, severity, points, metrics: this.metrics, text }];
   }
 }
 
-function mismatches({ study: { mismatch } }: Analysis): Caution[] {
-  if (mismatch === undefined) return [];
-  const { point, replication, reason } = mismatch;
-  return [{ kind: 'non-deterministic', points: point === undefined ? [] : [point], replication, reason }];
+function pointsWhere({ study, results }: Analysis, test: (result: PointResult, index: number) => unknown): Scope {
+  const points = [...results.keys()].filter((index) => test(results[index], index));
+  return new Scope(study, points);
 }
 
-/** One caution for all the points whose first failure has the same message, and then one on what follows from them. */
-function failures(analysis: Analysis, kind: 'failed' | 'abandoned', terminal: Terminal | undefined): Caution[] {
-  const member = kind === 'failed' ? 'failure' : 'abandonment';
-  const affected = pointsWhere(analysis, (result) => result[member]);
-  const failureAt = (point: number): FailedReplications => analysis.results[point][member] as FailedReplications;
-  const groups = [...groupBy(affected, (at) => failureMessage(failureAt(at), terminal).split('\n', 1)[0]).values()];
-  const cautions = groups.slice(0, MAX_FAILURE_MESSAGES).map((points): Caution => {
+const howToReplay = (pointId: string, replication: number, terminal: Terminal | undefined): string =>
+  `To see it again: croupier replay ${terminal?.directory ?? 'RUN_DIRECTORY'} --point ${pointId} --replication ${replication}`;
+
+function mismatchNotes({ study }: Analysis, terminal: Terminal | undefined): Note[] {
+  if (study.mismatch === undefined) return [];
+  const { point, replication, reason } = study.mismatch;
+  const elsewhere = `The scenario is non-deterministic: at a point or seed that is not shown here, replication ${replication} ${reason} This holds until the code changes, or in another run directory.`;
+  if (point === undefined) return [generalNote('non-deterministic', 'error', elsewhere)];
+  const scope = new Scope(study, [point]);
+  const text = `The scenario is non-deterministic: replication ${replication}${scope.place} ${reason}\n  ${howToReplay(study.points[point].id, replication, terminal)}`;
+  return scope.note('non-deterministic', 'error', text);
+}
+
+const CONSEQUENCES = {
+  failure:
+    'A point with a failure gets no mean, since the survivors are a biased sample. The replications table has every error.',
+  abandonment:
+    'Such a point stays partial and gets no mean, since the replications that ended are a biased sample. Give it more time or memory, or mend the model, and run the study again.',
+};
+
+/** One note for all the points whose first failure has the same message, and then one on what follows from them. */
+function failureNotes(analysis: Analysis, cause: 'failure' | 'abandonment', terminal: Terminal | undefined): Note[] {
+  const { study, results } = analysis;
+  const affected = pointsWhere(analysis, (result) => result[cause]);
+  const failureAt = (point: number): FailedReplications => results[point][cause] as FailedReplications;
+  // Only a terminal gets the program's log that follows a message.
+  const messageAt = (at: number): string => (terminal ? failureAt(at).message : withoutLog(failureAt(at).message));
+  const groups = [...groupBy(affected.points, (point) => messageAt(point).split('\n', 1)[0]).values()];
+  const notes = groups.slice(0, MAX_FAILURE_MESSAGES).flatMap((points) => {
+    const [scope, first] = [new Scope(study, points), points[0]];
     const count = points.reduce((sum, point) => sum + failureAt(point).count, 0);
-    return { kind, points, count, first: failureAt(points[0]) };
+    const { replication } = failureAt(first);
+    const outcome =
+      cause === 'failure'
+        ? `failed${scope.place}. The first is number ${replication}: ${messageAt(first)}`
+        : `gave no result${scope.place}. The first is number ${replication}, which ${messageAt(first)}.`;
+    const text = `${counted(count, 'replication')} ${outcome}\n${howToReplay(study.points[first].id, replication, terminal)}`;
+    return scope.note(cause === 'failure' ? 'failed' : 'abandoned', 'error', text.replaceAll('\n', '\n  '));
   });
   const others = groups.slice(MAX_FAILURE_MESSAGES).flat();
   others.sort((a, b) => a - b);
-  const consequence = kind === 'failed' ? 'no-mean-after-failure' : 'no-mean-after-abandonment';
-  return [...cautions, ...atPoints('other-failures', others), ...atPoints(consequence, affected)];
+  return [
+    ...notes,
+    ...new Scope(study, others).note('other-failures', 'error', 'More points failed in other ways.'),
+    ...affected.note(`no-mean-after-${cause}`, 'error', CONSEQUENCES[cause]),
+  ];
 }
 
-/** A caution for each status and doubt that no failure explains, and one that counts the doubted metrics not on show. */
-function statuses({ results }: Analysis, terminal: Terminal | undefined): { shown: Caution[]; others: Caution[] } {
-  const [optional, unfinished, unstable, imprecise, others] = Array.from({ length: 5 }, () => new Scope());
-  const doubts = new Map(DOUBTS.map((doubt) => [doubt, new Scope()]));
+/** A note for each status and doubt that no failure explains, and one that counts the doubted metrics not on show. */
+function statusNotes(analysis: Analysis, terminal: Terminal | undefined): { shown: Note[]; others: Note[] } {
+  const { study, results } = analysis;
+  const [optional, unfinished, unstable, imprecise, others] = Array.from({ length: 5 }, () => new Scope(study));
+  const doubts = new Map(DOUBTS.map((doubt) => [doubt, new Scope(study)]));
   for (const [point, { estimates, failure, abandonment }] of results.entries()) {
     for (const [metric, estimate] of estimates.entries()) {
       const status = estimate?.status;
@@ -81,29 +139,40 @@ function statuses({ results }: Analysis, terminal: Terminal | undefined): { show
       } else others.add(point, metric);
     }
   }
+  const onlySome = `Only some replications gave ${listed(optional.metrics)}${optional.place}. An optional metric must come from all of a point's replications or from none.`;
+  const runAgain = `The study is not finished${unfinished.place}. Run it again to compute what is missing.`;
+  const noSteadyState = `Unstable${unstable.place}. With no steady state, there is no mean for ${listed(unstable.metrics)}.`;
+  const limitReached = `Imprecise${imprecise.placeAndMetrics}: the limit of ${counted(study.precision?.max ?? 0, 'replication')} came before the precision. Raise max, or for a mean near 0 give absolute.`;
   const shown = [
-    ...optional.caution({ kind: 'optional-metric' }),
-    ...unfinished.caution({ kind: 'unfinished' }),
-    ...unstable.caution({ kind: 'unstable' }),
-    ...imprecise.caution({ kind: 'imprecise' }),
-    ...[...doubts].flatMap(([doubt, scope]) => scope.caution({ kind: 'unreliable', doubt })),
+    ...optional.note('optional-metric', 'error', onlySome),
+    ...unfinished.note('unfinished', 'error', runAgain),
+    ...unstable.note('unstable', 'warning', noSteadyState),
+    ...imprecise.note('imprecise', 'warning', limitReached),
   ];
-  return { shown, others: others.caution({ kind: 'other-metrics' }) };
+  for (const [doubt, scope] of doubts) {
+    if (scope.points.length === 0) continue;
+    const reason = doubtSentence(doubt, analysis, results[scope.points[0]], terminal !== undefined);
+    shown.push(...scope.note('unreliable', 'warning', `Unreliable${scope.placeAndMetrics}: ${reason}`));
+  }
+  const seeReport = `The report has cautions on ${counted(others.metrics.length, 'other metric')}.`;
+  return { shown, others: others.note('other-metrics', 'warning', seeReport) };
 }
 
-function unpairedPoints(analysis: Analysis): Caution[] {
+function baselineNotes(analysis: Analysis): Note[] {
   const { compare } = analysis.study;
   if (compare === undefined) return [];
   const isUnpaired = ({ point }: PointResult): boolean =>
     point.baseline === undefined && point.values[compare.axis] !== compare.baseline;
-  return atPoints('no-baseline', pointsWhere(analysis, isUnpaired));
+  const unpaired = pointsWhere(analysis, isUnpaired);
+  const text = `No comparison${unpaired.place}: no point has the baseline with the same other values.`;
+  return unpaired.note('no-baseline', 'info', text);
 }
 
-function robustnessCautions(analysis: Analysis, terminal: Terminal | undefined): Caution[] {
+function robustnessNotes(analysis: Analysis, terminal: Terminal | undefined): Note[] {
   const { study, results, changesAt } = analysis;
   if (study.robustness === undefined) return [];
   // A change can be unreliable although both of its means are sound, and then no note on the estimates explains it.
-  const changes = new Scope();
+  const changes = new Scope(study);
   for (const [index, result] of results.entries()) {
     const { nominal } = result.point;
     if (nominal === undefined) continue;
@@ -115,10 +184,13 @@ function robustnessCautions(analysis: Analysis, terminal: Terminal | undefined):
   }
   const unanchored = pointsWhere(analysis, ({ point }) => point.nominal === undefined);
   const unstable = pointsWhere(analysis, (each, at) => each.point.nominal === at && each.stability === 'unstable');
+  const noNominal = `No robustness${unanchored.place}: no point has the nominal value with the same other values.`;
+  const noSteadyState = `The nominal point is unstable${unstable.place}, so there is no steady state to measure a change from.`;
+  const tooSkewed = `Unreliable change from the nominal point${changes.place}, for ${changes.metricsAtFirst[0]}: the pairs are too skewed for so few replications, or all differ alike. Ask for more replications.`;
   return [
-    ...atPoints('no-nominal', unanchored),
-    ...atPoints('unstable-nominal', unstable),
-    ...changes.caution({ kind: 'unreliable-change' }),
+    ...unanchored.note('no-nominal', 'info', noNominal),
+    ...unstable.note('unstable-nominal', 'warning', noSteadyState),
+    ...changes.note('unreliable-change', 'warning', tooSkewed),
   ];
 }
 
@@ -134,37 +206,42 @@ function isIdle(results: readonly PointResult[], axis: number): boolean {
   return byOthers.size < results.length || results.every(({ fingerprint }) => fingerprint === results[0].fingerprint);
 }
 
-function idleAxes(analysis: Analysis): Caution[] {
+function idleAxisNotes(analysis: Analysis): Note[] {
   const { study, results } = analysis;
-  const idle = [...study.axes.keys()].filter((axis) => isIdle(results, axis));
+  const idle = study.axes.filter((_, axis) => isIdle(results, axis));
   if (idle.length === 0 || !isComplete(analysis)) return [];
   const eventsUnmet = results.some(({ estimates }) => estimates.some((each) => each?.doubt === 'disturbance'));
-  return idle.map((axis) => ({ kind: 'idle-axis', axis, eventsUnmet }));
+  const caveat = eventsUnmet ? ' They may still differ in a rare event that the study has not met.' : '';
+  return idle.map(({ name }) =>
+    generalNote('idle-axis', 'info', `${name} changed no result: all its values gave the same replications.${caveat}`),
+  );
 }
 
 /** The notes on a run's results, for a terminal if one is given, and otherwise for a page. */
 export function resultNotes(analysis: Analysis, view?: PlannerView, terminal?: Terminal): Note[] {
-  const word = (caution: Caution): Note => worded(caution, analysis, terminal);
-  const { shown, others } = statuses(analysis, terminal);
-  const cautions = [
-    ...mismatches(analysis),
-    ...failures(analysis, 'failed', terminal),
-    ...failures(analysis, 'abandoned', terminal),
+  const { shown, others } = statusNotes(analysis, terminal);
+  return [
+    ...mismatchNotes(analysis, terminal),
+    ...failureNotes(analysis, 'failure', terminal),
+    ...failureNotes(analysis, 'abandonment', terminal),
     ...shown,
-    ...unpairedPoints(analysis),
-    ...robustnessCautions(analysis, terminal),
-    ...(view ? [] : idleAxes(analysis)),
+    ...baselineNotes(analysis),
+    ...robustnessNotes(analysis, terminal),
+    ...(view ? (view.notes?.() ?? []) : idleAxisNotes(analysis)),
+    ...others,
   ];
-  return [...cautions.map(word), ...(view?.notes?.() ?? []), ...others.map(word)];
 }
 
 /** The notes that follow from the study alone, which only the page has. */
-export function studyNotes(analysis: Analysis): Note[] {
-  const { study } = analysis;
-  const cautions = study.warnings.map((message): Caution => ({ kind: 'scenario-warning', message }));
-  const [fewest, most] = replicationRange(study);
+export function studyNotes({ study }: Analysis): Note[] {
+  const warnings = study.warnings.map((message) => generalNote('scenario-warning', 'warning', message));
+  const [n, most] = replicationRange(study);
   // Each replication of an `averaged` metric holds many events, so the count understates what such a metric has seen.
-  const metrics = study.metrics.flatMap(({ kind }, index) => (kind === 'averaged' || kind === 'constant' ? [] : index));
-  if (fewest < FEW_REPLICATIONS && metrics.length > 0) cautions.push({ kind: 'rare-events', metrics, fewest, most });
-  return cautions.map((caution) => worded(caution, analysis));
+  const metrics = study.metrics.flatMap(({ kind, name }) => (kind === 'averaged' || kind === 'constant' ? [] : name));
+  if (n >= FEW_REPLICATIONS || metrics.length === 0) return warnings;
+  // The rule of three: an event of chance 3 / n is missed by n replications 5% of the time.
+  const rarity = n < 6 ? 'even a common event' : `an event rarer than about 1 replication in ${wholeNumber(n / 3)}`;
+  const within = study.metrics.some(({ kind }) => kind === 'averaged') ? ` in ${listed(metrics)}` : '';
+  const text = `With ${counted(n, 'replication')}${n < most ? ', the fewest at any point' : ''}, ${rarity} may not have been seen at all${within}. No interval allows for that.`;
+  return [...warnings, { ...generalNote('rare-events', 'info', text), metrics }];
 }

@@ -4,8 +4,7 @@ import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { csvOf } from '../../analysis/export/text.ts';
-import { type Drawings, drawFigures, renderHtml } from '../../analysis/report/html.ts';
-import type { Report } from '../../analysis/report/model.ts';
+import type { Drawings } from '../../analysis/report/html.ts';
 import { runPage } from '../../analysis/report/run-page.ts';
 import { hashOf } from '../../support/content.ts';
 import { codeOf, IncompleteError } from '../../support/errors.ts';
@@ -139,28 +138,20 @@ class Writer {
   }
 }
 
-/** The model of a run's page, with all that is private withheld. */
-function readReport(run: Run): Report {
-  const { analysis, view } = run;
-  const hosts = [...run.index.machines.values()].map(({ host }) => host);
-  return runPage(analysis, { view, provenance: provenanceOf(run), screen: readScreen([run], hosts) });
-}
-
 async function writeOnce(run: Run): Promise<void> {
-  const { withRenderer } = await import('./side-threads.ts');
+  const { drawPage } = await import('./side-threads.ts');
   const writer = new Writer(run);
   const tables = writer.putTables();
   // Another thread draws while this one writes. Both end before a failure of either is passed on.
   if (run.study.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
-  const drawing = withRenderer(async (render) => {
-    // The thread loads Vega meanwhile.
-    const report = readReport(run);
-    return { report, drawings: await drawFigures(report, render) };
-  });
+  const hosts = [...run.index.machines.values()].map(({ host }) => host);
+  const drawing = drawPage(() =>
+    runPage(run.analysis, { view: run.view, provenance: provenanceOf(run), screen: readScreen([run], hosts) }),
+  );
   await Promise.allSettled([drawing, tables]);
-  const [{ report, drawings }] = await Promise.all([drawing, tables]);
+  const [{ page, drawings }] = await Promise.all([drawing, tables]);
   await writer.putFigures(drawings);
-  await writer.put({ name: REPORT_FILE, kind: 'report' }, [renderHtml(report, drawings)]);
+  await writer.put({ name: REPORT_FILE, kind: 'report' }, [page]);
   writer.refuseIfObstructed();
   await writer.put({ name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => writer.written.get(path))]);
 }

@@ -5,17 +5,7 @@
 import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
-import {
-  CONTENTS_FOLDER,
-  FIGURES_FOLDER,
-  LOCK_FOLDER,
-  LOCK_OWNER_FILE,
-  LOG_FILE,
-  MANIFEST_FILE,
-  REPORT_FILE,
-  STAMP_FILE,
-  WITHHELD_FILE,
-} from '../../support/run-directory.ts';
+import { CONTENTS_FOLDER, FIGURES_FOLDER, LOG_FILE, MANIFEST_FILE, RUN_FILES } from '../../support/run-directory.ts';
 import { allTables, type TableName } from './planners.ts';
 
 /** A table's name stands for that table as CSV. */
@@ -82,18 +72,7 @@ export function isReplaceable(path: string, kinds: readonly FileKind[]): boolean
 }
 
 /** Those at the top of a run directory. */
-export const runFiles = (): string[] => [
-  MANIFEST_FILE,
-  LOG_FILE,
-  REPORT_FILE,
-  STAMP_FILE,
-  WITHHELD_FILE,
-  LOCK_FOLDER,
-  LOCK_OWNER_FILE,
-  FIGURES_FOLDER,
-  CONTENTS_FOLDER,
-  ...[...allTables().keys()].map((table) => `${table}.csv`),
-];
+export const runFiles = (): string[] => [...RUN_FILES, ...[...allTables().keys()].map((table) => `${table}.csv`)];
 
 /** A run.json alone proves nothing, since other programs use the name too. */
 const holdsRun = (folder: string): boolean =>

@@ -1,13 +1,10 @@
 /** Pages, and every format of `compare` and `history`, are made to be shared. This takes out what is private to a machine. */
 import { isAbsolute, join, resolve, sep } from 'node:path';
-import type { GateResult } from '../../analysis/gate/row.ts';
-import type { StudyHistory } from '../../analysis/history/history.ts';
-import { shownCell } from '../../analysis/point-names.ts';
 import { environmentValues } from '../../support/environment.ts';
-import { requireRunsIn } from '../../support/run-directory.ts';
 import { type Screen, screenFor } from '../../support/sharing.ts';
 import { readWithheld } from '../store/withheld.ts';
-import { type Manifest, readManifest } from './manifest.ts';
+import type { Manifest } from './manifest.ts';
+import type { Run } from './run.ts';
 
 /** Enough for a folder of nights, each a folder of studies. */
 const MAX_DEPTH = 3;
@@ -22,11 +19,8 @@ function statedBy({ study, scenario, origin }: Manifest): string {
  * Hides host names, this environment's values and those that the runs met. What a study states stays unless it is a
  * secret, since a job is often named after its study, and sets a policy from a variable.
  */
-export function readScreen(
-  runs: readonly { directory: string; manifest?: Manifest }[],
-  hosts: readonly string[] = [],
-): Screen {
-  const stated = runs.flatMap(({ manifest }) => (manifest ? statedBy(manifest) : [])).join();
+export function readScreen(runs: readonly Run[], hosts: readonly string[] = []): Screen {
+  const stated = runs.map(({ manifest }) => statedBy(manifest)).join();
   const isStated = (value: string): boolean => stated.includes(JSON.stringify(value));
   const values = [...environmentValues(), ...runs.flatMap(({ directory }) => readWithheld(directory))];
   return screenFor(
@@ -54,29 +48,4 @@ export function folderNamer(folders: readonly string[]): (directory: string) => 
     const folder = absolute.find((candidate) => `${path}${sep}`.startsWith(`${candidate}${sep}`)) ?? path;
     return join(tailOf(folder, depth), path.slice(folder.length));
   };
-}
-
-/** A gate's result with its notes screened. `folders` are its two sides, as the user typed them. */
-export async function sharedGateResult(result: GateResult, folders: readonly string[]): Promise<GateResult> {
-  const directories = folders.flatMap((folder) => requireRunsIn(folder, 1).map((name) => join(folder, name)));
-  const runs = directories.map(async (directory) => ({ directory, manifest: await readManifest(directory) }));
-  const [screen, nameOf] = [readScreen(await Promise.all(runs)), folderNamer(folders)];
-  const notes = result.notes.map((note) => {
-    const subject = directories.find((directory) => note.startsWith(`${directory} `)) ?? '';
-    return nameOf(subject) + screen(note.slice(subject.length));
-  });
-  return { ...result, notes };
-}
-
-/** Histories without the absolute paths in their runs' folders and labels. */
-export function sharedHistories(histories: readonly StudyHistory[], folders: readonly string[]): StudyHistory[] {
-  const nameOf = folderNamer(folders);
-  return histories.map((history) => ({
-    ...history,
-    runs: history.runs.map(({ directory, origin, ...run }) => ({
-      ...run,
-      directory: nameOf(directory),
-      origin: { ...origin, label: origin.label && shownCell(origin.label) },
-    })),
-  }));
 }

@@ -6,6 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { rowGroupsOf } from '../../analysis/export/batches.ts';
 import type { Render } from '../../analysis/figures/spec.ts';
+import { type Drawings, drawFigures, renderHtml } from '../../analysis/report/html.ts';
+import type { Report } from '../../analysis/report/model.ts';
 import type { Table } from '../../analysis/results/table-definition.ts';
 import { builtFile } from '../../support/installation.ts';
 
@@ -18,11 +20,17 @@ const threadFor = (task: string): Piscina =>
 /** The largest figure takes a few seconds. */
 const MAX_DRAWING_MS = 120_000;
 
-/** A chart that makes Vega throw, hang or run out of memory only rejects, and the next gets a fresh thread. */
-export async function withRenderer<Result>(use: (render: Render) => Promise<Result>): Promise<Result> {
+/**
+ * Draws a report's figures and renders its page. The thread loads Vega while `makeReport` works. A chart that makes
+ * Vega throw, hang or run out of memory is left out, and the next gets a fresh thread.
+ */
+export async function drawPage(makeReport: () => Report): Promise<{ page: string; drawings: Drawings }> {
   const thread = threadFor('render-figure.js');
+  const render: Render = (chart) => thread.run(chart, { signal: AbortSignal.timeout(MAX_DRAWING_MS) });
   try {
-    return await use((chart) => thread.run(chart, { signal: AbortSignal.timeout(MAX_DRAWING_MS) }));
+    const report = makeReport();
+    const drawings = await drawFigures(report, render);
+    return { page: renderHtml(report, drawings), drawings };
   } finally {
     await thread.destroy();
   }

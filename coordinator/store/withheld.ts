@@ -39,11 +39,10 @@ function shownTexts(record: LogRecord): string[] {
 /** Keeps the file up to date for the writer of a log. */
 export class Withholder {
   private readonly withheld: EnvironmentValue[];
-  private unseen: EnvironmentValue[];
+  private readonly environment = environmentValues();
 
   constructor(private readonly directory: string) {
     this.withheld = readWithheld(directory);
-    this.unseen = environmentValues().filter(({ value }) => !this.withheld.some((known) => known.value === value));
   }
 
   /** To be called before the records reach the log. */
@@ -55,9 +54,9 @@ export class Withholder {
       for (const text of textsIn([manifest?.warnings, manifest?.scenario.metrics])) texts.add(text);
     }
     const text = [...texts].join('\n');
-    const quoted = this.unseen.filter(({ value }) => text.includes(value));
+    const isNew = (value: string): boolean => !this.withheld.some((known) => known.value === value);
+    const quoted = this.environment.filter(({ value }) => text.includes(value) && isNew(value));
     if (quoted.length === 0) return;
-    this.unseen = this.unseen.filter((each) => !quoted.includes(each));
     this.withheld.push(...quoted);
     const [path, log] = [WITHHELD_FILE, LOG_FILE].map((name) => join(this.directory, name));
     await replaceFile(path, [`${JSON.stringify(this.withheld, null, 2)}\n`], readMode(log));
