@@ -8,8 +8,8 @@ import type { Axis, Cell, DescribedPoint, MetricInfo, StudyDescription } from '.
 const MAX_CELL_LENGTH = 200;
 
 /** A value without the folders of its paths. If that or its length takes anything away, a hash keeps it distinct. */
-export function sharedText(text: string, most = Infinity): string {
-  const shown = abridged(valueWithoutPlaces(text), most);
+function sharedText(text: string, max = Infinity): string {
+  const shown = abridged(valueWithoutPlaces(text), max);
   return shown === text ? text : `${shown} #${createHash('sha256').update(text).digest('hex').slice(0, 6)}`;
 }
 

@@ -3,6 +3,7 @@ import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Table } from '../analysis/results/table-definition.ts';
 import type { TableName } from '../coordinator/run/planners.ts';
+import type { Pieces } from '../coordinator/store/files.ts';
 import { InputError } from '../support/errors.ts';
 import { quoted } from '../support/plain-data.ts';
 import { example } from './options.ts';
@@ -11,7 +12,6 @@ import { say } from './output.ts';
 const FORMATS = ['csv', 'json', 'parquet'] as const;
 
 type Format = (typeof FORMATS)[number];
-type Pieces = Iterable<string> | AsyncIterable<Uint8Array>;
 
 interface ExportOptions {
   readonly table: TableName;

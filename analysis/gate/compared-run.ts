@@ -13,10 +13,8 @@ export interface Origin {
   readonly commit?: string;
 }
 
-export interface Timing {
-  readonly cpuMs: number;
-  readonly count: number;
-}
+/** The CPU time that `count` replications took. */
+export type Timing = { readonly cpuMs: number; readonly count: number };
 
 /** What the gate and the history need of a run. */
 export interface ComparedRun {

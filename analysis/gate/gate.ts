@@ -24,17 +24,14 @@ export interface RunPair {
   readonly candidate?: ComparedRun;
 }
 
-type Place = Pick<GateRow, 'point' | 'parameters'>;
-
 /** A row of a study, before the number of tests is known. */
-type Entry = Place & { readonly metric: string | null; readonly outcome: Outcome };
+type Entry = Pick<GateRow, 'point' | 'parameters' | 'metric'> & { readonly outcome: Outcome };
 
-const wholeStudy = (): Place => ({ point: null, parameters: {} });
+const studyEntry = (outcome: Outcome): Entry => ({ point: null, parameters: {}, metric: null, outcome });
 
-const placeOf = (run: ComparedRun, point: number): Place => ({
-  point: run.study.points[point].id,
-  parameters: settingsOf(run, point),
-});
+function pointEntry(run: ComparedRun, point: number, outcome: Outcome): Entry {
+  return { point: run.study.points[point].id, parameters: settingsOf(run, point), metric: null, outcome };
+}
 
 function* timingEntries(
   runs: readonly ComparedRun[],
@@ -47,30 +44,22 @@ function* timingEntries(
     .filter(({ costs }) => costs.every(({ count }) => count > 0));
   if (timed.length === 0) return;
   const inAll = pooled(timed.map(({ costs }) => costs));
-  yield { ...wholeStudy(), metric: CPU_TIME, outcome: testTiming(inAll, relative, sameHardware) };
+  yield { ...studyEntry(testTiming(inAll, relative, sameHardware)), metric: CPU_TIME };
   for (const { pair, costs } of timed) {
     if (timed.length > 1 && costs.some(({ totalMs }) => totalMs >= MIN_POINT_MS))
-      yield { ...placeOf(runs[1], pair[1]), metric: CPU_TIME, outcome: testTiming(costs, relative, sameHardware) };
+      yield { ...pointEntry(runs[1], pair[1], testTiming(costs, relative, sameHardware)), metric: CPU_TIME };
   }
 }
 
-function* newEntries(candidate: ComparedRun, points: readonly number[]): Generator<Entry> {
-  for (const point of points) {
-    const outcome = checkNewPoint(candidate, point);
-    if (outcome !== undefined) yield { ...placeOf(candidate, point), metric: null, outcome };
-  }
-}
-
-function* entriesOf(
-  { study, baseline, candidate }: RunPair,
-  settings: GateSettings,
-  notes: string[],
-): Generator<Entry> {
+function* entriesOf(runPair: RunPair, settings: GateSettings, notes: string[]): Generator<Entry> {
+  const { study, baseline, candidate } = runPair;
   const missing = (what: string): Outcome => ({ verdict: 'missing', reason: `the candidate lacks this ${what}` });
-  if (candidate === undefined) return yield { ...wholeStudy(), metric: null, outcome: missing('study') };
+  if (candidate === undefined) return yield studyEntry(missing('study'));
+  const newEntries = (point: number): Entry[] =>
+    checkNewPoint(candidate, point).map((finding) => pointEntry(candidate, point, finding));
   if (baseline === undefined) {
     notes.push(`${study} is new, and has no baseline.`);
-    return yield* newEntries(candidate, answersOf(candidate));
+    return yield* answersOf(candidate).flatMap(newEntries);
   }
   const runs = [baseline, candidate] as const;
   const { pairs, vanished, added } = matchPoints(...runs);
@@ -82,14 +71,14 @@ function* entriesOf(
   }
   if (runs.some(({ study }) => study.mismatch))
     notes.push(`${study} is non-deterministic, so its rows differ even where the code does not.`);
-  for (const point of vanished) yield { ...placeOf(baseline, point), metric: null, outcome: missing('point') };
+  for (const point of vanished) yield pointEntry(baseline, point, missing('point'));
   for (const pair of pairs) {
     const point = candidate.study.points[pair[1]].id;
     const parameters = { ...settingsOf(baseline, pair[0]), ...settingsOf(candidate, pair[1]) };
     for (const [metric, outcome] of comparePoint(runs, pair, settings.thresholdOf))
       if (outcome !== undefined) yield { point, parameters, metric, outcome };
   }
-  yield* newEntries(candidate, added);
+  yield* added.flatMap(newEntries);
   if (settings.timingThreshold === undefined) return;
   const [old, fresh] = runs.map((run) => listed(run.hardware().toSorted()));
   if (old !== fresh) notes.push(`${study} ran on different hardware: ${old}, and then ${fresh}.`);

@@ -50,13 +50,9 @@ function byStatus(old: MetricResult, fresh: MetricResult, paired: boolean, stead
     return { verdict: 'regressed', reason: 'more replications fail' };
   if (steady && old.unstable && !fresh.unstable && is !== 'failed')
     return { verdict: 'improved', reason: 'it has turned stable' };
+  const [baseline, candidate] = [old, fresh].map(({ estimate }) => estimate.mean ?? undefined);
   if (isSame(old, fresh, paired))
-    return {
-      verdict: 'identical',
-      n: Math.min(old.estimate.n, fresh.estimate.n),
-      baseline: old.estimate.mean ?? undefined,
-      candidate: fresh.estimate.mean ?? undefined,
-    };
+    return { verdict: 'identical', n: Math.min(old.estimate.n, fresh.estimate.n), baseline, candidate };
   if (is === 'failed') return { verdict: 'inconclusive', reason: 'replications fail in both runs' };
   if (was === 'failed') return is !== 'unstable' && survivorsDiffer(old, fresh, paired) ? undefined : RECOVERED;
   return is === 'unstable' || was === 'unstable'
@@ -84,12 +80,11 @@ function doubtOf(estimates: readonly Estimate[], n: number | undefined): Measure
   };
 }
 
-/** A point with no baseline has nothing to be worse than, but it must have run. */
-export function checkNewPoint(candidate: ComparedRun, point: number): Finding | undefined {
-  const { replications } = candidate.study.points[point];
-  return candidate.withColumns(point, ({ failure, rows }): Finding | undefined => {
-    if (failure !== undefined) return { verdict: 'regressed', reason: 'it is new, and its replications fail' };
-    return rows < replications ? unfinished('candidate') : undefined;
+/** A point with no baseline has nothing to be worse than, but it must have run. Empty if it has. */
+export function checkNewPoint(candidate: ComparedRun, point: number): Finding[] {
+  return candidate.withColumns(point, ({ failure, rows }): Finding[] => {
+    if (failure !== undefined) return [{ verdict: 'regressed', reason: 'it is new, and its replications fail' }];
+    return rows < candidate.study.points[point].replications ? [unfinished('candidate')] : [];
   });
 }
 

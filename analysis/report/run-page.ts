@@ -119,12 +119,8 @@ function metricSections(analysis: Analysis, view: PlannerView | undefined, scree
       !single && folded(estimates, estimatesDisplay(analysis, index, MAX_ROWS), 'summary.csv'),
       folded(comparisons, comparisonsDisplay(analysis, index, MAX_ROWS), 'comparisons.csv'),
     ];
-    const ranking = folded(
-      'Ranking by worst change',
-      robustnessDisplay(analysis, index, MAX_ROWS),
-      'robustness.csv',
-      'curve',
-    );
+    const curves = robustnessDisplay(analysis, index, MAX_ROWS);
+    const ranking = folded('Ranking by worst change', curves, 'robustness.csv', 'curve');
     const details = ranking
       ? [section(robustnessTitle(study), [figureOf('robustness'), ranking]), section('Point by point', byPoint)]
       : byPoint;
@@ -137,11 +133,6 @@ function metricSections(analysis: Analysis, view: PlannerView | undefined, scree
     metricSection(lead),
     others.length > 0 && section('Other metrics', others.map(metricSection)),
   ];
-}
-
-function answerSection(view: PlannerView, screen: Screen): Content {
-  const answer = pageTable(view.answer(MAX_ROWS), 'point', view.file);
-  return section(view.title, [paragraph(`${view.goal}.`), answer, view.details?.(MAX_ROWS, screen)]);
 }
 
 /** '12 points, varying policy, load. 30 replications at each.' */
@@ -160,6 +151,7 @@ export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
   const notes = [...resultNotes(analysis, view), ...studyNotes(analysis)];
   const method = [...methodParagraphs(study), ...(view?.method ?? [])].map((text) => paragraph(text));
   const facts: Facts = provenance.map(([name, text]) => [name, screen(text)]);
+  const answer = view && pageTable(view.answer(MAX_ROWS), 'point', view.file);
   const incomplete = 'This is not a complete answer: replications are missing or have failed.';
   return {
     kind: 'run',
@@ -173,7 +165,7 @@ export function runPage(analysis: Analysis, options: PageOptions = {}): Report {
     outcome: isComplete(analysis) ? undefined : paragraph(incomplete, 'alert'),
     notes: notes.map((note) => ({ ...note, text: screen(note.text) })),
     blocks: blocks(
-      view && answerSection(view, screen),
+      view && section(view.title, [paragraph(`${view.goal}.`), answer, view.details?.(MAX_ROWS, screen)]),
       metricSections(analysis, view, screen),
       section('Method', method, 'method'),
       section('Provenance', { type: 'facts', facts }, 'provenance'),

@@ -91,57 +91,52 @@ export async function derivedFilesAreCurrent(run: Run): Promise<boolean> {
   return stamp !== undefined && stamp === stampOf(run, (path) => (existsSync(path) ? statSync(path) : undefined));
 }
 
-/** Writes a run's files, and leaves any that someone else has put in the place of one. */
-class Writer {
-  /** The stamp vouches for what was written here, and not for what a `report` has put in its place since. */
-  readonly written = new Map<string, Stats>();
-  private readonly obstacles: string[] = [];
+/**
+ * What was written at each path, or undefined where someone else's file was in the way and was left. The stamp vouches
+ * for these, and not for what a `report` has put in their place since.
+ */
+type Written = Map<string, Stats | undefined>;
 
-  constructor(private readonly run: Run) {}
+async function put({ directory }: Run, file: DerivedFile, text: Iterable<string>, written: Written): Promise<void> {
+  const path = join(directory, file.name);
+  written.set(path, isOwn(directory, file) ? await replaceFile(path, text) : undefined);
+}
 
-  async put(file: DerivedFile, text: Iterable<string>): Promise<void> {
-    const path = join(this.run.directory, file.name);
-    if (isOwn(this.run.directory, file)) this.written.set(path, await replaceFile(path, text));
-    else this.obstacles.push(path);
-  }
+async function writeTables(run: Run): Promise<Written> {
+  const written: Written = new Map();
+  for (const table of tablesOf(run.manifest.study))
+    await put(run, { name: `${table}.csv`, kind: table }, csvOf(run.table(table)), written);
+  return written;
+}
 
-  async putTables(): Promise<void> {
-    for (const table of tablesOf(this.run.manifest.study))
-      await this.put({ name: `${table}.csv`, kind: table }, csvOf(this.run.table(table)));
-  }
+/** Also removes the files of figures that now have nothing to show. */
+async function writeFigures(run: Run, drawings: Drawings, written: Written): Promise<void> {
+  const { directory, manifest } = run;
+  const folder = join(directory, FIGURES_FOLDER);
+  // Not recursively, which would make a run directory anew that has just been moved or deleted.
+  await mkdir(folder).catch((error) => {
+    if (codeOf(error) !== 'EEXIST') throw writeFailure(folder, error);
+  });
+  for (const [{ metric = '', kind }, svg] of drawings)
+    await put(run, figureFile(metric, kind, manifest), [svg], written);
+  const figures = derivedFiles(manifest).filter(({ kind }) => kind === 'figure');
+  const stale = figures.filter(({ name }) => !written.has(join(directory, name)));
+  await remove(directory, stale);
+}
 
-  /** Also removes the files of figures that now have nothing to show. */
-  async putFigures(drawings: Drawings): Promise<void> {
-    const { run } = this;
-    const folder = join(run.directory, FIGURES_FOLDER);
-    // Not recursively, which would make a run directory anew that has just been moved or deleted.
-    await mkdir(folder).catch((error) => {
-      if (codeOf(error) !== 'EEXIST') throw writeFailure(folder, error);
-    });
-    const drawn = new Set<string>();
-    for (const [{ metric = '', kind }, svg] of drawings) {
-      const file = figureFile(metric, kind, run.manifest);
-      drawn.add(file.name);
-      await this.put(file, [svg]);
-    }
-    const stale = derivedFiles(run.manifest).filter(({ name, kind }) => kind === 'figure' && !drawn.has(name));
-    await remove(run.directory, stale);
-  }
-
-  /** A script would take the user's file for the run's, so this is an error and no warning. */
-  refuseIfObstructed(): void {
-    if (this.obstacles.length === 0) return;
-    const [it, was] = this.obstacles.length === 1 ? ['it', 'was'] : ['them', 'were'];
-    throw new IncompleteError(
-      `${listed(this.obstacles)} ${was} not written by this run, and ${was} left alone. Move ${it} away, so that the run can write its own. Its other files are up to date.`,
-    );
-  }
+/** A script would take the user's file for the run's, so this is an error and no warning. */
+function refuseIfObstructed(written: Written): void {
+  const obstacles = [...written.keys()].filter((path) => written.get(path) === undefined);
+  if (obstacles.length === 0) return;
+  const [it, was] = obstacles.length === 1 ? ['it', 'was'] : ['them', 'were'];
+  throw new IncompleteError(
+    `${listed(obstacles)} ${was} not written by this run, and ${was} left alone. Move ${it} away, so that the run can write its own. Its other files are up to date.`,
+  );
 }
 
 async function writeOnce(run: Run): Promise<void> {
   const { drawPage } = await import('./side-threads.ts');
-  const writer = new Writer(run);
-  const tables = writer.putTables();
+  const tables = writeTables(run);
   // Another thread draws while this one writes. Both end before a failure of either is passed on.
   if (run.study.points.length > MAX_POINTS_SIDE_BY_SIDE) await tables;
   const hosts = [...run.index.machines.values()].map(({ host }) => host);
@@ -149,11 +144,11 @@ async function writeOnce(run: Run): Promise<void> {
     runPage(run.analysis, { view: run.view, provenance: provenanceOf(run), screen: readScreen([run], hosts) }),
   );
   await Promise.allSettled([drawing, tables]);
-  const [{ page, drawings }] = await Promise.all([drawing, tables]);
-  await writer.putFigures(drawings);
-  await writer.put({ name: REPORT_FILE, kind: 'report' }, [page]);
-  writer.refuseIfObstructed();
-  await writer.put({ name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => writer.written.get(path))]);
+  const [{ page, drawings }, written] = await Promise.all([drawing, tables]);
+  await writeFigures(run, drawings, written);
+  await put(run, { name: REPORT_FILE, kind: 'report' }, [page], written);
+  refuseIfObstructed(written);
+  await put(run, { name: STAMP_FILE, kind: 'stamp' }, [stampOf(run, (path) => written.get(path))], written);
 }
 
 /** `report` takes no lock, so a `run` may overtake it. Whichever finishes last leaves the files of the latest state. */
@@ -174,8 +169,5 @@ export async function refreshDerivedFiles(run: Run): Promise<void> {
 
 /** The same for the tables alone. Figures and a report that are out of date were removed when the run began. */
 export async function refreshTables(run: Run): Promise<void> {
-  if (await derivedFilesAreCurrent(run)) return;
-  const writer = new Writer(run);
-  await writer.putTables();
-  writer.refuseIfObstructed();
+  if (!(await derivedFilesAreCurrent(run))) refuseIfObstructed(await writeTables(run));
 }

@@ -1,10 +1,10 @@
 import { shownCell } from '../../analysis/point-names.ts';
 import type { Facts } from '../../analysis/report/model.ts';
-import { distinctKeys, groupBy } from '../../support/collections.ts';
+import { countBy, distinctKeys } from '../../support/collections.ts';
 import { VERSION } from '../../support/installation.ts';
 import { canonicalJson } from '../../support/plain-data.ts';
 import { abridged, counted, listed } from '../../support/wording.ts';
-import { defaultsOf, type Values } from '../study/grid.ts';
+import { defaultsOf } from '../study/grid.ts';
 import type { Manifest } from './manifest.ts';
 import { plannerOf, variedNames } from './planners.ts';
 import type { Run } from './run.ts';
@@ -14,10 +14,8 @@ const MAX_VALUE_LENGTH = 1000;
 const shownValue = (value: unknown): string =>
   abridged(typeof value === 'string' ? value : canonicalJson(value), MAX_VALUE_LENGTH);
 
-const settingsOf = (values: Values): string =>
-  Object.entries(values)
-    .flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${shownValue(value)}`))
-    .join(', ');
+const settingsOf = (values: readonly [string, unknown][]): string =>
+  values.flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${shownValue(value)}`)).join(', ');
 
 /** As the report's tables name them, with text in quotes. */
 const sweptValue = (value: unknown): string =>
@@ -39,11 +37,9 @@ export function provenanceOf({ manifest: { study, scenario, origin }, index, poi
       machineIds.add(machine);
     }
   }
-  const hosts = groupBy(
-    [...machineIds].flatMap((id) => index.machines.get(id) ?? []),
-    ({ cpu, platform, node }) => `${cpu}, ${platform}, Node ${node}`,
-  );
-  const machines = [...hosts].map(([kind, { length }]) => `${counted(length, 'machine')} (${kind})`);
+  const hosts = [...machineIds].flatMap((id) => index.machines.get(id) ?? []);
+  const kinds = countBy(hosts, ({ cpu, platform, node }) => `${cpu}, ${platform}, Node ${node}`);
+  const machines = [...kinds].map(([kind, count]) => `${counted(count, 'machine')} (${kind})`);
   const axes = variedNames(study);
   // A file may have supplied defaults of its own, so the points know better than the scenario.
   const resolved = { ...defaultsOf(scenario.parameters), ...points[0].params };
@@ -63,8 +59,8 @@ export function provenanceOf({ manifest: { study, scenario, origin }, index, poi
     ['Seed', String(study.seed)],
     ['Swept', valuesOf(study.sweep)],
     ['Searched', valuesOf(plannerOf(study).axes)],
-    ['Set', settingsOf(study.params)],
-    ['Defaults', settingsOf(Object.fromEntries(defaults))],
+    ['Set', settingsOf(Object.entries(study.params))],
+    ['Defaults', settingsOf(defaults)],
     ['Input files', listed(files, 30)],
     ['Started', listed(starts.toReversed(), 5)],
     ['Computed on', listed(machines, 10)],
