@@ -6,7 +6,7 @@ import { Cursor } from '../workers/cursor.ts';
 import { HaltError } from '../workers/failure.ts';
 import { loadModel } from '../workers/models/model.ts';
 import { runShard } from '../workers/models/shard-runner.ts';
-import { contentsOf, type Shard, type SliceResult } from '../workers/shard.ts';
+import { contentsOf, type SliceResult } from '../workers/shard.ts';
 import { metricsAt } from '../workers/stored-columns.ts';
 import { ChromeTrace, MAX_EVENTS } from './chrome-trace.ts';
 import type { Point } from './points/point-table.ts';
@@ -50,11 +50,6 @@ export interface Replay {
   readonly mismatch: boolean;
 }
 
-interface Source extends Pick<Shard, 'code' | 'policies'> {
-  readonly point: Point;
-  textOf(hash: string): string | undefined;
-}
-
 function pointOf(run: Run, id: string | undefined): Point {
   const ids = run.study.points.map((point) => point.id);
   const wanted = id?.trim().toLowerCase() ?? (ids.length === 1 ? ids[0] : '');
@@ -66,20 +61,6 @@ function pointOf(run: Run, id: string | undefined): Point {
   );
 }
 
-async function loadSource({ directory, manifest }: Run, point: Point, { study, set }: ReplayOptions): Promise<Source> {
-  if (study === undefined) {
-    const { code = manifest.scenario.code, policies = {} } = manifest.scenario.bundles ?? {};
-    return { code, policies, point, textOf: (hash) => readContent(directory, hash) };
-  }
-  const loaded = await loadStudy(study, { set });
-  const now = loaded.points.find(({ id }) => id === point.id);
-  if (now === undefined)
-    throw new InputError(
-      `${study} has no point ${point.id}. It must give the same parameter values as the run, with the same --set.`,
-    );
-  return { ...bundlesOf(loaded), point: now, textOf: (hash) => loaded.contents.get(hash) };
-}
-
 /**
  * Runs one replication of a run again, in this thread. Throws an IncompleteError if it fails.
  *
@@ -87,14 +68,21 @@ async function loadSource({ directory, manifest }: Run, point: Point, { study, s
  * const { metrics } = await replay('runs/study', { point: 'p58o8t1g32hz', replication: 7, trace: 'trace.json' });
  */
 export async function replay(directory: string, options: ReplayOptions): Promise<Replay> {
-  const { replication, onMessage: say = (): void => {} } = options;
+  const { replication, study, set, onMessage: say = (): void => {} } = options;
   const run = await openRun(directory);
+  const { scenario } = run.manifest;
   const record = pointOf(run, options.point);
-  const { code, policies, point, textOf: stored } = await loadSource(run, record, options);
+  const loaded = study === undefined ? undefined : await loadStudy(study, { set });
+  const point = loaded ? loaded.points.find(({ id }) => id === record.id) : record;
+  if (point === undefined)
+    throw new InputError(
+      `${study} has no point ${record.id}. It must give the same parameter values as the run, with the same --set.`,
+    );
+  const { code = scenario.code, policies = {} } = loaded ? bundlesOf(loaded) : (scenario.bundles ?? {});
   const span = { from: replication, count: 1 };
   const slices = [{ point: { key: record.key, params: point.params, inputs: point.inputs }, ...span }];
   const shard = { id: 0, code, policies, seed: run.manifest.study.seed, budgetMs: Infinity, slices };
-  const texts = new Map(contentsOf(shard).map((hash) => [hash, stored(hash)]));
+  const texts = loaded?.contents ?? new Map(contentsOf(shard).map((hash) => [hash, readContent(run.directory, hash)]));
   if ([...texts.values()].includes(undefined)) {
     throw new InputError(
       `${join(directory, CONTENTS_FOLDER)} lacks the run's code or inputs. Name the study with --study, or run it into this folder again.`,
@@ -111,7 +99,7 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     if (!(error instanceof HaltError)) throw error;
     throw new IncompleteError(error.halt.cause === 'unfit' ? error.message : `The replication ${error.message}.`);
   } finally {
-    trace?.close();
+    await trace?.write();
   }
   if (trace?.events === 0) say(`Warning: ${options.trace} is empty, since the scenario traces nothing.`);
   if (trace !== undefined && trace.events > MAX_EVENTS)
@@ -124,7 +112,6 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     errors.every(([failed]) => failed !== replication),
   );
   const before = success && metricsAt(success, replication - success.from);
-  const comparable =
-    before !== undefined && options.study === undefined && run.manifest.scenario.deterministic !== false;
+  const comparable = before !== undefined && study === undefined && scenario.deterministic !== false;
   return { metrics, stored: before, mismatch: comparable && JSON.stringify(before) !== JSON.stringify(metrics) };
 }
