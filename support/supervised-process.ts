@@ -61,10 +61,14 @@ export class SupervisedProcess {
     this.alive = pid !== undefined;
     this.killGroup =
       watchdog && pid !== undefined ? startWatchdog('kill -9 "-$1"', String(pid)) : () => killGroup(pid as number);
+    const stopReading = (): void => {
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+      if (child.connected) child.disconnect();
+    };
     child.on('exit', () => {
       this.kill();
       // The extra turn of the event loop reads what has arrived while this process was itself held up.
-      setTimeout(() => setImmediate(() => this.stopReading()), DRAIN_MS).unref();
+      setTimeout(() => setImmediate(stopReading), DRAIN_MS).unref();
     });
     this.ended = this.alive && onMessage ? this.readMessages(onMessage) : child;
   }
@@ -84,12 +88,6 @@ export class SupervisedProcess {
   private async readMessages(onMessage: (message: unknown) => void): Promise<Result> {
     for await (const message of (this.child as ResultPromise<{ ipc: true }>).getEachMessage()) onMessage(message);
     return this.child;
-  }
-
-  private stopReading(): void {
-    const { child } = this;
-    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
-    if (child.connected) child.disconnect();
   }
 }
 

@@ -24,15 +24,6 @@ export class Cursor {
     this.cells[PHASE] = phase;
   }
 
-  run(replication: number): void {
-    this.cells[REPLICATION] = replication;
-    this.cells[PHASE] = Phase.running;
-  }
-
-  settle(): void {
-    this.cells[PHASE] = Phase.settling;
-  }
-
   read(): { phase: number; slice: number; replication: number } {
     const [phase, slice, replication] = [PHASE, SLICE, REPLICATION].map((cell) => Atomics.load(this.cells, cell));
     return { phase, slice, replication };

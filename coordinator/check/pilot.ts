@@ -5,7 +5,7 @@ import { type Columns, columnsOf } from '../../analysis/results/columns.ts';
 import { BLOCK_SIZE } from '../../analysis/results/study-description.ts';
 import { distinctKeys, spread } from '../../support/collections.ts';
 import { messageOf } from '../../support/errors.ts';
-import { within } from '../../support/timeouts.ts';
+import { readTimeouts, within } from '../../support/timeouts.ts';
 import { poolFor } from '../../workers/pool/local-executor.ts';
 import type { SliceResult } from '../../workers/shard.ts';
 import type { Cost } from '../planners/planner.ts';
@@ -62,7 +62,7 @@ export async function runPilot(loaded: LoadedStudy, before: Cost): Promise<Pilot
   const trials: Trial[] = [];
   let withPreparation = false;
   let failure: string | undefined;
-  const pool = poolFor(loaded, { threads: 1 });
+  const pool = poolFor(loaded, { threads: 1, timeouts: readTimeouts() });
 
   async function run({ key, params, inputs }: Point, count: number, budgetMs: number): Promise<SliceResult> {
     const slice = { point: { key, params, inputs }, from: 0, count };

@@ -5,7 +5,7 @@ import { RestartingProcess } from '../../support/supervised-process.ts';
 import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import type { Executor } from '../../workers/executor.ts';
-import type { Resources } from '../../workers/pool/isolating-pool.ts';
+import type { Resources } from '../../workers/pool/pool.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
 import type { Secret } from '../../workers/redis/secret.ts';
 import type { LoadedStudy } from '../run/load-study.ts';

@@ -6,7 +6,7 @@
  */
 import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { escapePath, glob } from 'tinyglobby';
+import { escapePath, globSync } from 'tinyglobby';
 import { reasonOf } from '../../support/errors.ts';
 import { pathFrom } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
@@ -54,27 +54,24 @@ function listFolder(folder: string): string[] {
 
 /** A study's folder: which of its files may be a command's input, and what is left when those are taken. */
 export class StudyFolder {
+  private readonly excluded: ReadonlySet<string>;
   private readonly out?: string;
   private readonly studyFile?: fs.Stats;
   /** The files that this process's output is redirected to. */
   private readonly streams = [1, 2].map((descriptor) => idOf(fs.fstatSync(descriptor)));
   private readonly runs = new Map<string, boolean>();
 
-  private constructor(
+  /** Each of the `exclusions` is "!" and then a file, a folder or a glob. */
+  constructor(
     readonly path: string,
-    private readonly excluded: ReadonlySet<string>,
+    exclusions: readonly string[],
     { file, out }: Outputs,
   ) {
-    this.out = out && fs.existsSync(out) ? fs.realpathSync(out) : undefined;
-    this.studyFile = file === undefined ? undefined : tryStat(file);
-  }
-
-  /** Each of the `exclusions` is "!" and then a file, a folder or a glob. */
-  static async open(path: string, exclusions: readonly string[], outputs: Outputs): Promise<StudyFolder> {
     const patterns = exclusions.map((exclusion) => exclusion.slice(1));
     const options = { cwd: path, dot: true, onlyFiles: false, expandDirectories: false, absolute: true };
-    const matches = [...patterns, ...(await glob(patterns, options))];
-    return new StudyFolder(path, new Set(matches.map((each) => pathFrom(path, each))), outputs);
+    this.excluded = new Set([...patterns, ...globSync(patterns, options)].map((each) => pathFrom(path, each)));
+    this.out = out && fs.existsSync(out) ? fs.realpathSync(out) : undefined;
+    this.studyFile = file === undefined ? undefined : tryStat(file);
   }
 
   /** Whether `test` holds for a path or a folder around it, short of those around the study's folder. */
@@ -203,35 +200,31 @@ function namesIn(word: string): string[] {
 
 /** Gathers the files that travel with a command, by their paths from the study's folder. */
 export class CommandFiles {
-  private readonly folder: string;
+  private readonly folder = this.study.path;
   private readonly origins = new Map<string, Entry>();
 
-  constructor(private readonly study: StudyFolder) {
-    this.folder = study.path;
-  }
+  constructor(private readonly study: StudyFolder) {}
 
   /** Adds the files that a command's words name, and returns the words as they must be where it runs. */
-  async addWords(words: readonly Entry[]): Promise<string[]> {
-    const rewritten: string[] = [];
-    for (const [at, entry] of words.entries()) {
-      rewritten.push(await this.addWord(entry, at === 0));
+  addWords(words: readonly Entry[]): string[] {
+    return words.map((entry, at) => {
+      const rewritten = this.addWord(entry, at === 0);
       const parts = at === 0 ? [] : namesIn(entry.text).filter((name) => !isAbsolute(name));
       for (const path of parts.map((name) => resolve(this.folder, name)))
-        if (readKind(path) === 'file' && this.study.mayBeInput(path)) await this.addNamed(entry, path);
-    }
-    return rewritten;
+        if (readKind(path) === 'file' && this.study.mayBeInput(path)) this.addNamed(entry, path);
+      return rewritten;
+    });
   }
 
-  private async addNamed(word: Entry, path: string): Promise<void> {
-    await this.add(word.withValue(path));
+  private addNamed(word: Entry, path: string): void {
+    this.add(word.withValue(path));
     for (const { name } of COMPANIONS.filter(({ script }) => script.test(path))) {
       for (const companion of [join(dirname(path), name), join(this.folder, name)])
-        if (readKind(companion) === 'file' && !this.study.isExcluded(companion))
-          await this.add(word.withValue(companion));
+        if (readKind(companion) === 'file' && !this.study.isExcluded(companion)) this.add(word.withValue(companion));
     }
   }
 
-  private async addWord(entry: Entry, isProgram: boolean): Promise<string> {
+  private addWord(entry: Entry, isProgram: boolean): string {
     const word = entry.text;
     const [, option = '', typed] = /^(-[\w-]+=)?(.*)$/s.exec(word) as RegExpExecArray;
     const path = pathFrom(this.folder, typed);
@@ -244,12 +237,12 @@ export class CommandFiles {
     // A copy of a virtual environment's python would have none of its packages.
     const linked = isProgram && fs.lstatSync(path).isSymbolicLink() && /\/bin\/[^/]+$/.test(path);
     if (linked || (absolute && inFolder.startsWith('..'))) return option + path;
-    await this.addNamed(entry, path);
+    this.addNamed(entry, path);
     return option + (isProgram ? `./${inFolder}` : inFolder);
   }
 
   /** `entry` holds a file, a folder or a glob. The last two leave out hidden files, and what is no input of the model. */
-  async add(entry: Entry): Promise<void> {
+  add(entry: Entry): void {
     const typed = typeof entry.value === 'string' ? entry.value : entry.expected('a file, a folder or a glob');
     const path = pathFrom(this.folder, typed);
     const kind = readKind(path);
@@ -262,7 +255,7 @@ export class CommandFiles {
     const found =
       kind === 'file'
         ? [path]
-        : (await glob(pattern, { cwd: this.folder, ignore: LEFT_OUT, absolute: true })).filter(isWanted);
+        : globSync(pattern, { cwd: this.folder, ignore: LEFT_OUT, absolute: true }).filter(isWanted);
     if (found.length === 0)
       entry.fail(`${quoted(typed)} matches no file. Paths in a study start from the study's folder.`);
     for (const each of found) this.origins.set(relative(this.folder, each), entry);
@@ -300,18 +293,15 @@ const COMPILED = ['\x7fELF', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe'];
 const interpretersIn = (head: string): string[] =>
   Buffer.from(interpreterLine(head).slice(2), 'latin1').toString().split(/\s+/).filter(Boolean);
 
-interface Installed {
-  readonly files: InstalledFile[];
-  /** Identifies their contents, wherever they were found. */
-  readonly identity: string[];
-}
-
-/** Finds what a command uses that does not travel: programs, their interpreters, and files outside the study's folder. */
+/**
+ * Finds what a command uses that does not travel: programs, their interpreters, and files outside the study's folder.
+ * `identity` stands for their contents, wherever they were found.
+ */
 export async function findInstalled(
   { words, files: copied, env, versionCheck }: Pick<Specification, 'words' | 'files' | 'env' | 'versionCheck'>,
   folder: StudyFolder,
   origin: Entry,
-): Promise<Installed> {
+): Promise<{ files: InstalledFile[]; identity: string[] }> {
   const named = new Set(words.flatMap(namesIn));
   const scripts = copied.filter(({ executable }) => executable);
   const interpreters = new Set(scripts.flatMap(({ base64 }) => interpretersIn(atob(base64.slice(0, 1024)))));
@@ -325,7 +315,7 @@ export async function findInstalled(
     return versionCheck ? 'nowhere' : PLATFORM;
   }
 
-  const installed: Installed = { files: [], identity: [] };
+  const installed = { files: [] as InstalledFile[], identity: [] as string[] };
   // The loop also visits the interpreters that it adds.
   const names = new Set([...named, ...interpreters]);
   for (const name of names) {

@@ -26,8 +26,6 @@ export interface CommandParameters {
   /** The places that hold real numbers, as the specification has them. */
   readonly reals: string[];
   readonly fileDefaults: Map<string, Entry>;
-  /** Those of the other parameters. */
-  readonly defaults: [string, unknown][];
   readonly remarks: string[];
 }
 
@@ -148,14 +146,6 @@ export function readCommandParameters(
     return untypedSchema(entry.value, isCount);
   }
 
-  const shape = [...fields].map(
-    ([name, entry]) => [name, (isDeclaration(entry) ? declared : inferred)(name, entry)] as const,
-  );
-  return {
-    schema: z.object(Object.fromEntries(shape)),
-    reals: [...new Set(reals)].sort(),
-    fileDefaults,
-    defaults: shape.map(([name, schema]) => [name, schema.safeParse(undefined).data]),
-    remarks,
-  };
+  const shape = [...fields].map(([name, entry]) => [name, (isDeclaration(entry) ? declared : inferred)(name, entry)]);
+  return { schema: z.object(Object.fromEntries(shape)), reals: [...new Set(reals)].sort(), fileDefaults, remarks };
 }

@@ -97,15 +97,9 @@ function versionText(entry: Entry): string {
 }
 
 async function runVersionCommand(entry: Entry, words: readonly string[], setting: Setting): Promise<string> {
-  let directory: WorkingDirectory | undefined;
-  try {
-    directory = await WorkingDirectory.create(setting);
-    return await directory.version(words);
-  } catch (error) {
-    return entry.fail(messageOf(error));
-  } finally {
-    directory?.remove();
-  }
+  const directory = await WorkingDirectory.create(setting, words).catch((error) => entry.fail(messageOf(error)));
+  directory.remove();
+  return directory.version as string;
 }
 
 export async function loadCommand(entry: Entry, path: string, study: Outputs & GivenValues): Promise<LoadedCommand> {
@@ -114,7 +108,7 @@ export async function loadCommand(entry: Entry, path: string, study: Outputs & G
     fields.get(key) ?? entry.fail(`an external command needs ${key}, such as "${key}: ${example}".`);
   const typed = readWords(required('command', '[python3, model.py]'));
   const metrics = readMetrics(required('metrics', '{ wait: { better: lower } }'));
-  const { schema, reals, fileDefaults, defaults, remarks } = readCommandParameters(fields.get('params'), path, study);
+  const { schema, reals, fileDefaults, remarks } = readCommandParameters(fields.get('params'), path, study);
   const env = readEnvironment(fields.get('env'));
   const maxSeedEntry = fields.get('maxSeed');
   const maxSeed = maxSeedEntry?.within(KEYS.maxSeed);
@@ -124,13 +118,11 @@ export async function loadCommand(entry: Entry, path: string, study: Outputs & G
 
   const listed = fields.get('files')?.items() ?? [];
   const exclusions = listed.filter(isExclusion).map(({ value }) => String(value));
-  const folder = await StudyFolder.open(path, exclusions, study);
+  const folder = new StudyFolder(path, exclusions, study);
   const gathered = new CommandFiles(folder);
-  const words = await gathered.addWords(typed);
-  const versionWords = Array.isArray(versionEntry?.value)
-    ? await gathered.addWords(readWords(versionEntry))
-    : undefined;
-  for (const item of listed.filter((item) => !isExclusion(item))) await gathered.add(item);
+  const words = gathered.addWords(typed);
+  const versionWords = Array.isArray(versionEntry?.value) ? gathered.addWords(readWords(versionEntry)) : undefined;
+  for (const item of listed.filter((item) => !isExclusion(item))) gathered.add(item);
   const files = gathered.read();
   const setting = { files, unlisted: folder.findUnlisted(files, entry), env };
   const version =
@@ -150,6 +142,7 @@ export async function loadCommand(entry: Entry, path: string, study: Outputs & G
     repeatable: deterministic !== false,
   };
   const program = [typed.map(({ text }) => text), files, exclusions, installed.identity, version, env];
+  const defaults = Object.entries(schema.shape).map(([name, field]) => [name, field.safeParse(undefined).data]);
   // A metric goes into the identity only with what decides whether the command's answer is valid.
   const rules = Object.entries(metrics).map(([name, { kind, optional }]) => [name, kind === 'proportion', !!optional]);
   const script = words.findLast((word) => files.some(({ path }) => word.endsWith(path))) ?? words[0];

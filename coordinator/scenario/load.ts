@@ -7,7 +7,7 @@ import { BUILT_IN_SCENARIOS, builtIdentities } from '../../support/installation.
 import { isScenarioFile, shownPath } from '../../support/paths.ts';
 import { quoted } from '../../support/plain-data.ts';
 import { sizeOfFile, whyUnreadable } from '../../support/text-file.ts';
-import { builtInBundle, importBundle, isOwnBundle } from '../../workers/bundle.ts';
+import { builtInBundle } from '../../workers/bundle.ts';
 import { failureLine } from '../../workers/failure.ts';
 import { withFixedRandom } from '../../workers/models/calls/call-context.ts';
 import { Caller } from '../../workers/models/calls/caller.ts';
@@ -50,8 +50,7 @@ export async function importOwn<Exported>({ bundle }: OwnCode, place: string): P
     throw new Error('it calls process.exit');
   };
   try {
-    const load = (): Promise<Exported | undefined> => importBundle<Exported>(bundle.text);
-    return await (isOwnBundle(bundle.text) ? new Caller().load(load) : load());
+    return await new Caller().load<Exported>(bundle.text);
   } catch (error) {
     throw new InputError(`${place}: loading it failed: ${failureLine(error)}`);
   } finally {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { blockOf } from '../../coordinator/store/result-reader.ts';
-import { SliceRecorder } from '../../workers/models/slice-recorder.ts';
+import { SliceRecorder } from '../../workers/models/shard-runner.ts';
 import { appendRow, copyRows, differingMetric, hasRows } from '../../workers/stored-columns.ts';
 
 /** Each row is what a replication returns, or null if it fails, and its tail weight. */

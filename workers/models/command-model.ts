@@ -1,5 +1,4 @@
 import type { Result } from 'execa';
-import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
 import { isSentByOthers, SIGNALLED } from '../../support/signals.ts';
 import { type DetailedError, HaltError, lastOutputNote } from '../failure.ts';
@@ -7,7 +6,7 @@ import type { PointInputs, Shard } from '../shard.ts';
 import { CommandProcess } from './command/command-process.ts';
 import { InstalledCheck } from './command/installed.ts';
 import { commandSeeds, paramsJson } from './command/request.ts';
-import { COMMAND_MARK, type Specification } from './command/specification.ts';
+import type { Specification } from './command/specification.ts';
 import { WorkingDirectory, whyNotStarted } from './command/working-directory.ts';
 import type { Model, Replicate, ShardContext } from './model.ts';
 
@@ -18,8 +17,6 @@ const PATIENCE_MS = 2000;
 /** An answer this soon after its input was closed may have been waiting in a buffer. */
 const PROMPT_MS = 500;
 
-const quotedVersion = (version: string): string => JSON.stringify(version.slice(0, 200));
-
 /**
  * An external command, with one long-lived process at a time.
  *
@@ -27,12 +24,11 @@ const quotedVersion = (version: string): string => JSON.stringify(version.slice(
  * input ends that deadlock, and does a command that is merely slow no harm: it answers, exits and is started again.
  */
 export class CommandModel implements Model {
-  readonly metrics: Metrics;
+  readonly metrics = this.specification.metrics;
   /** The command's own CPU time cannot be read, so wall time stands in. */
   readonly cpuMs = (): number => performance.now();
-  private readonly specification: Specification;
-  private readonly installed: InstalledCheck;
-  private readonly reals: ReadonlySet<string>;
+  private readonly installed = new InstalledCheck(this.specification.installed ?? [], this.specification.env?.PATH);
+  private readonly reals = new Set(this.specification.reals);
   private directory?: WorkingDirectory;
   private running?: CommandProcess;
   private idle?: NodeJS.Timeout;
@@ -45,13 +41,7 @@ export class CommandModel implements Model {
   /** A fault that every replication would meet. */
   private permanentFailure?: DetailedError;
 
-  constructor(text: string) {
-    this.specification = JSON.parse(text.slice(COMMAND_MARK.length));
-    const { metrics, installed = [], env, reals } = this.specification;
-    this.metrics = metrics;
-    this.installed = new InstalledCheck(installed, env?.PATH);
-    this.reals = new Set(reals);
-  }
+  constructor(private readonly specification: Specification) {}
 
   async prepare({ params, inputs }: PointInputs, shard: Shard, context: ShardContext): Promise<Replicate> {
     clearTimeout(this.idle);
@@ -90,18 +80,16 @@ export class CommandModel implements Model {
   private async setUp(): Promise<WorkingDirectory> {
     const { versionCheck } = this.specification;
     await this.installed.beforeStart();
-    let directory: WorkingDirectory | undefined;
-    try {
-      directory = await WorkingDirectory.create(this.specification);
-      const version = versionCheck && (await directory.version(versionCheck.words));
-      if (version === versionCheck?.expected) return directory;
-      throw new Error(
-        `The command's version is ${quotedVersion(version as string)} on the worker and ${quotedVersion(versionCheck?.expected as string)} on the coordinator. Install the same on both.`,
-      );
-    } catch (error) {
-      directory?.remove();
+    const directory = await WorkingDirectory.create(this.specification, versionCheck?.words).catch((error) => {
       throw new HaltError('unfit', messageOf(error));
-    }
+    });
+    if (directory.version === versionCheck?.expected) return directory;
+    directory.remove();
+    const [here, there] = [directory.version, versionCheck?.expected].map((text) =>
+      JSON.stringify(text?.slice(0, 200)),
+    );
+    const reason = `The command's version is ${here} on the worker and ${there} on the coordinator. Install the same on both.`;
+    throw new HaltError('unfit', reason);
   }
 
   private release(): void {

@@ -87,14 +87,13 @@ export function runsOwnCode({ code, policies }: Shard, textOf: ShardContext['tex
 
 export async function loadModel(shard: Shard, textOf: ShardContext['textOf'], reads?: Reads): Promise<Model> {
   const text = textOf(shard.code);
-  if (text.startsWith(COMMAND_MARK)) return new (await import('./command-model.ts')).CommandModel(text);
+  if (text.startsWith(COMMAND_MARK))
+    return new (await import('./command-model.ts')).CommandModel(JSON.parse(text.slice(COMMAND_MARK.length)));
   const conceal = (error: unknown): unknown => reads?.conceal(error) ?? error;
   const caller = runsOwnCode(shard, textOf) ? new Caller(conceal) : undefined;
   // Models share no module of a user's, so each does its own reading as it loads.
   const load = async <Exported>(bundle: string): Promise<Exported> =>
-    (await (caller && isOwnBundle(bundle)
-      ? caller.load(() => importBundle(bundle, true))
-      : importBundle(bundle))) as Exported;
+    (await (caller?.load(bundle, true) ?? importBundle(bundle))) as Exported;
   try {
     const own = new Map<string, OwnPolicy>();
     for (const [hash, bundle] of Object.entries(shard.policies)) own.set(hash, await load<OwnPolicy>(textOf(bundle)));

@@ -15,17 +15,14 @@ type Params = Record<string, unknown>;
 
 export type OwnPolicy = PolicyDefinition<{ params: Params }, unknown, z.ZodObject> & { readonly kind?: string };
 
-/** What the kernel leaves in a parameter's metadata for the harness. */
-function markOf(schema: z.ZodType, name: string): unknown {
+/** What the kernel leaves in a parameter's metadata for the harness, as a function that gives it. */
+function markOf<Mark>(schema: z.ZodType, name: string): Mark | undefined {
   const { innerType } = schema.def as { innerType?: z.ZodType };
-  return schema.meta()?.[name] ?? (innerType && markOf(innerType, name));
+  return (schema.meta()?.[name] as (() => Mark) | undefined)?.() ?? (innerType && markOf(innerType, name));
 }
 
-export const readerOf = (schema: z.ZodType): FileReader | undefined =>
-  (markOf(schema, 'reader') as (() => FileReader) | undefined)?.();
-
-export const slotOf = (schema: z.ZodType): PolicySlot | undefined =>
-  (markOf(schema, 'slot') as (() => PolicySlot) | undefined)?.();
+export const readerOf = (schema: z.ZodType): FileReader | undefined => markOf(schema, 'reader');
+export const slotOf = (schema: z.ZodType): PolicySlot | undefined => markOf(schema, 'slot');
 
 const INPUTS_KEPT = 16;
 const SHARED_RESULTS_KEPT = 128;

@@ -1,31 +1,61 @@
 // The global of this name is a getter, which would cost every replication a call.
 import { performance } from 'node:perf_hooks';
+import type { Metrics } from '../../scenarios/kernel/index.ts';
 import { Phase } from '../cursor.ts';
-import { HaltError } from '../failure.ts';
+import { failureText, HaltError } from '../failure.ts';
 import { thisMachine, threadCpuMs } from '../machine.ts';
-import type { Shard, ShardResult, Slice } from '../shard.ts';
-import type { CallGroup } from './calls/caller.ts';
+import type { Shard, ShardResult, SliceResult } from '../shard.ts';
+import { ColumnEncoder } from '../stored-columns.ts';
 import type { Model, Replicate, ShardContext } from './model.ts';
-import { SliceRecorder } from './slice-recorder.ts';
+
+/** Gathers the values and errors of consecutive replications. */
+export class SliceRecorder extends ColumnEncoder {
+  /** By the replication's number. */
+  private readonly errors = new Map<number, string>();
+
+  /** `conceal` takes out of an error what must not be stored. */
+  constructor(
+    metrics: Metrics,
+    private readonly from: number,
+    private readonly conceal: (error: unknown) => unknown,
+  ) {
+    super(metrics);
+  }
+
+  /** Adds a failed row, also in the place of one that `add` has refused. */
+  fail(error: unknown): void {
+    this.failAfterwards(this.from + this.count++, error);
+  }
+
+  /** Fails a row that has been added already. One that has failed keeps its first error. */
+  failAfterwards(replication: number, error: unknown): void {
+    this.setFailed(replication - this.from);
+    if (!this.errors.has(replication)) this.errors.set(replication, failureText(this.conceal(error)));
+  }
+
+  result(key: string, wallMs: number): Omit<SliceResult, 'cpuMs'> {
+    const { from, count } = this;
+    const errors = [...this.errors].filter(([failed]) => failed < from + count).sort(([a], [b]) => a - b);
+    return { key, from, count, wallMs, ...this.finish(), errors };
+  }
+}
 
 const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;
 
-interface RunSlice {
-  readonly key: string;
-  readonly recorder: SliceRecorder;
-  /** For a user's code, whose timers may yet fail a replication. */
-  readonly calls?: CallGroup;
-  readonly wallMs: number;
-}
-
+/**
+ * Runs the shard's slice at `index`, and returns the function that gives its result. That comes last in the shard, since
+ * the timers of a user's code may yet fail a replication. `cpuShare` is the shard's CPU time over its wall time.
+ */
 async function runSlice(
   model: Model,
-  { point, from, count }: Slice,
   shard: Shard,
+  index: number,
   deadline: number,
   context: ShardContext,
-): Promise<RunSlice> {
+): Promise<(cpuShare: number) => Promise<SliceResult>> {
+  const { point, from, count } = shard.slices[index];
   const { cursor, reads } = context;
+  cursor.enter(Phase.preparing, index, from);
   const began = performance.now();
   const recorder = new SliceRecorder(model.metrics, from, (error) => reads?.conceal(error) ?? error);
   const calls = model.ownCode?.replications(shard.seed);
@@ -34,16 +64,16 @@ async function runSlice(
     const replication = from + recorder.count;
     try {
       replicate ??= await model.prepare(point, shard, context);
-      cursor.run(replication);
+      cursor.enter(Phase.running, index, replication);
       const outcome = calls === undefined ? replicate(replication) : calls.call(replicate, replication);
       recorder.add(outcome instanceof Promise ? await outcome : outcome);
     } catch (error) {
       if (error instanceof HaltError) throw error;
       recorder.fail(error);
     }
-    if (calls?.startedWork) {
-      cursor.settle();
-      await calls.settleLatest();
+    if (calls?.pending.started) {
+      cursor.enter(Phase.settling, index, replication);
+      await calls.pending.settleCall();
     }
     recorder.note('tailWeights', model.takeTailWeight?.() ?? 0);
     if (reads?.mustStop) {
@@ -52,7 +82,12 @@ async function runSlice(
       break;
     }
   } while (recorder.count < count && performance.now() <= deadline);
-  return { key: point.key, recorder, calls, wallMs: toMicroseconds(performance.now() - began) };
+  const wallMs = toMicroseconds(performance.now() - began);
+  return async (cpuShare) => {
+    await calls?.pending.end();
+    for (const [replication, error] of calls?.errors ?? []) recorder.failAfterwards(replication, error);
+    return { ...recorder.result(point.key, wallMs), cpuMs: toMicroseconds(wallMs * cpuShare) };
+  };
 }
 
 async function runSlices(model: Model, shard: Shard, context: ShardContext): Promise<ShardResult> {
@@ -60,25 +95,16 @@ async function runSlices(model: Model, shard: Shard, context: ShardContext): Pro
   const cpuMs = model.cpuMs ?? threadCpuMs;
   const cpuBefore = cpuMs();
   const deadline = began + shard.budgetMs;
-  const finished: RunSlice[] = [];
-  for (const [index, slice] of shard.slices.entries()) {
-    context.cursor.enter(Phase.preparing, index, slice.from);
-    finished.push(await runSlice(model, slice, shard, deadline, context));
+  const finishers = [];
+  for (const index of shard.slices.keys()) {
+    finishers.push(await runSlice(model, shard, index, deadline, context));
     if (performance.now() > deadline || context.reads?.mustStop) break;
   }
   // The CPU clock is too coarse for a cheap slice, so the shard's reading is shared out by wall time.
   const cpuShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - began));
-  if (model.ownCode !== undefined) {
-    context.cursor.settle();
-    await Promise.all(finished.map(({ calls }) => calls?.end()));
-  }
-  const slices = finished
-    .filter(({ recorder }) => recorder.count > 0)
-    .map(({ key, recorder, calls, wallMs }) => {
-      for (const [replication, error] of calls?.errors ?? []) recorder.failAfterwards(replication, error);
-      return { ...recorder.result(key, wallMs), cpuMs: toMicroseconds(wallMs * cpuShare) };
-    });
-  return { id: shard.id, machine: thisMachine(), slices };
+  if (model.ownCode !== undefined) context.cursor.enter(Phase.settling, 0, 0);
+  const slices = await Promise.all(finishers.map((finish) => finish(cpuShare)));
+  return { id: shard.id, machine: thisMachine(), slices: slices.filter(({ count }) => count > 0) };
 }
 
 /** Runs a shard in this thread. Both executors, and `replay`, end here. */

@@ -1,4 +1,5 @@
 /** The parent's end of a child process that holds a pool of threads. `pool-host.ts` is the child's end. */
+import { totalmem } from 'node:os';
 import type { Result } from 'execa';
 import { WITHOUT_CREDENTIALS } from '../../support/environment.ts';
 import { codeOf, IncompleteError } from '../../support/errors.ts';
@@ -7,7 +8,7 @@ import { isSentByOthers } from '../../support/signals.ts';
 import { SupervisedProcess } from '../../support/supervised-process.ts';
 import { ticker } from '../../support/ticker.ts';
 import type { Halt, ShardResult } from '../shard.ts';
-import { emptyResult, OUT_OF_MEMORY, type Pool, type Task } from './pool.ts';
+import { emptyResult, OUT_OF_MEMORY, type Pool, type Resources, type Task } from './pool.ts';
 import type { FromHost, ToHost } from './pool-host.ts';
 
 /** A loaded machine may take this long to start Node. */
@@ -17,10 +18,8 @@ const START_MS = 60_000;
 const CRASH_DUMP = /\n*(<--- Last few GCs|^FATAL ERROR: .*out of memory|^#\n# Fatal )/m;
 const MEMORY_WORDS = /Last few GCs|out of memory|invalid size|invalid array length/i;
 
-export interface HostLimits {
-  readonly memoryBytes: number;
-  readonly silenceMs: number;
-}
+/** Stops short of the limit of the machine or container, whose own remedy may be to kill every process in it. */
+const defaultMemoryBytes = (): number => 0.85 * Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
 interface Pending {
   readonly task: Task;
@@ -32,17 +31,15 @@ interface Pending {
 export class HostProcess implements Pool {
   private readonly host: SupervisedProcess;
   private readonly pending = new Map<number, Pending>();
-  private readonly closed: Promise<void>;
+  private readonly memoryBytes: number;
   private taskCount = 0;
   private started = false;
   private silentMs = 0;
   private killedFor?: Halt;
   private crashDump = '';
 
-  constructor(
-    threads: number,
-    private readonly limits: HostLimits,
-  ) {
+  constructor(threads: number, { memoryMegabytes, timeouts }: Resources) {
+    this.memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
     const heapLimit = process.execArgv.filter((flag) => flag.startsWith('--max-old-space-size='));
     this.host = new SupervisedProcess(
       process.execPath,
@@ -53,10 +50,10 @@ export class HostProcess implements Pool {
     this.host.child.stderr?.setEncoding('utf8').on('data', (text: string) => this.relay(text));
     const stopWatching = ticker(250, (awakeMs) => {
       this.silentMs += awakeMs;
-      if (this.silentMs > (this.started ? limits.silenceMs : START_MS))
+      if (this.silentMs > (this.started ? timeouts.silenceMs : START_MS))
         this.kill({ cause: 'killed', reason: 'froze its process' });
     });
-    this.closed = this.host.ended.then((ending) => {
+    void this.host.ended.then((ending) => {
       stopWatching();
       this.settleAll(ending);
     });
@@ -83,9 +80,9 @@ export class HostProcess implements Pool {
     });
   }
 
-  destroy(): Promise<void> {
+  async destroy(): Promise<void> {
     this.kill();
-    return this.closed;
+    await this.host.ended;
   }
 
   private send(message: ToHost): void {
@@ -102,7 +99,7 @@ export class HostProcess implements Pool {
     this.silentMs = 0;
     if (message.type === 'heartbeat') {
       // V8's own limit does not count typed arrays.
-      if (message.residentBytes > this.limits.memoryBytes) this.kill(OUT_OF_MEMORY);
+      if (message.residentBytes > this.memoryBytes) this.kill(OUT_OF_MEMORY);
       return;
     }
     const pending = this.pending.get(message.task);

@@ -7,29 +7,16 @@
  *   'process'  a fresh process, in which the shard runs one replication at a time
  *   'worker'   the same, once nothing else runs here
  */
-import { totalmem } from 'node:os';
 import { Semaphore } from 'async-mutex';
-import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
 import { changedRead, type ShardResult, type SliceResult } from '../shard.ts';
 import { appendRow } from '../stored-columns.ts';
-import type { HostLimits } from './host-process.ts';
-import { emptyResult, type Pool, type Task } from './pool.ts';
-
-export interface Resources {
-  readonly threads: number;
-  /** The resident memory that the threads may take together. */
-  readonly memoryMegabytes?: number;
-  readonly timeouts?: Timeouts;
-}
-
-/** Stops short of the limit of the machine or container, whose own remedy may be to kill every process in it. */
-const defaultMemoryBytes = (): number => 0.85 * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+import { emptyResult, type Pool, type Resources, type Task } from './pool.ts';
 
 /** A thread never unloads a bundle, so a worker that has served this many scenarios starts new threads. */
 const MAX_BUNDLES = 50;
 
 /** A `ThreadPool` has no use for the limits, which only a process can be held to. */
-type PoolClass = new (threads: number, limits: HostLimits) => Pool;
+type PoolClass = new (threads: number, limits: Resources) => Pool;
 
 /** Most runs need only one of piscina and execa here, and each takes a while to load. */
 const loadPoolClass = async (inProcess: boolean): Promise<PoolClass> =>
@@ -37,22 +24,16 @@ const loadPoolClass = async (inProcess: boolean): Promise<PoolClass> =>
 
 export class IsolatingPool implements Pool {
   alive = true;
-  private readonly threads: number;
-  private readonly limits: HostLimits;
-  private readonly freeThreads: Semaphore;
+  private readonly freeThreads = new Semaphore(this.resources.threads);
   private readonly bundles = new Set<string>();
   private pools: Pool[] = [];
   private shared?: Pool;
 
   /** With `inProcess`, the shared pool's threads are those of this process, which is safe only for our own models. */
   constructor(
-    { threads, memoryMegabytes, timeouts = readTimeouts() }: Resources,
+    private readonly resources: Resources,
     private readonly inProcess = false,
   ) {
-    const memoryBytes = memoryMegabytes === undefined ? defaultMemoryBytes() : memoryMegabytes * 2 ** 20;
-    this.threads = threads;
-    this.limits = { memoryBytes, silenceMs: timeouts.silenceMs };
-    this.freeThreads = new Semaphore(threads);
     // The threads start ahead of the first shard. If that fails, the first shard fails in the same way and reports it.
     this.sharedPool().catch(() => {});
   }
@@ -69,7 +50,7 @@ export class IsolatingPool implements Pool {
       const host = this.start(await loadPoolClass(false), 1);
       return runOneByOne(host, task).finally(() => host.destroy());
     };
-    return this.freeThreads.runExclusive(work, exclusive ? this.threads : 1);
+    return this.freeThreads.runExclusive(work, exclusive ? this.resources.threads : 1);
   }
 
   async destroy(): Promise<void> {
@@ -79,13 +60,13 @@ export class IsolatingPool implements Pool {
 
   private async sharedPool(): Promise<Pool> {
     const SharedPool = await loadPoolClass(this.inProcess);
-    if (!this.shared?.alive) this.shared = this.start(SharedPool, this.threads);
+    if (!this.shared?.alive) this.shared = this.start(SharedPool, this.resources.threads);
     return this.shared;
   }
 
   private start(NewPool: PoolClass, threads: number): Pool {
     if (!this.alive) throw new Error('the pool has been destroyed');
-    const pool = new NewPool(threads, this.limits);
+    const pool = new NewPool(threads, this.resources);
     this.pools = [...this.pools.filter(({ alive }) => alive), pool];
     return pool;
   }

@@ -4,8 +4,8 @@ import { within } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import { COLLECT_MS, type Collected, type Executor, type LocatedStraggler } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
-import { IsolatingPool, type Resources } from './isolating-pool.ts';
-import type { Pool } from './pool.ts';
+import { IsolatingPool } from './isolating-pool.ts';
+import type { Pool, Resources } from './pool.ts';
 
 /** What a pool needs of a loaded study. */
 interface StudyCode {

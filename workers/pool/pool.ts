@@ -1,5 +1,13 @@
+import type { Timeouts } from '../../support/timeouts.ts';
 import { thisMachine } from '../machine.ts';
 import type { Halt, Shard, ShardResult, Straggler } from '../shard.ts';
+
+export interface Resources {
+  readonly threads: number;
+  /** The resident memory that the threads may take together. */
+  readonly memoryMegabytes?: number;
+  readonly timeouts: Timeouts;
+}
 
 export interface Task {
   readonly shard: Shard;

@@ -107,20 +107,16 @@ export class ThreadPool implements Pool {
     });
     signal?.throwIfAborted();
     const cursor = new Cursor();
-    const ending = new AbortController();
-    const ended = signal === undefined ? ending.signal : AbortSignal.any([signal, ending.signal]);
-    let timedOut: ShardResult | undefined;
-    const stopWatching = watch(task, cursor, (halt) => {
-      timedOut = emptyResult(shard, halt);
-      ending.abort();
-    });
+    const timeout = new AbortController();
+    const ended = signal === undefined ? timeout.signal : AbortSignal.any([signal, timeout.signal]);
+    const stopWatching = watch(task, cursor, (halt) => timeout.abort(emptyResult(shard, halt)));
     const threads = shard.alone === 'thread' ? startThreads(1) : this.shared;
     if (threads !== this.shared) this.fresh.add(threads);
     try {
       return await threads.run({ shard, contents, cursor: cursor.memory }, { signal: ended });
     } catch (error) {
       signal?.throwIfAborted();
-      return timedOut ?? emptyResult(shard, { ...haltOf(error), at: cursor.positionIn(shard) });
+      return timeout.signal.reason ?? emptyResult(shard, { ...haltOf(error), at: cursor.positionIn(shard) });
     } finally {
       stopWatching();
       if (this.fresh.delete(threads)) void threads.destroy();

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { IncompleteError } from '../../support/errors.ts';
 import { ticker } from '../../support/ticker.ts';
-import { type Timeouts, within } from '../../support/timeouts.ts';
-import { IsolatingPool, type Resources } from '../pool/isolating-pool.ts';
-import type { Pool } from '../pool/pool.ts';
+import { within } from '../../support/timeouts.ts';
+import { IsolatingPool } from '../pool/isolating-pool.ts';
+import type { Pool, Resources } from '../pool/pool.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, connectToWrite, describeFailure, listen } from './connect.ts';
 import { JobHandler } from './job-handler.ts';
@@ -19,7 +19,6 @@ import { Signer } from './signer.ts';
 export interface ServeOptions extends Resources {
   readonly address: RedisAddress;
   readonly secret: Secret;
-  readonly timeouts: Timeouts;
   /** Leave after this long without a shard. */
   readonly idleExitSeconds?: number;
   /** Give up on a Redis that has failed for this long. */

@@ -5,36 +5,39 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import type { Stream } from '../../../scenarios/kernel/index.ts';
 import { seededStreams } from '../../../scenarios/kernel/stream-source.ts';
+import type { PendingWork } from './pending-work.ts';
+
+/** What running code, or a promise, timer or handle, belongs to. */
+interface Owner {
+  /** The call that it serves just now. */
+  current(): Call;
+}
 
 /** One call of a user's code, with all that it starts. */
-export interface Call {
+export interface Call extends Owner {
+  /** Where the work that it starts is noted, if that is waited for. */
+  readonly pending?: PendingWork;
   random(): number;
-  /** Hears of each promise, timer, request and handle that the call creates. */
-  created(id: number, type: string, resource: object): void;
-  /** A callback of one of those has run. */
-  calledBack(id: number): void;
   /** Hears of an error that nothing caught. */
   threw(error: unknown): void;
 }
 
-const CALL = Symbol('call');
+const OWNER = Symbol('owner');
 
-type Resource = { [CALL]?: Call };
+type Resource = { [OWNER]?: Owner };
 
-/** Gives the call that is on the stack. It is made only on demand, since most calls never need it. */
-type CallSource = { latest(): Call };
+/** The owner of the code that is on the stack. */
+let entered: Owner | undefined;
 
-let entered: CallSource | undefined;
+const currentCall = (): Call | undefined => (entered ?? (executionAsyncResource() as Resource)[OWNER])?.current();
 
-const currentCall = (): Call | undefined => entered?.latest() ?? (executionAsyncResource() as Resource)[CALL];
-
-export function assignTo(call: Call, resource: object): void {
-  (resource as Resource)[CALL] = call;
+export function assignTo(owner: Owner, resource: object): void {
+  (resource as Resource)[OWNER] = owner;
 }
 
-export function enter<Result>(source: CallSource, work: (value: number) => Result, value: number): Result {
+export function enter<Result>(owner: Owner, work: (value: number) => Result, value: number): Result {
   const outer = entered;
-  entered = source;
+  entered = owner;
   try {
     return work(value);
   } finally {
@@ -48,9 +51,9 @@ const hook = createHook({
     const call = currentCall();
     if (call === undefined) return;
     assignTo(call, resource);
-    call.created(id, type, resource);
+    call.pending?.add(id, type, resource);
   },
-  after: (id) => currentCall()?.calledBack(id),
+  after: (id) => currentCall()?.pending?.calledBack(id),
 });
 
 let interception: { readonly emit: typeof process.emit; readonly replaced: typeof process.emit } | undefined;

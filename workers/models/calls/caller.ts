@@ -1,7 +1,7 @@
 /** Calls a user's code so that its `Math.random` repeats, and no error that it leaves uncaught is lost. */
 import { inspect } from 'node:util';
 import type { Stream } from '../../../scenarios/kernel/index.ts';
-import { placeOf } from '../../bundle.ts';
+import { importBundle, isOwnBundle, placeOf } from '../../bundle.ts';
 import { failureLine, HaltError } from '../../failure.ts';
 import {
   assignTo,
@@ -15,6 +15,7 @@ import {
 import { PendingWork } from './pending-work.ts';
 
 class NumberedCall implements Call {
+  readonly pending = this.group.pending;
   /** Ends the wait for the promise that the call has returned, which may never settle after an uncaught error. */
   interrupt?: (error: unknown) => void;
   private stream?: Stream;
@@ -24,24 +25,18 @@ class NumberedCall implements Call {
     private readonly number: number,
   ) {}
 
+  current(): Call {
+    return this;
+  }
+
   random(): number {
     this.stream ??= this.group.streamOf(this.number);
     return this.stream.uniform();
   }
 
-  created(id: number, type: string, resource: object): void {
-    if (this.group.ended) return;
-    this.group.startedWork = true;
-    this.group.pending.add(id, type, resource);
-  }
-
-  calledBack(id: number): void {
-    this.group.pending.calledBack(id);
-  }
-
   threw(error: unknown): void {
-    const { ended, errors, caller } = this.group;
-    if (ended) caller.threwTooLate(error);
+    const { errors, caller } = this.group;
+    if (this.pending.ended) caller.threw(error);
     else if (!errors.has(this.number)) errors.set(this.number, error);
     this.interrupt?.(error);
   }
@@ -50,13 +45,8 @@ class NumberedCall implements Call {
 /** Consecutive calls that are judged together: the replications of a slice, or the one call that loads or prepares. */
 export class CallGroup {
   readonly pending = new PendingWork((handle) => assignTo(this.caller, handle));
-  /** The first uncaught error of each call, by its number. */
+  /** The first uncaught error of each call, by its number. It is final once `pending` has ended. */
   readonly errors = new Map<number, unknown>();
-  /** Whether anything asynchronous has been created since the last `settleLatest`. */
-  startedWork = false;
-  /** Once this is set, `errors` is final. */
-  ended = false;
-  private everStartedWork = false;
   private latestNumber = 0;
   private latestCall?: NumberedCall;
 
@@ -73,27 +63,15 @@ export class CallGroup {
     const outcome = enter(this, work, number);
     if (!(outcome instanceof Promise)) return outcome;
     return new Promise((resolve, reject) => {
-      this.latest().interrupt = reject;
+      this.current().interrupt = reject;
       outcome.then(resolve, reject);
     });
   }
 
-  latest(): NumberedCall {
+  /** It is made only on demand, since most calls never need it. */
+  current(): NumberedCall {
     this.latestCall ??= new NumberedCall(this, this.latestNumber);
     return this.latestCall;
-  }
-
-  /** Waits for the input and output of the latest call, so that it never overlaps with the next call's. */
-  async settleLatest(): Promise<void> {
-    await this.pending.allButTimers();
-    this.startedWork = false;
-    this.everStartedWork = true;
-  }
-
-  /** Waits for the timers that the calls have left. */
-  async end(): Promise<void> {
-    if (this.everStartedWork) await this.pending.all();
-    this.ended = true;
   }
 }
 
@@ -108,11 +86,11 @@ export function claimThread(): void {
 }
 
 /** Node cannot say where the error of a `queueMicrotask` callback began. */
-const ownerOf = (error: unknown): Call | undefined => (ownsThread || placeOf(error) ? latest : undefined);
+const ownerOf = (error: unknown): Call | undefined => (ownsThread || placeOf(error) ? latest?.current() : undefined);
 
 /**
- * Makes all calls of one model. It also stands for whichever call is running: a connection or child process that
- * outlasts the call that opened it is assigned to it, since its events then serve later calls.
+ * Makes all calls of one model. It owns each connection or child process that outlasts the call that opened it, since
+ * its events then serve whichever call is running. While none is, the caller itself stands for the call.
  */
 export class Caller implements Call {
   /** The group of the call that is running. */
@@ -124,8 +102,8 @@ export class Caller implements Call {
   /** `conceal` takes out of an error what must not be shown. */
   constructor(private readonly conceal = (error: unknown): unknown => error) {}
 
-  private get running(): NumberedCall | undefined {
-    return this.group?.latest();
+  current(): Call {
+    return this.group?.current() ?? this;
   }
 
   /** Calls must be made within this. Afterwards the process is as it was. */
@@ -153,43 +131,31 @@ export class Caller implements Call {
     try {
       result = await group.call(work, 0);
     } finally {
-      if (group.startedWork) await group.pending.allThatEnds();
-      group.ended = true;
+      // Loading and `prepare` open intervals and handles for replications to use.
+      await group.pending.end(({ repeats }) => !repeats);
     }
     if (group.errors.size > 0) throw group.errors.get(0);
     return result;
   }
 
-  /** A session for the import of a module. */
-  load<Exported>(work: () => Promise<Exported>): Promise<Exported> {
-    return this.session(() => this.setUp('loading', work));
+  /** Imports a bundle, in a session of its own if it is a user's. `afresh` is as for `importBundle`. */
+  load<Exported>(bundle: string, afresh = false): Promise<Exported | undefined> {
+    if (!isOwnBundle(bundle)) return importBundle(bundle);
+    return this.session(() => this.setUp('loading', () => importBundle<Exported>(bundle, afresh)));
   }
 
   /** The result that this error belongs to has left the thread, so the run is stopped instead. */
-  threwTooLate(error: unknown): void {
+  threw(error: unknown): void {
     // `inspect` quotes the text and escapes what a terminal would obey.
     const text = inspect(failureLine(this.conceal(error)));
     const reason = `The model threw between replications: ${text}. It had left work running, too long for the error to fail a replication. Await or cancel all that it starts.`;
     this.late ??= new HaltError('unfit', reason);
     // This thread may get no further shard.
-    if (this.running === undefined) console.error(reason);
-    else this.running.interrupt?.(this.late);
+    if (this.group === undefined) console.error(reason);
+    else this.group.current().interrupt?.(this.late);
   }
 
   random(): number {
-    return this.running?.random() ?? outerRandom();
-  }
-
-  created(id: number, type: string, resource: object): void {
-    if (this.running === undefined) return;
-    assignTo(this.running, resource);
-    this.running.created(id, type, resource);
-  }
-
-  calledBack(): void {}
-
-  threw(error: unknown): void {
-    if (this.running === undefined) this.threwTooLate(error);
-    else this.running.threw(error);
+    return outerRandom();
   }
 }

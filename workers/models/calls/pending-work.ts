@@ -16,36 +16,28 @@ interface Resource {
   readonly buffer?: unknown;
 }
 
-interface Kind {
-  isPending(resource: Resource): boolean;
+interface Work {
   /** It may call back any number of times. */
-  repeats(resource: Resource): boolean;
+  readonly repeats: boolean;
+  /** A socket, a child process or the like. */
+  readonly handle?: Resource;
+  isPending(): boolean;
 }
 
-const TIMER: Kind = {
-  isPending: (timer) => !timer._destroyed && timer.hasRef?.() === true && (timer._idleTimeout ?? 0) <= SETTLING_MS,
-  repeats: (timer) => Boolean(timer._repeat),
-};
-const REQUEST: Kind = { isPending: () => true, repeats: () => false };
-/** A job that was run synchronously has no callback. */
-const CRYPTO_JOB: Kind = { isPending: (job) => job.ondone !== undefined, repeats: () => false };
-const COMPRESSION: Kind = { isPending: (stream) => Boolean(stream.buffer), repeats: () => true };
-/** A socket, a child process or the like. */
-const HANDLE: Kind = { isPending: (handle) => handle.hasRef?.() === true, repeats: () => true };
+const isSoonDue = (timer: Resource): boolean =>
+  !timer._destroyed && timer.hasRef?.() === true && (timer._idleTimeout ?? 0) <= SETTLING_MS;
 
 /** `type` is the resource's name in node:async_hooks. */
-function kindOf(type: string, resource: Resource): Kind | undefined {
+function workOf(type: string, resource: Resource): Work | undefined {
   if (type === 'PROMISE') return undefined;
-  if (type === 'Timeout' || type === 'Immediate') return TIMER;
-  if (type === 'ZLIB') return COMPRESSION;
-  if (/^FSREQ|REQWRAP$|CLOSEREQ$/.test(type)) return REQUEST;
-  if (type.endsWith('REQUEST')) return CRYPTO_JOB;
-  return resource.hasRef && HANDLE;
+  if (type === 'Timeout' || type === 'Immediate')
+    return { repeats: Boolean(resource._repeat), isPending: () => isSoonDue(resource) };
+  if (type === 'ZLIB') return { repeats: true, isPending: () => Boolean(resource.buffer) };
+  if (/^FSREQ|REQWRAP$|CLOSEREQ$/.test(type)) return { repeats: false, isPending: () => true };
+  // A job of node:crypto. One that was run synchronously has no callback.
+  if (type.endsWith('REQUEST')) return { repeats: false, isPending: () => resource.ondone !== undefined };
+  return resource.hasRef && { repeats: true, handle: resource, isPending: () => resource.hasRef?.() === true };
 }
-
-type Work = { readonly kind: Kind; readonly resource: Resource };
-
-const isPending = ({ kind, resource }: Work): boolean => kind.isPending(resource);
 
 /** Waits at least one turn of the event loop, in which Node reports the rejections that nobody handles. */
 async function waitWhile(isBusy: () => boolean): Promise<void> {
@@ -57,6 +49,11 @@ async function waitWhile(isBusy: () => boolean): Promise<void> {
 }
 
 export class PendingWork {
+  /** Whether anything asynchronous has been created since the last wait. */
+  started = false;
+  /** Whether the last wait is over. */
+  ended = false;
+  private everStarted = false;
   /** Kept apart, since they are waited for only once for many replications. */
   private readonly timeouts = new Map<number, Work>();
   private readonly others = new Map<number, Work>();
@@ -65,36 +62,33 @@ export class PendingWork {
   constructor(private readonly onOutlasting: (handle: object) => void) {}
 
   add(id: number, type: string, resource: Resource): void {
-    const kind = kindOf(type, resource);
-    if (kind !== undefined) (type === 'Timeout' ? this.timeouts : this.others).set(id, { kind, resource });
+    if (this.ended) return;
+    this.started = this.everStarted = true;
+    const work = workOf(type, resource);
+    if (work !== undefined) (type === 'Timeout' ? this.timeouts : this.others).set(id, work);
   }
 
   calledBack(id: number): void {
     const works = this.timeouts.has(id) ? this.timeouts : this.others;
-    const work = works.get(id);
-    if (work !== undefined && !work.kind.repeats(work.resource)) works.delete(id);
+    if (!works.get(id)?.repeats) works.delete(id);
   }
 
-  allButTimers(): Promise<void> {
-    return this.settle(() => [...this.others.values()].some(isPending));
+  /** Waits for the input and output of the latest call, so that it never overlaps with the next call's. */
+  settleCall(): Promise<void> {
+    return this.settle(() => [...this.others.values()]);
   }
 
-  all(): Promise<void> {
-    return this.settle(() => this.works().some(isPending));
+  /** Waits for the timers too. `isAwaited` may leave some of the work out. */
+  async end(isAwaited: (work: Work) => boolean = () => true): Promise<void> {
+    const awaited = (): Work[] => [...this.timeouts.values(), ...this.others.values()].filter(isAwaited);
+    if (this.everStarted) await this.settle(awaited);
+    this.ended = true;
   }
 
-  /** Leaves out intervals and handles, which loading and `prepare` open for replications to use. */
-  allThatEnds(): Promise<void> {
-    return this.settle(() => this.works().some((work) => !work.kind.repeats(work.resource) && isPending(work)));
-  }
-
-  private works(): Work[] {
-    return [...this.timeouts.values(), ...this.others.values()];
-  }
-
-  private async settle(isBusy: () => boolean): Promise<void> {
-    await waitWhile(isBusy);
-    for (const { kind, resource } of this.others.values()) if (kind === HANDLE) this.onOutlasting(resource);
+  private async settle(awaited: () => Work[]): Promise<void> {
+    await waitWhile(() => awaited().some((work) => work.isPending()));
+    for (const { handle } of this.others.values()) if (handle) this.onOutlasting(handle);
     this.others.clear();
+    this.started = false;
   }
 }

@@ -45,7 +45,6 @@ export class CommandProcess extends SupervisedProcess {
   onOutput: (line: string) => void = () => {};
   private inputClosed = false;
   private onOutcome?: (outcome: Outcome) => void;
-  private ending?: Result;
 
   constructor(
     [program, ...words]: readonly string[],
@@ -68,10 +67,7 @@ export class CommandProcess extends SupervisedProcess {
       this.answers++;
       this.outOfTurn ||= !this.settle({ answer });
     });
-    void this.ended.then((ending) => {
-      this.ending = ending;
-      this.settle({ ending });
-    });
+    void this.ended.then((ending) => this.settle({ ending }));
   }
 
   /** Whether it can take a further request. */
@@ -80,7 +76,7 @@ export class CommandProcess extends SupervisedProcess {
   }
 
   ask(request: string): Promise<Outcome> {
-    if (this.ending !== undefined) return Promise.resolve({ ending: this.ending });
+    if (!this.alive) return this.ended.then((ending) => ({ ending }));
     if (this.answers > 0) this.log = [];
     this.child.stdin?.write(`${request}\n`);
     return new Promise((resolve) => {

@@ -31,6 +31,8 @@ function noRoom(error: unknown): never {
 /** A temporary folder with a copy of a command's files, and a stand-in for each other file of the study's folder. */
 export class WorkingDirectory {
   readonly options: Pick<Options, 'cwd' | 'env'>;
+  /** What the version command printed, if there is one. */
+  version?: string;
   private readonly removeRoot = removeAtExit(this.root);
   private readonly standIns = new StandIns();
   /** By hash, the path that the command is given for each file parameter's value. */
@@ -46,7 +48,10 @@ export class WorkingDirectory {
     this.options = { cwd: folder, env: { ...WITHOUT_CREDENTIALS, PYTHONHASHSEED, ...env, PWD: folder } };
   }
 
-  static async create({ files, unlisted = [], env }: Setting): Promise<WorkingDirectory> {
+  static async create(
+    { files, unlisted = [], env }: Setting,
+    versionWords?: readonly string[],
+  ): Promise<WorkingDirectory> {
     const root = await realpath(await mkdtemp(join(tmpdir(), 'croupier-')).catch(noRoom));
     // Files may lie above the study's folder, as ../lib does, so that is nested deep enough.
     const depth = files.reduce((most, { path }) => Math.max(most, path.split('/').lastIndexOf('..') + 1), 0);
@@ -56,6 +61,7 @@ export class WorkingDirectory {
       for (const { path } of unlisted) directory.resolveInside(path);
       for (const file of files) await directory.write(file);
       directory.standIns.place(unlisted, directory.folder, root);
+      directory.version = versionWords && (await directory.readVersion(versionWords));
       return directory;
     } catch (error) {
       directory.remove();
@@ -111,7 +117,7 @@ export class WorkingDirectory {
   }
 
   /** What a command prints, on either stream, as programs differ in that. Throws a sentence if it fails. */
-  async version([program, ...words]: readonly string[]): Promise<string> {
+  private async readVersion([program, ...words]: readonly string[]): Promise<string> {
     const limits = { timeout: 1000 * VERSION_SECONDS, maxBuffer: 1_000_000, killSignal: 'SIGKILL' } as const;
     const options = { ...this.options, ...limits, stdin: 'ignore' } as const;
     const result = await new SupervisedProcess(program, words, options, { watchdog: true }).ended;

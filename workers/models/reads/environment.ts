@@ -11,8 +11,10 @@ export function variableState(name: string): string {
   return Object.hasOwn(THREAD_ENVIRONMENT, name) ? hashOf(`${name}=${THREAD_ENVIRONMENT[name]}`) : 'unset';
 }
 
+type Trap = (...values: never[]) => unknown;
+
 /** Whether `trap` was reached from Node's own code, as when the console looks up its colours. */
-function isCalledByNode(trap: (...values: never[]) => unknown): boolean {
+function isCalledByNode(trap: Trap): boolean {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const trace = { stack: [] as NodeJS.CallSite[] };
   Object.assign(Error, { prepareStackTrace: (_: Error, sites: NodeJS.CallSite[]) => sites, stackTraceLimit: 3 });
@@ -22,8 +24,6 @@ function isCalledByNode(trap: (...values: never[]) => unknown): boolean {
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   return file?.startsWith('node:') ?? false;
 }
-
-type Trap = 'get' | 'has' | 'getOwnPropertyDescriptor' | 'ownKeys' | 'set';
 
 export class Environment {
   /** Stands in for `process.env`. What the model assigns stays in here, where no other model finds it. */
@@ -37,20 +37,20 @@ export class Environment {
   private afterListing?: Set<string>;
 
   constructor(private readonly onRead: (name: string) => void) {
-    const traps: Required<Pick<ProxyHandler<NodeJS.ProcessEnv>, Trap>> = {
-      get: (values, name) => {
-        if (this.isNew(name) && !isCalledByNode(traps.get)) this.noteValue(name);
+    const traps = {
+      get: (values, name): unknown => {
+        this.onAsked('value', name, traps.get);
         return Reflect.get(values, name);
       },
-      has: (values, name) => {
-        if (this.isNew(name) && !isCalledByNode(traps.has)) this.notePresence(name);
+      has: (values, name): boolean => {
+        this.onAsked('presence', name, traps.has);
         return Reflect.has(values, name);
       },
-      getOwnPropertyDescriptor: (values, name) => {
-        if (this.isNew(name) && !isCalledByNode(traps.getOwnPropertyDescriptor)) this.notePresence(name);
+      getOwnPropertyDescriptor: (values, name): PropertyDescriptor | undefined => {
+        this.onAsked('presence', name, traps.getOwnPropertyDescriptor);
         return Reflect.getOwnPropertyDescriptor(values, name);
       },
-      ownKeys: (values) => {
+      ownKeys: (values): (string | symbol)[] => {
         this.endListing();
         if (!isCalledByNode(traps.ownKeys)) this.afterListing = new Set();
         return Reflect.ownKeys(values);
@@ -61,7 +61,7 @@ export class Environment {
         this.see(name);
         return true;
       },
-    };
+    } satisfies ProxyHandler<NodeJS.ProcessEnv>;
     this.variables = new Proxy(this.values, traps);
   }
 
@@ -87,25 +87,17 @@ export class Environment {
     return text.replace(new RegExp(pattern, 'g'), (form) => `$${names.get(form)}`);
   }
 
-  private isNew(name: string | symbol): name is string {
+  private onAsked(what: 'value' | 'presence', name: string | symbol, trap: Trap): void {
     // JSON.stringify and await ask any object for these two.
     const isProbe = name in Object.prototype || name === 'toJSON' || name === 'then';
-    return typeof name === 'string' && !this.known.has(name) && !isProbe;
-  }
-
-  private isListed(name: string): boolean {
-    return this.afterListing !== undefined && Object.hasOwn(this.values, name);
-  }
-
-  private notePresence(name: string): void {
-    if (!this.isListed(name)) this.note(name);
-  }
-
-  private noteValue(name: string): void {
+    if (typeof name !== 'string' || this.known.has(name) || isProbe || isCalledByNode(trap)) return;
+    const copied = Object.hasOwn(this.values, name) ? this.afterListing : undefined;
     // A copy reads each variable once.
-    if (this.isListed(name) && !this.afterListing?.has(name)) this.afterListing?.add(name);
-    else this.note(name);
-    this.see(name);
+    if (copied === undefined || (what === 'value' && copied.has(name))) this.note(name);
+    else if (what === 'value') {
+      copied.add(name);
+      this.see(name);
+    }
   }
 
   private note(name: string): void {

@@ -5,16 +5,8 @@ import type { FileHandle } from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-
-export interface FileObserver {
-  /** The contents of a file, or the entries of a folder. */
-  read(path: string): void;
-  /** Only whether it exists. */
-  tested(path: string): void;
-  /** The file is written or removed. `withContents` extends that to everything inside a folder. */
-  wrote(path: string, withContents: boolean): void;
-  startedProcess(): void;
-}
+import { THREAD_ENVIRONMENT } from './environment.ts';
+import type { Reads } from './reads.ts';
 
 type Call = (...values: unknown[]) => unknown;
 
@@ -78,8 +70,10 @@ function foldersBelow(path: string): string[] {
   }
 }
 
-/** `observer` gives whoever should hear of a call that is made now. */
-export function interceptFiles(observer: () => FileObserver | undefined): void {
+let current: Reads | undefined;
+let intercepting = false;
+
+function interceptFiles(): void {
   const openPaths = new Map<unknown, string | undefined>();
 
   function pathOf(file: unknown): string | undefined {
@@ -89,20 +83,19 @@ export function interceptFiles(observer: () => FileObserver | undefined): void {
   }
 
   const notifier =
-    (notify: (observer: FileObserver, path: string) => void) =>
+    (notify: (reads: Reads, path: string) => void) =>
     (file: unknown): void => {
-      const listener = observer();
-      const path = listener && pathOf(file);
-      if (listener && path) notify(listener, path);
+      const path = current && pathOf(file);
+      if (current && path) notify(current, path);
     };
-  const read = notifier((listener, path) => listener.read(path));
-  const tested = notifier((listener, path) => listener.tested(path));
-  const wrote = notifier((listener, path) => listener.wrote(path, false));
-  const wroteAll = notifier((listener, path) => listener.wrote(path, true));
+  const read = notifier((reads, path) => reads.read(path));
+  const tested = notifier((reads, path) => reads.tested(path));
+  const wrote = notifier((reads, path) => reads.wrote(path, false));
+  const wroteAll = notifier((reads, path) => reads.wrote(path, true));
   // A folder that was there before may hold inputs.
-  const madeFolder = notifier((listener, path) => existsSync(path) || listener.wrote(path, true));
-  const readBelow = notifier((listener, path) => {
-    for (const folder of foldersBelow(path)) listener.read(folder);
+  const madeFolder = notifier((reads, path) => existsSync(path) || reads.wrote(path, true));
+  const readBelow = notifier((reads, path) => {
+    for (const folder of foldersBelow(path)) reads.read(folder);
   });
 
   // Streams are not listed, since they call `open`, `read` and `write`.
@@ -140,9 +133,17 @@ export function interceptFiles(observer: () => FileObserver | undefined): void {
   });
   beforeEachForm('close', (descriptor) => openPaths.delete(descriptor));
 
-  const startedProcess = (): void => observer()?.startedProcess();
+  const startedProcess = (): void => current?.startedProcess();
   before(childProcess.ChildProcess.prototype, 'spawn', startedProcess);
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) before(childProcess, name, startedProcess);
+}
 
+/** From now on, what this thread reads is noted in `reads`, or nowhere. Only for a thread of the pool. */
+export function noteReadsIn(reads: Reads | undefined): void {
+  if (reads === current) return;
+  if (!intercepting) interceptFiles();
+  intercepting = true;
+  current = reads;
+  process.env = reads?.environment.variables ?? THREAD_ENVIRONMENT;
   syncBuiltinESMExports();
 }

@@ -1,13 +1,11 @@
 /** What a user's model has read from outside its study: files, folders and environment variables. */
-import { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../support/errors.ts';
 import { tryStat } from '../../../support/text-file.ts';
 import { HaltError } from '../../failure.ts';
-import { Environment, THREAD_ENVIRONMENT, variableState } from './environment.ts';
+import { Environment, variableState } from './environment.ts';
 import { ABSENT, changedSince, fileState } from './file-state.ts';
-import { type FileObserver, interceptFiles } from './intercept-files.ts';
 
 const FILE = 'file ';
 const VARIABLE = 'variable ';
@@ -23,7 +21,7 @@ export function presentState(name: string): string {
   return name.startsWith(FILE) ? fileState(name.slice(FILE.length)) : variableState(name.slice(VARIABLE.length));
 }
 
-export class Reads implements FileObserver {
+export class Reads {
   readonly environment = new Environment((name) => this.states.set(VARIABLE + name, variableState(name)));
   /** The state in which each name was first read. */
   private readonly states = new Map<string, string>();
@@ -43,6 +41,7 @@ export class Reads implements FileObserver {
     }
   }
 
+  /** The contents of a file, or the entries of a folder. */
   read(path: string): void {
     const name = FILE + path;
     const first = this.states.get(name);
@@ -58,10 +57,12 @@ export class Reads implements FileObserver {
     } else if (fileState(path, status) !== first) this.changed.add(name);
   }
 
+  /** Only whether it exists. */
   tested(path: string): void {
     if (this.states.has(FILE + path) || tryStat(path) === undefined) this.read(path);
   }
 
+  /** The file is written or removed. `withContents` extends that to everything inside a folder. */
   wrote(path: string, withContents: boolean): void {
     const absolute = resolve(path);
     // The entries of the folder change with it.
@@ -112,17 +113,4 @@ export class Reads implements FileObserver {
       if (this.outputs.peek(place)) return true;
     return false;
   }
-}
-
-let current: Reads | undefined;
-let intercepting = false;
-
-/** From now on, what this thread reads is noted in `reads`, or nowhere. Only for a thread of the pool. */
-export function noteReadsIn(reads: Reads | undefined): void {
-  if (reads === current) return;
-  if (!intercepting) interceptFiles(() => current);
-  intercepting = true;
-  current = reads;
-  process.env = reads?.environment.variables ?? THREAD_ENVIRONMENT;
-  syncBuiltinESMExports();
 }
