@@ -93,7 +93,7 @@ describe.concurrent('replay', () => {
     await refused('--replication 0 --point pnone', 'has no point "pnone"');
     await refused(`--replication 1.5 --point ${point}`, 'Give a whole number');
     await refused(`--replication 0 --point ${point} --trace runs/s/results.jsonl`, 'would destroy it');
-    box.write(`runs/s/contents/${JSON.parse(box.read('runs/s/run.json')).scenario.code}`, 'process.exit(0)');
+    box.write(`runs/s/contents/${JSON.parse(box.read('runs/s/run.json')).scenario.bundles.code}`, 'process.exit(0)');
     await refused(`--replication 0 --point ${point}`, "lacks the run's code");
     await box.ok('run s.yaml');
     await box.ok(`replay runs/s --replication 0 --point ${point}`);
