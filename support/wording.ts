@@ -59,6 +59,16 @@ export function listed(items: readonly string[], max = 6): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
+/** Returns a function that says one message on each subject, for at most `max` subjects. */
+export function onceEach(say: (message: string) => void, max: number): (message: string, subject?: string) => void {
+  const said = new Set<string>();
+  return (message, subject = message) => {
+    if (said.has(subject) || said.size >= max) return;
+    said.add(subject);
+    say(message);
+  };
+}
+
 /** What a terminal would obey, XML forbids, or reorders or breaks the line around it. Line feeds and tabs are left. */
 const UNPRINTABLE = /[^\P{Cc}\n\t]|[\p{Cs}\u2028-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
 

@@ -1,6 +1,6 @@
 /** The messages between a coordinator and a thread. Both are plain JSON, whichever executor carries them. */
 import * as z from 'zod';
-import { hasRows, storedColumnsShape } from './stored-columns.ts';
+import { copyRows, hasRows, storedColumnsShape } from './stored-columns.ts';
 
 export const hashSchema = z.string().regex(/^[0-9a-f]{32}$/);
 const count = z.int().nonnegative();
@@ -107,6 +107,20 @@ export type ShardResult = z.infer<typeof shardResultSchema>;
 /** The number of replications in some slices, or in their results. */
 export const totalCount = (slices: readonly { readonly count: number }[]): number =>
   slices.reduce((sum, { count }) => sum + count, 0);
+
+/** Some of a result's replications, with their share of its time. */
+export function partOf(slice: SliceResult, { from, count }: Omit<Slice, 'point'>): SliceResult {
+  if (count === slice.count) return slice;
+  return {
+    key: slice.key,
+    from,
+    count,
+    wallMs: (slice.wallMs * count) / slice.count,
+    cpuMs: (slice.cpuMs * count) / slice.count,
+    ...copyRows(slice, from - slice.from, count),
+    errors: slice.errors.filter(([failed]) => failed >= from && failed < from + count),
+  };
+}
 
 /** The digest of each file and variable that a model has read from outside its study, by name. */
 export type ReadDigests = ReadonlyMap<string, string>;

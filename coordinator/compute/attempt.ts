@@ -110,9 +110,9 @@ export async function checkedAttempt(
   for (const { candidate, wanted, sample } of candidates) {
     const reads = index.readsOf({ code: loaded.scenario.identity, attempt: candidate.manifest.attempt });
     const compares = model.repeatable && sample.length > 0;
-    if (!compares && reads.size === 0) return Object.assign(candidate, { change });
+    // With no rows to compare, one replication runs to have the model's files and variables looked at.
     const toRun = compares ? sample : [{ ...wanted[0], count: 1, msEach: 0, command: 0 }];
-    const found = await recheck.run(await executor(), toRun, reads);
+    const found = compares || reads.size > 0 ? await recheck.run(await executor(), toRun, reads) : undefined;
     if (found === undefined) return Object.assign(candidate, { change });
     change ??= phraseOf(found, candidate);
     if ('key' in found)

@@ -4,7 +4,6 @@ import { InputError } from '../../support/errors.ts';
 import { canonicalJson, quoted } from '../../support/plain-data.ts';
 import { counted, listed, wholeNumber } from '../../support/wording.ts';
 import { totalCount } from '../../workers/shard.ts';
-import type { ResultLog } from '../dispatch/result-recorder.ts';
 import { type Demand, demandName } from '../planners/planner.ts';
 import type { Claim } from '../run/claim.ts';
 import type { Manifest } from '../run/manifest.ts';
@@ -88,16 +87,14 @@ export function refuseTakeover(
   }
 }
 
-/** How many replications the demands ask for and the log lacks. Points with the same key share their results. */
-function countMissing(demands: readonly Demand[], log: Pick<ResultLog, 'lacking'>): number {
-  const asked = new Map<string, number>();
-  return demands.reduce((missing, { point: { key }, from, count }) => {
-    const name = demandName(key, from);
-    const before = asked.get(name) ?? 0;
-    if (count <= before) return missing;
-    asked.set(name, count);
-    return missing + totalCount(log.lacking(key, { from: from + before, count: count - before }));
-  }, 0);
+/** Points with the same key, such as those that differ only in another policy's parameter, are computed once. */
+function withoutOverlaps(demands: readonly Demand[]): Demand[] {
+  const longest = new Map<string, Demand>();
+  for (const demand of demands) {
+    const name = demandName(demand.point.key, demand.from);
+    if (demand.count > (longest.get(name)?.count ?? 0)) longest.set(name, demand);
+  }
+  return [...longest.values()];
 }
 
 /** Says what will run, and why. Returns how many replications are missing. */
@@ -108,8 +105,9 @@ export function announce(
   say: (message: string) => void,
 ): number {
   const { manifest, change } = attempt;
-  const demands = attempt.demands();
-  const missing = countMissing(demands, index);
+  const demands = withoutOverlaps(attempt.demands());
+  const wanted = totalCount(demands);
+  const missing = demands.reduce((sum, demand) => sum + totalCount(index.lacking(demand.point.key, demand)), 0);
   if (index.damagedLines > 0)
     say(`The log has ${counted(index.damagedLines, 'damaged line')}. Whatever is missing for that runs again.`);
   const changes = previous ? changesBetween(previous, manifest) : [];
@@ -128,8 +126,6 @@ export function announce(
         : 'The command declares no version';
     say(`${why} and its last run finished, so all of it runs again.`);
   }
-  // Points that have the same key, as those do that differ only in another policy's parameter, are computed once.
-  const wanted = countMissing(demands, { lacking: (_, span) => [span] });
   const state =
     missing === 0
       ? 'all stored already'

@@ -1,10 +1,9 @@
 import { VERSION } from '../../support/installation.ts';
 import type { Executor, Progress } from '../../workers/executor.ts';
 import type { Difference } from '../dispatch/determinism-check.ts';
-import { dispatch } from '../dispatch/dispatcher.ts';
+import { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { ModelSettings } from '../dispatch/in-flight.ts';
 import { Recheck } from '../dispatch/recheck.ts';
-import { admitReads } from '../dispatch/result-recorder.ts';
 import type { Claim } from '../run/claim.ts';
 import { fingerprintOf, removeDerivedFiles } from '../run/derived-files.ts';
 import type { LoadedStudy } from '../run/load-study.ts';
@@ -93,7 +92,6 @@ export async function compute(
     const { manifest, doubted } = chosen;
     const executor = await obtainExecutor();
     const attempt = { code: manifest.scenario.code, attempt: manifest.attempt };
-    const reads = index.readsOf(attempt);
     const strategy = chosen.strategy(log, say);
     async function onMismatch({ key, replication, change, advice }: Difference): Promise<void> {
       const { inputs, name } = chosen.pointWith(key);
@@ -106,20 +104,9 @@ export async function compute(
     }
     const at = new Date().toISOString();
     await log.append([{ type: 'start', at, version: VERSION, executor: executor.description, ...attempt }]);
-    await dispatch({
-      model,
-      strategy,
-      executor,
-      log,
-      clock,
-      describe: (key) => chosen.pointWith(key).name,
-      say,
-      admit: (result) => admitReads(result, attempt, reads, log),
-      onMismatch,
-      doubted,
-      signal,
-      onProgress,
-    });
+    const describe = (key: string): string => chosen.pointWith(key).name;
+    const hooks = { describe, say, onMismatch, onProgress };
+    await new Dispatcher({ model, strategy, executor, log, attempt, doubted, clock, signal, ...hooks }).run();
   }
 
   try {

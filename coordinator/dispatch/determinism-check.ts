@@ -5,6 +5,7 @@
 
 import { increment, spread } from '../../support/collections.ts';
 import {
+  FIRST_CONFIRMING,
   type Machine,
   type PointInputs,
   type Position,
@@ -13,7 +14,9 @@ import {
   totalCount,
 } from '../../workers/shard.ts';
 import { differingMetric } from '../../workers/stored-columns.ts';
+import type { LogIndex } from '../store/log-index.ts';
 import type { Computed } from '../store/log-writer.ts';
+import { readSlices } from '../store/result-reader.ts';
 import { SHARD_MS } from './backlog.ts';
 import type { ModelSettings } from './in-flight.ts';
 
@@ -69,13 +72,11 @@ export class DeterminismCheck {
   }
 
   /** The slices of each shard that is to run once all else has: the last success of each chosen point. */
-  finalChecks(
-    lastSuccess: (key: string) => number | undefined,
-    measuredMs: (key: string) => number | undefined,
-  ): Slice[][] {
+  finalChecks(index: LogIndex, measuredMs: (key: string) => number | undefined): Slice[][] {
     const slices = this.finalPoints.flatMap((point) => {
-      const number = lastSuccess(point.key);
-      return number === undefined ? [] : single(point, number);
+      // A search's confirmations are left out.
+      const lastGap = index.lacking(point.key, { from: 0, count: FIRST_CONFIRMING }).at(-1)?.from ?? 0;
+      return lastGap === 0 ? [] : single(point, lastGap - 1);
     });
     if (this.doubted !== undefined) slices.push(this.doubted);
     return groupByCost(slices, ({ point }) => measuredMs(point.key) ?? Infinity);
@@ -87,6 +88,7 @@ export class DeterminismCheck {
   }
 }
 
+/** `first` is undefined if the machine's line in the log is damaged, or the machine does not matter. */
 function advice(first: Machine | undefined, second: Machine): string {
   if (first === undefined || first.maths === second.maths) {
     return 'Take all chance from stream(), or in a command from the seed, never from the clock or the system, and keep no state between replications. A model that cannot repeat declares "deterministic: false".';
@@ -106,11 +108,11 @@ export interface Difference extends Position {
  * a success is a difference only with `failureCounts`.
  */
 export function firstDifference(
-  stored: readonly { slice: SliceResult; machine?: Machine }[],
+  index: LogIndex,
   { slice: again, machine: againOn }: Computed,
   failureCounts: boolean,
 ): Difference | undefined {
-  for (const { slice, machine } of stored) {
+  for (const slice of readSlices(index, again.key, again)) {
     const [failed, failedAgain] = [new Map(slice.errors), new Map(again.errors)];
     const end = Math.min(slice.from + slice.count, again.from + again.count);
     for (let replication = Math.max(slice.from, again.from); replication < end; replication++) {
@@ -123,7 +125,7 @@ export function firstDifference(
       const differing = differingMetric(slice, replication - slice.from, again, replication - again.from);
       if (differing !== undefined) {
         const change = `gave ${differing.metric} = ${differing.first}, and ${differing.second} when it ran again`;
-        return { key: slice.key, replication, change, advice: advice(machine, againOn) };
+        return { key: slice.key, replication, change, advice: advice(index.machines.get(slice.machine), againOn) };
       }
     }
   }

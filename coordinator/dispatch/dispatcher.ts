@@ -35,45 +35,38 @@
  */
 
 import { increment } from '../../support/collections.ts';
-import { counted, wholeNumber } from '../../support/wording.ts';
+import { counted, onceEach, wholeNumber } from '../../support/wording.ts';
 import type { Collected, Executor, Progress } from '../../workers/executor.ts';
 import { type Shard, type ShardResult, type Slice, totalCount } from '../../workers/shard.ts';
-import type { Computed } from '../store/log-writer.ts';
+import type { Computed, LogWriter } from '../store/log-writer.ts';
+import type { Attempt } from '../store/records.ts';
 import { Backlog, SHARD_MS } from './backlog.ts';
 import { CrashIsolation, type Isolated, type Poison, type Recovery } from './crash-isolation.ts';
 import { DeterminismCheck, type Difference, firstDifference } from './determinism-check.ts';
-import { type Advice, FailFast } from './fail-fast.ts';
+import { FailFast } from './fail-fast.ts';
 import { InFlight, isCheck, type ModelSettings, unfinishedPart, type Work } from './in-flight.ts';
 import { PlannerDriver, type Strategy } from './planner-driver.ts';
-import { onceEach, ProgressTracker } from './progress.ts';
-import { type ResultLog, ResultRecorder } from './result-recorder.ts';
+import { ProgressTracker } from './progress.ts';
+import { ResultRecorder } from './result-recorder.ts';
 
-export interface DispatchOptions {
+interface DispatchOptions {
   readonly model: ModelSettings;
   readonly strategy: Strategy;
   readonly executor: Executor;
-  readonly log: ResultLog;
+  readonly log: LogWriter;
+  /** The one that the rows belong to. */
+  readonly attempt: Attempt;
   /** In milliseconds. */
   readonly clock: () => number;
   /** Names the point that has a key. */
   readonly describe: (key: string) => string;
   readonly say: (message: string) => void;
-  /** Sees each result before it is stored or compared, and throws if it must not be. */
-  readonly admit: (result: ShardResult) => Promise<void>;
   /** Hears of the first replication to give two answers. */
   readonly onMismatch: (difference: Difference) => Promise<void>;
   /** A replication that the determinism check should include. */
   readonly doubted?: Slice;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
-}
-
-/**
- * Runs until every replication that the planner wants has a result, has failed or is abandoned, or until it is plain
- * that the model always fails. Throws the signal's reason if it is aborted.
- */
-export function dispatch(options: DispatchOptions): Promise<void> {
-  return new Dispatcher(options).run();
 }
 
 /** The time budget of a shard that runs alone. It is long, since such a shard is expensive to start. */
@@ -91,17 +84,17 @@ interface Batch {
   readonly poison: Poison[];
 }
 
-class Dispatcher {
+export class Dispatcher {
   // The work that is waiting, in the order in which it is submitted.
   private isolated: Isolated[] = [];
   private readonly checks: Slice[][] = [];
   private readonly backlog = new Backlog();
 
   private readonly inFlight = new InFlight(this.options.model);
-  private readonly recorder = new ResultRecorder(this.options.log, this.options.model.repeatable);
+  private readonly recorder = new ResultRecorder(this.options.log, this.options.attempt, this.options.model.repeatable);
   private readonly planner = new PlannerDriver(this.options.strategy, this.recorder);
   private readonly crashIsolation = new CrashIsolation(this.options.model.repeatable);
-  private readonly failFast = new FailFast();
+  private readonly failFast = new FailFast(this.recorder);
   private readonly determinism = new DeterminismCheck();
   private readonly progress = new ProgressTracker(this.backlog.measuredMs, this.options.describe, this.options.say);
   private readonly sayOfCrash = onceEach(this.options.say, MAX_CRASH_MESSAGES);
@@ -114,6 +107,10 @@ class Dispatcher {
 
   constructor(private readonly options: DispatchOptions) {}
 
+  /**
+   * Runs until every replication that the planner wants has a result, has failed or is abandoned, or until it is plain
+   * that the model always fails. Throws the signal's reason if it is aborted.
+   */
   async run(): Promise<void> {
     const { recorder } = this;
     await this.start();
@@ -121,7 +118,7 @@ class Dispatcher {
       const tried = wholeNumber(recorder.tally.failed + recorder.tally.abandoned);
       return this.options.say(`Stopped early: all ${tried} replications that were tried have failed.`);
     }
-    this.checks.push(...this.determinism.finalChecks((key) => recorder.lastSuccess(key), this.backlog.measuredMs));
+    this.checks.push(...this.determinism.finalChecks(this.options.log.index, this.backlog.measuredMs));
     await this.runUntilIdle();
     this.stragglers = [];
     this.reportProgress(true);
@@ -136,17 +133,20 @@ class Dispatcher {
   }
 
   private async runUntilIdle(): Promise<'idle' | 'failing'> {
-    while (this.isolated.length + this.checks.length + this.backlog.size + this.inFlight.size > 0) {
-      this.options.signal?.throwIfAborted();
+    const { backlog, failFast } = this;
+    const { executor, clock, signal } = this.options;
+    while (this.isolated.length + this.checks.length + backlog.size + this.inFlight.size > 0) {
+      signal?.throwIfAborted();
       this.reportProgress(false);
-      const advice = this.failFastAdvice();
-      if (advice === 'probe') this.putProbesFirst();
+      const advice = backlog.size === 0 ? 'go on' : failFast.advise(clock());
+      if (advice === 'probe')
+        backlog.add(failFast.withProbesFirst(backlog.drain(), backlog.latestMs / executor.threads));
       const stopping = advice === 'stop';
       // What is under way may yet succeed, so it is waited for.
       if (stopping && this.inFlight.size + this.isolated.length === 0) return 'failing';
 
       await this.submit(stopping);
-      const batch = this.receive(await this.options.executor.collect());
+      const batch = this.receive(await executor.collect());
       // Submitting before the write keeps the threads busy while the disk syncs. After a late result or a poison
       // replication, though, the backlog may hold work that is about to be dropped.
       if (batch.late.length + batch.poison.length === 0) await this.submit(stopping);
@@ -234,13 +234,10 @@ class Dispatcher {
   // Into the log
 
   private async record({ onTime, late, checks, poison }: Batch): Promise<void> {
-    for (const result of [...onTime, ...late, ...checks.map(({ result }) => result)]) await this.options.admit(result);
+    for (const result of [...onTime, ...late, ...checks.map(({ result }) => result)]) await this.recorder.admit(result);
     // Results that are on time never overlap each other, so they share one write.
-    for (const results of [onTime, ...late.map((result) => [result])]) {
-      const { fresh, repeated } = this.recorder.split(results);
-      for (const again of repeated) await this.compareWithLog(again, false);
-      await this.recorder.record(fresh);
-    }
+    for (const results of [onTime, ...late.map((result) => [result])])
+      await this.recorder.record(results, (again) => this.compareWithLog(again, false));
     for (const { shard, result } of checks) {
       for (const [at, slice] of result.slices.entries()) {
         if (this.determinism.deservesRetry(slice)) this.checks.push([shard.slices[at]]);
@@ -253,7 +250,7 @@ class Dispatcher {
   private async compareWithLog(again: Computed, failureCounts: boolean): Promise<void> {
     const { model, log, onMismatch } = this.options;
     if (!model.repeatable || this.mismatchFound) return;
-    const difference = firstDifference(log.stored(again.slice.key, again.slice), again, failureCounts);
+    const difference = firstDifference(log.index, again, failureCounts);
     if (difference === undefined) return;
     this.mismatchFound = true;
     await onMismatch(difference);
@@ -295,19 +292,6 @@ class Dispatcher {
     const isNeeded = ({ slices }: Shard): boolean => !satisfied && !slices.every((slice) => recorder.isDone(slice));
     if (satisfied || late.length > 0) this.inFlight.stopAwaiting((shard) => !isCheck(shard) && !isNeeded(shard));
     executor.withdraw(this.inFlight.takeWithdrawals(isNeeded));
-  }
-
-  // A model that only fails, and progress
-
-  private failFastAdvice(): Advice {
-    if (this.backlog.size === 0) return 'go on';
-    return this.failFast.advise(this.recorder.tally, this.options.clock(), (probe) => this.recorder.isDone(probe));
-  }
-
-  private putProbesFirst(): void {
-    const { backlog } = this;
-    const msEach = backlog.latestMs / this.options.executor.threads;
-    backlog.add(this.failFast.withProbesFirst(backlog.drain(), this.recorder.tally, msEach));
   }
 
   private reportProgress(finished: boolean): void {

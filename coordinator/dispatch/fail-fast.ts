@@ -5,7 +5,7 @@
 
 import { spread } from '../../support/collections.ts';
 import type { Slice } from '../../workers/shard.ts';
-import type { Tally } from './result-recorder.ts';
+import type { ResultRecorder } from './result-recorder.ts';
 
 /** Probing begins after so many failures, or abandoned replications, with no success. */
 const BEFORE_PROBING = { failed: 10, abandoned: 3 };
@@ -15,29 +15,30 @@ const MIN_PROBES = 8;
 /** A study stops only after one of these. So a small, quick one runs to its end, and has the same tables every time. */
 const BEFORE_STOPPING = { ms: 2000, failed: 2000 };
 
-export type Advice = 'go on' | 'probe' | 'stop';
-
 export class FailFast {
   /** Then the model does not always fail. */
   hasStoredSuccess = false;
   private firstFailureAt?: number;
   private probes?: readonly Slice[];
 
+  constructor(private readonly results: Pick<ResultRecorder, 'tally' | 'isDone'>) {}
+
   /** 'probe' asks for a call of `withProbesFirst`. */
-  advise({ succeeded, failed, abandoned }: Tally, now: number, isDone: (probe: Slice) => boolean): Advice {
+  advise(now: number): 'go on' | 'probe' | 'stop' {
+    const { succeeded, failed, abandoned } = this.results.tally;
     if (this.hasStoredSuccess || succeeded > 0 || failed + abandoned === 0) return 'go on';
     this.firstFailureAt ??= now;
     if (failed < BEFORE_PROBING.failed && abandoned < BEFORE_PROBING.abandoned) return 'go on';
     if (this.probes === undefined) return 'probe';
     // The probes run in order, so the search for one that is not done starts at the end.
-    if (this.probes.findLast((probe) => !isDone(probe)) !== undefined) return 'go on';
+    if (this.probes.findLast((probe) => !this.results.isDone(probe)) !== undefined) return 'go on';
     return now - this.firstFailureAt >= BEFORE_STOPPING.ms || failed >= BEFORE_STOPPING.failed ? 'stop' : 'go on';
   }
 
   /** Chooses the probes, and returns the same replications with those in front. Each adds `msEach` to the wall time. */
-  withProbesFirst(waiting: readonly Slice[], { abandoned }: Tally, msEach: number): Slice[] {
+  withProbesFirst(waiting: readonly Slice[], msEach: number): Slice[] {
     // An abandoned replication has no measured cost, but it has timed out or crashed, so it is expensive.
-    const affordable = abandoned > 0 ? 0 : Math.floor(PROBING_MS / msEach);
+    const affordable = this.results.tally.abandoned > 0 ? 0 : Math.floor(PROBING_MS / msEach);
     const lastOfEachPoint = [...new Map(waiting.map((slice) => [slice.point.key, slice])).values()];
     const chosen = new Set(spread(lastOfEachPoint, Math.max(MIN_PROBES, affordable)));
     this.probes = [...chosen].map(({ point, from, count }) => ({ point, from: from + count - 1, count: 1 }));

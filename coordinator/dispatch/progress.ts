@@ -1,4 +1,6 @@
 /** What the user is told while a study runs: the counts, the time left, and the stragglers. */
+
+import { onceEach } from '../../support/wording.ts';
 import type { Collected, Progress } from '../../workers/executor.ts';
 import { lastOutputNote } from '../../workers/failure.ts';
 import { SHARD_MS } from './backlog.ts';
@@ -10,16 +12,6 @@ const MIN_FACTOR = 10;
 /** With nothing to compare it with, an external command is suspected of being stuck after this long. */
 const SILENT_COMMAND_SECONDS = 10;
 const MAX_NAMED = 10;
-
-/** Returns a function that says one message on each subject, for at most `max` subjects. */
-export function onceEach(say: (message: string) => void, max: number): (message: string, subject?: string) => void {
-  const said = new Set<string>();
-  return (message, subject = message) => {
-    if (said.has(subject) || said.size >= max) return;
-    said.add(subject);
-    say(message);
-  };
-}
 
 export class ProgressTracker {
   private readonly warn = onceEach(this.say, MAX_NAMED);

@@ -15,7 +15,6 @@ import {
   totalCount,
 } from '../../workers/shard.ts';
 import type { LogIndex } from '../store/log-index.ts';
-import { readSlices } from '../store/result-reader.ts';
 import type { StoredSlice } from '../store/slice-table.ts';
 import { type Difference, firstDifference, groupByCost } from './determinism-check.ts';
 import { InFlight, type ModelSettings } from './in-flight.ts';
@@ -154,8 +153,7 @@ export class Recheck {
     if (!this.model.repeatable) return undefined;
     const { slices, machine, halt } = result;
     for (const slice of slices) {
-      const stored = readSlices(this.index, slice.key, slice).map((record) => ({ slice: record }));
-      const difference = firstDifference(stored, { slice, machine }, failureCounts);
+      const difference = firstDifference(this.index, { slice, machine }, failureCounts);
       if (difference !== undefined) return difference;
     }
     const [{ point, from }] = shard.slices;

@@ -26,18 +26,12 @@ export function readContent(directory: string, hash: string): string | undefined
   }
 }
 
-/** Whether Croupier stored, or began to store, this file of contents/. A name that merely looks like a hash is not enough. */
-function isContent(directory: string, name: string): boolean {
-  if (!HASH.test(finishedName(name))) return false;
-  return name !== finishedName(name) || readIfAllowed(directory, name) !== undefined;
-}
-
 /** Another user's copy counts as missing, so that a run in a shared directory goes on. */
-function readIfAllowed(directory: string, hash: string): string | undefined {
+function isStored(directory: string, hash: string): boolean {
   try {
-    return readContent(directory, hash);
+    return readContent(directory, hash) !== undefined;
   } catch {
-    return undefined;
+    return false;
   }
 }
 
@@ -48,7 +42,7 @@ export async function storeContents(directory: string, contents: ReadonlyMap<str
   });
   for (const [hash, text] of contents) {
     const path = join(folder, hash);
-    if (readIfAllowed(directory, hash) === undefined) await replaceFile(path, [text], OWNER_ONLY);
+    if (!isStored(directory, hash)) await replaceFile(path, [text], OWNER_ONLY);
     // This fails for another user's file, and on a file system without modes.
     else await chmod(path, OWNER_ONLY).catch(() => {});
   }
@@ -60,6 +54,8 @@ export async function pruneContents(directory: string, contents: ReadonlyMap<str
   // A link may lead to the contents of other runs.
   if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return;
   for (const name of await readdir(folder)) {
-    if (!contents.has(name) && isContent(directory, name)) await rm(join(folder, name), { force: true });
+    if (contents.has(name) || !HASH.test(finishedName(name))) continue;
+    // A file whose name merely looks like a hash is not ours.
+    if (name !== finishedName(name) || isStored(directory, name)) await rm(join(folder, name), { force: true });
   }
 }

@@ -6,9 +6,7 @@ import { IncompleteError } from '../../support/errors.ts';
 import type { Machine, SliceResult } from '../../workers/shard.ts';
 import { refuseIfDisplaced, syncFolderOf, writeFailure } from './files.ts';
 import type { LogIndex } from './log-index.ts';
-import type { Span } from './range-set.ts';
 import { encodeLine, type LogRecord } from './records.ts';
-import { readSlices } from './result-reader.ts';
 import { Withholder } from './withheld.ts';
 
 const LINES_AT_ONCE = 500;
@@ -22,7 +20,7 @@ export interface Computed {
 /** Appends to a log and keeps its index up to date. Only the holder of the directory's lock may have one. */
 export class LogWriter {
   private constructor(
-    private readonly index: LogIndex,
+    readonly index: LogIndex,
     private readonly file: FileHandle,
     private readonly withholder: Withholder,
   ) {}
@@ -38,26 +36,6 @@ export class LogWriter {
     } catch (error) {
       throw writeFailure(index.path, error);
     }
-  }
-
-  lacking(key: string, span: Span): Span[] {
-    return this.index.lacking(key, span);
-  }
-
-  /** The replications in and around a span that have ever failed or been abandoned. */
-  everFailed(key: string, span: Span): number[] {
-    const failed = readSlices(this.index, key, span).flatMap(({ errors }) =>
-      errors.map(([replication]) => replication),
-    );
-    return [...failed, ...(this.index.abandoned.get(key)?.keys() ?? [])];
-  }
-
-  /** All that the log holds of a span, oldest first. A machine whose line is damaged is undefined. */
-  stored(key: string, span: Span): { slice: SliceResult; machine?: Machine }[] {
-    return readSlices(this.index, key, span).map((slice) => ({
-      slice,
-      machine: this.index.machines.get(slice.machine),
-    }));
   }
 
   /** The records count, and reach the index, only once they are on the disk. */

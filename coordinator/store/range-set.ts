@@ -20,7 +20,7 @@ export class RangeSet {
     if (count <= 0) return;
     const end = from + count;
     if (from <= this.firstGap) {
-      this.firstGap = this.nextAbsent(Math.max(this.firstGap, end), Infinity);
+      this.firstGap = this.next(0, Math.max(this.firstGap, end), Infinity);
       return;
     }
     this.pages ??= new Map();
@@ -35,41 +35,31 @@ export class RangeSet {
 
   /** Whether the set has every number of a span. */
   covers({ from, count }: Span): boolean {
-    return this.nextAbsent(Math.max(from, this.firstGap), from + count) === from + count;
+    return this.next(0, Math.max(from, this.firstGap), from + count) === from + count;
   }
 
   /** The parts of a span that the set lacks. */
   gaps({ from, count }: Span): Span[] {
     const gaps: Span[] = [];
     const end = from + count;
-    for (let start = this.nextAbsent(Math.max(from, this.firstGap), end); start < end; ) {
-      const stop = this.nextPresent(start, end);
+    for (let start = this.next(0, Math.max(from, this.firstGap), end); start < end; ) {
+      const stop = this.next(1, start, end);
       gaps.push({ from: start, count: stop - start });
-      start = this.nextAbsent(stop, end);
+      start = this.next(0, stop, end);
     }
     return gaps;
   }
 
-  /** The first number from `start` on whose bit is clear, or `end` if that comes first. */
-  private nextAbsent(start: number, end: number): number {
-    let number = start;
-    while (number < end) {
-      const byte = this.pages?.get(Math.floor(number / PAGE_BITS))?.[(number % PAGE_BITS) >> 3] ?? 0;
-      if (((byte >> (number & 7)) & 1) === 0) return number;
-      number += byte === 0xff ? 8 - (number & 7) : 1;
-    }
-    return end;
-  }
-
-  /** The first number from `start` on whose bit is set, or `end` if that comes first. */
-  private nextPresent(start: number, end: number): number {
+  /** The first number from `start` on that has this bit, or `end` if that comes first. */
+  private next(bit: 0 | 1, start: number, end: number): number {
     let number = start;
     while (number < end) {
       const at = Math.floor(number / PAGE_BITS);
-      const byte = this.pages?.get(at)?.[(number % PAGE_BITS) >> 3];
-      if (byte === undefined) number = this.nextPage(at, end) * PAGE_BITS;
-      else if (((byte >> (number & 7)) & 1) === 1) return number;
-      else number += byte === 0 ? 8 - (number & 7) : 1;
+      const page = this.pages?.get(at);
+      const byte = page?.[(number % PAGE_BITS) >> 3] ?? 0;
+      if (((byte >> (number & 7)) & 1) === bit) return number;
+      if (page === undefined) number = this.nextPage(at, end) * PAGE_BITS;
+      else number += byte === 0 || byte === 0xff ? 8 - (number & 7) : 1;
     }
     return end;
   }

@@ -1,7 +1,7 @@
 /** The lines of the log. Each is JSON, `{"crc":"…","record":…}`, with the CRC-32 of the record's bytes. */
 import { crc32 } from 'node:zlib';
 import * as z from 'zod';
-import { hashSchema, type Machine, type SliceResult } from '../../workers/shard.ts';
+import { hashSchema, type Machine, type Position, type SliceResult } from '../../workers/shard.ts';
 import type { Values } from '../study/grid.ts';
 import type { Declarations } from '../study/point-resolver.ts';
 
@@ -25,15 +25,6 @@ export interface RefusalRecord {
 export interface SliceRecord extends SliceResult {
   readonly type: 'slice';
   readonly machine: string;
-}
-
-/** A replication that timed out or took down its process, also when it ran alone. That depends on the machine, so it is no result. */
-interface AbandonedRecord {
-  readonly type: 'abandoned';
-  readonly key: string;
-  readonly replication: number;
-  /** Completes "The replication ...". */
-  readonly reason: string;
 }
 
 /** A replication ran twice, and gave two answers. */
@@ -63,12 +54,6 @@ export interface Attempt {
   readonly attempt: number;
 }
 
-/** Files and environment variables that the model has read, each with a digest of what it found. */
-interface ReadsRecord extends Attempt {
-  readonly type: 'reads';
-  readonly reads: Readonly<Record<string, string>>;
-}
-
 /** A `run` command began to compute. Format 1 does not name the attempt. */
 export interface StartRecord extends Partial<Attempt> {
   readonly type: 'start';
@@ -77,23 +62,20 @@ export interface StartRecord extends Partial<Attempt> {
   readonly executor: string;
 }
 
-/** A `run` command ran its study to the end. */
-interface FinishRecord {
-  readonly type: 'finish';
-  readonly attempt: number;
-  readonly at: string;
-}
-
 export type LogRecord =
   | PointRecord
   | RefusalRecord
   | SliceRecord
-  | AbandonedRecord
   | MismatchRecord
   | MachineRecord
-  | ReadsRecord
   | StartRecord
-  | FinishRecord;
+  // A replication that timed out or took down its process, also when it ran alone. That depends on the machine, so it
+  // is no result. `reason` completes "The replication ...".
+  | ({ readonly type: 'abandoned'; readonly reason: string } & Position)
+  // Files and environment variables that the model has read, each with a digest of what it found.
+  | ({ readonly type: 'reads'; readonly reads: Readonly<Record<string, string>> } & Attempt)
+  // A `run` command ran its study to the end.
+  | { readonly type: 'finish'; readonly attempt: number; readonly at: string };
 
 const headOf = (record: string | Buffer): string => `{"crc":"${crc32(record).toString(16).padStart(8, '0')}","record":`;
 const HEAD_BYTES = headOf('').length;

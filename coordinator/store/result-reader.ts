@@ -97,7 +97,7 @@ function* blocksOf(
       slicesByBlock[block]?.push(slice);
     }
   }
-  // A line that reaches into the next block is kept for it, so that each is parsed once.
+  // A line may reach into the next block, so a block's lines are kept for the next, and each is parsed once.
   let kept = new Map<number, SliceRecord>();
   for (const [block, overlapping = []] of slicesByBlock.entries()) {
     const from = wanted.from + block * BLOCK_SIZE;
@@ -105,10 +105,7 @@ function* blocksOf(
     const unread = overlapping.filter((slice) => !kept.has(slice)).map((slice) => index.slice(slice));
     const fresh = readRecords(index.path, 'slice', key, unread).values();
     const records = overlapping.map((slice) => kept.get(slice) ?? (fresh.next().value as SliceRecord));
-    kept = new Map();
-    for (const [at, record] of records.entries()) {
-      if (record.from + record.count > from + count) kept.set(overlapping[at], record);
-    }
+    kept = new Map(overlapping.map((slice, at) => [slice, records[at]]));
     yield blockOf({ from, count }, records, metrics);
   }
 }
