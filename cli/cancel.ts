@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { readTimeouts } from '../support/timeouts.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
 import { print } from './output.ts';
 
 async function cancel(run: string, choice: RedisChoice): Promise<void> {
   const { cancelRun } = await import('../workers/redis/status-and-cancel.ts');
-  const { name, id } = await cancelRun(await chosenRedis(choice, 'cancel'), readTimeouts(), run);
+  const { name, id } = await cancelRun(await chosenRedis(choice, 'cancel'), run);
   print(`Cancelled ${name} (${id}). What had finished is stored, and its run command goes on from there.`);
 }
 

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { aligned } from '../analysis/report/text.ts';
-import { readTimeouts } from '../support/timeouts.ts';
 import { wholeNumber } from '../support/wording.ts';
 import type { StudyEntry, WorkerEntry } from '../workers/redis/registry.ts';
 import { chosenRedis, example, type RedisChoice, withRedisChoice } from './options.ts';
@@ -41,11 +40,9 @@ function workersTable(workers: readonly WorkerEntry[]): string {
 }
 
 async function status(choice: RedisChoice): Promise<void> {
-  const [{ readStatus }, { whyNotComputing }] = await Promise.all([
-    import('../workers/redis/status-and-cancel.ts'),
-    import('../workers/redis/registry.ts'),
-  ]);
-  const { studies, workers } = await readStatus(await chosenRedis(choice, 'status'), readTimeouts());
+  const { readStatus } = await import('../workers/redis/status-and-cancel.ts');
+  const { whyNotComputing } = await import('../workers/redis/registry.ts');
+  const { studies, workers } = await readStatus(await chosenRedis(choice, 'status'));
   studies.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   workers.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }) || a.pid - b.pid);
   print(studiesTable(studies, (study) => workers.filter((worker) => !whyNotComputing(worker, study)).length));

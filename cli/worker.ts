@@ -40,11 +40,8 @@ async function worker(options: WorkerOptions, command: Command): Promise<void> {
     signal: asChild ? AbortSignal.any([interruption(), endOfInput()]) : interruption(),
     say,
   };
-  const [{ serve }, { serveConnectionFile, serveWhenReachable }, { givenSecret, storedSecret }] = await Promise.all([
-    import('../workers/redis/worker.ts'),
-    import('../workers/redis/wait-for-redis.ts'),
-    import('../workers/redis/secret.ts'),
-  ]);
+  const { serve, serveConnectionFile, serveWhenReachable } = await import('../workers/redis/worker.ts');
+  const { givenSecret, storedSecret } = await import('../workers/redis/secret.ts');
   if (connectionFile !== undefined) {
     if (command.getOptionValueSource('redis') === 'cli')
       throw new InputError('The connection file names the Redis. Leave out either it or --redis.');

@@ -2,29 +2,26 @@ import { REDIS_VARIABLE, SECRET_VARIABLE } from '../../support/environment.ts';
 import { IncompleteError, InputError } from '../../support/errors.ts';
 import { shellWord } from '../../support/paths.ts';
 import { RestartingProcess } from '../../support/supervised-process.ts';
-import { TIMEOUTS_VARIABLE, type Timeouts, timeoutsText } from '../../support/timeouts.ts';
+import { TIMEOUTS_VARIABLE, timeoutsText } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import type { Executor } from '../../workers/executor.ts';
 import type { Resources } from '../../workers/pool/pool.ts';
 import { parseRedisUrl, type RedisAddress } from '../../workers/redis/address.ts';
-import type { Secret } from '../../workers/redis/secret.ts';
+import type { RedisSetting } from '../../workers/redis/registry.ts';
 import type { LoadedStudy } from '../run/load-study.ts';
 import { startPrivateRedis } from './private-redis.ts';
 
-interface ClusterSetting {
+interface ClusterSetting extends Omit<RedisSetting, 'address'> {
   /** Undefined for a private server. */
   readonly redis?: string;
   /** These two open the private server to other machines. */
   readonly listen?: string;
   readonly connectionFile?: string;
   readonly directory: string;
-  readonly secret: Secret;
-  readonly timeouts: Timeouts;
   /** How many workers to start here, and what each gets. */
   readonly workers: number;
   readonly resources: Resources;
   readonly outageSeconds: number;
-  readonly say: (message: string) => void;
 }
 
 /** Workers that we start take a moment to connect, so they get this many times as long. */
@@ -61,44 +58,33 @@ export async function openCluster(
   const address = parseRedisUrl(url);
   const started =
     workers === 0 ? 'workers elsewhere' : `${counted(workers, 'worker')} of ${counted(resources.threads, 'thread')}`;
-  const description = `BullMQ on ${server ? 'a private' : 'a shared'} Redis, ${started}`;
+  const isPrivate = server !== undefined && listen === undefined;
+  let children: RestartingProcess[] = [];
   const { RedisExecutor } = await loading;
-  const queue = await RedisExecutor.open({
+  const executor = await RedisExecutor.open({
     ...setting,
     address,
     study: { name: study.name, scenario: scenario.definition.name, directory: setting.directory },
     contents: new Map([...contents].filter(([hash]) => !scenario.builtIn || hash !== scenario.bundle.hash)),
-    description,
+    description: `BullMQ on ${server ? 'a private' : 'a shared'} Redis, ${started}`,
     workerCommand: workerCommand(setting, address),
     noWorkerMs: timeouts.noWorkerMs * (workers === 0 ? 1 : OWN_WORKERS_FACTOR),
-  }).catch(async (error) => {
-    await server?.stop();
-    throw error;
-  });
-  const children = Array.from({ length: workers }, () => startWorker(url, setting));
-  const isPrivate = server !== undefined && listen === undefined;
-  if (!isPrivate) say(`The run's id is ${queue.run}.`);
-
-  return {
-    description,
-    get threads() {
-      return queue.threads;
-    },
-    submit: (shards) => queue.submit(shards),
-    withdraw: (ids) => queue.withdraw(ids),
-    advertise: (progress) => queue.advertise(progress),
-    async collect() {
+    async check({ unfitReason }) {
       if (server?.keeper.gaveUp) throw new IncompleteError(String((await server.keeper.ended).stderr));
       // Elsewhere other workers may carry on, but nobody else can reach a private server.
       if (isPrivate && children.every(({ gaveUp }) => gaveUp))
         throw new IncompleteError('Every worker fails as soon as it is started.');
-      if (isPrivate && queue.workers.unfitReason !== undefined) throw new InputError('No worker can run the model.');
-      return queue.collect();
+      if (isPrivate && unfitReason !== undefined) throw new InputError('No worker can run the model.');
     },
-    async close() {
-      await queue.close();
+    async afterClose() {
       await Promise.all(children.map((child) => child.stop()));
       await server?.stop();
     },
-  };
+  }).catch(async (error) => {
+    await server?.stop();
+    throw error;
+  });
+  children = Array.from({ length: workers }, () => startWorker(url, setting));
+  if (!isPrivate) say(`The run's id is ${executor.run}.`);
+  return executor;
 }

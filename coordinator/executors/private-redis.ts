@@ -46,15 +46,14 @@ async function privateFolder(): Promise<string> {
   });
 }
 
-function readiness({ current }: RestartingProcess): Promise<void> {
-  const ready = new Promise<void>((resolve, reject) => {
-    current.child.stdout?.on('data', (data) => String(data).includes(READY) && resolve());
-    void current.ended.then(({ stderr }) => reject(new IncompleteError(String(stderr))));
+async function readiness({ current }: RestartingProcess): Promise<void> {
+  const outcome = new Promise<string>((resolve) => {
+    current.child.stdout?.on('data', (data) => String(data).includes(READY) && resolve(READY));
+    void current.ended.then(({ stderr }) => resolve(String(stderr)));
   });
-  return within(START_MS, ready).catch((error) => {
-    if (error instanceof IncompleteError) throw error;
-    throw new IncompleteError(`The private redis-server did not start within ${START_MS / 1000} s.`);
-  });
+  const timedOut = `The private redis-server did not start within ${START_MS / 1000} s.`;
+  const message = await within(START_MS, outcome).catch(() => timedOut);
+  if (message !== READY) throw new IncompleteError(message);
 }
 
 /** Resolves once the server is ready. Without `remote`, it listens on a unix socket alone. */

@@ -32,7 +32,8 @@ function queueOf(box, { client }) {
 /** Answers every lease request in the name of a run, with `replyTo(request)`. Returns the requests that it has heard. */
 async function poseAs(box, { client }, run, replyTo) {
   const requests = [];
-  const listener = await listen({ options: { path: box.path('redis.sock') } }, readTimeouts(), run, (text) => {
+  const listener = await listen({ options: { path: box.path('redis.sock') } }, readTimeouts(), run);
+  listener.on('message', (_, text) => {
     const request = UNSIGNED.verify(LEASE_REQUEST, text);
     requests.push(request);
     void client.publish(channelOf(request.worker), replyTo(request));

@@ -6,6 +6,9 @@ import { channelOf, PREFIX } from './protocol.ts';
 
 const RECONNECT_MS = 250;
 
+/** The first connection to a Redis failed. */
+export class UnreachableError extends IncompleteError {}
+
 /** How long a connection may be quiet on purpose, in a blocking command or between pings, and not look stalled. */
 export const quietMs = ({ stallMs }: Timeouts): number => stallMs / 3;
 
@@ -60,7 +63,7 @@ export async function connect(
   } catch (error) {
     redis.disconnect();
     if (error instanceof InputError) throw error;
-    throw new IncompleteError(
+    throw new UnreachableError(
       `Cannot use Redis at ${address.shown}: ${advice(messageOf(firstError ?? error), address)}`,
     );
   }
@@ -85,15 +88,9 @@ export function connectToWrite(address: RedisAddress, timeouts: Timeouts): Promi
 }
 
 /** A connection that is subscribed to the channel of the coordinator or worker `id`. */
-export async function listen(
-  address: RedisAddress,
-  timeouts: Timeouts,
-  id: string,
-  onMessage: (text: string) => void,
-): Promise<Redis> {
+export async function listen(address: RedisAddress, timeouts: Timeouts, id: string): Promise<Redis> {
   const subscribe = (redis: Redis): Promise<unknown> => redis.subscribe(channelOf(id));
   const redis = await connect(address, timeouts, { autoResubscribe: false }, subscribe);
-  redis.on('message', (_, text) => onMessage(text));
   // A subscriber awaits no reply, so it would never notice a stalled connection. Subscribing again serves as a ping.
   const renew = (): void => void subscribe(redis).catch(() => {});
   const timer = setInterval(renew, quietMs(timeouts)).unref();

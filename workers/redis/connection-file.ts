@@ -7,7 +7,7 @@ import { decode } from './signer.ts';
 const MAX_BYTES = 100_000;
 const connectionSchema = z.object({ url: z.string(), secret: z.string() });
 
-export type Connection = z.infer<typeof connectionSchema>;
+type Connection = z.infer<typeof connectionSchema>;
 
 export const connectionText = (connection: Connection): string => `${JSON.stringify(connection)}\n`;
 

@@ -1,47 +1,29 @@
 /** What a worker does with one job: it asks for the lease, computes the shard and sends the result (see protocol.ts). */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redis } from 'ioredis';
 import { IncompleteError, messageOf } from '../../support/errors.ts';
 import { BUILT_IN_SCENARIOS } from '../../support/installation.ts';
-import { type Timeouts, within } from '../../support/timeouts.ts';
+import { within } from '../../support/timeouts.ts';
 import { builtInBundle } from '../bundle.ts';
 import type { Pool } from '../pool/pool.ts';
-import type { ShardResult, Straggler } from '../shard.ts';
+import type { Shard, ShardResult, Straggler } from '../shard.ts';
 import { fetchContent } from './blob-store.ts';
 import { execute } from './connect.ts';
-import {
-  channelOf,
-  JOB,
-  type Job,
-  keys,
-  LEASE_REPLY,
-  LEASE_REQUEST,
-  LIFETIME_SECONDS,
-  newId,
-  RESULT,
-} from './protocol.ts';
-import type { Signer } from './signer.ts';
+import { channelOf, JOB, keys, LEASE_REPLY, LEASE_REQUEST, LIFETIME_SECONDS, newId, RESULT } from './protocol.ts';
+import type { Membership, RedisSetting } from './registry.ts';
 
 /** A withdrawn shard gets this long to finish, since its result lets the coordinator compare two answers. */
 const GRACE_MS = 2000;
 const RETRY_MS = 500;
 
-interface ActiveJob extends Job {
+interface ActiveJob {
+  readonly run: string;
+  readonly shard: Shard;
   readonly controller: AbortController;
   onLeaseReply(granted: boolean): void;
   /** Its present replication, if that has run for a second or more. */
   straggler?: Straggler;
   /** For how long its coordinator has been missing from the registry. */
   orphanedMs: number;
-}
-
-interface HandlerSetting {
-  readonly worker: string;
-  readonly redis: Redis;
-  readonly pool: Pool;
-  readonly signer: Signer;
-  readonly timeouts: Timeouts;
-  readonly say: (message: string) => void;
 }
 
 /** A job that cannot be done just ends, and a coordinator that still needs its work issues it again. */
@@ -52,7 +34,12 @@ export class JobHandler {
   readonly unfit: Record<string, string> = {};
   private readonly builtIn = new Map(BUILT_IN_SCENARIOS.map(builtInBundle).map(({ hash, text }) => [hash, text]));
 
-  constructor(private readonly setting: HandlerSetting) {}
+  constructor(private readonly setting: RedisSetting & Membership & { readonly pool: Pool }) {
+    setting.subscriber.on('message', (_, text) => {
+      const reply = setting.signer.verify(LEASE_REPLY, text);
+      if (reply !== undefined) this.active.get(reply.nonce)?.onLeaseReply(reply.granted);
+    });
+  }
 
   isUnfitFor(run: string): boolean {
     return Object.hasOwn(this.unfit, run);
@@ -76,12 +63,6 @@ export class JobHandler {
     }
   }
 
-  /** Takes a message from this worker's channel. */
-  onMessage(text: string): void {
-    const reply = this.setting.signer.verify(LEASE_REPLY, text);
-    if (reply !== undefined) this.active.get(reply.nonce)?.onLeaseReply(reply.granted);
-  }
-
   /** Called at each heartbeat with the registered runs. Aborts the jobs of those that have long been missing. */
   abortOrphans(runs: ReadonlySet<string>): void {
     const { heartbeatMs, orphanMs } = this.setting.timeouts;
@@ -96,7 +77,7 @@ export class JobHandler {
   }
 
   private async requestLease(job: ActiveJob, nonce: string): Promise<boolean> {
-    const { redis, worker, signer, timeouts } = this.setting;
+    const { redis, self, signer, timeouts } = this.setting;
     const { run, shard, controller } = job;
     const reply = new Promise<boolean>((resolve) => {
       controller.signal.addEventListener('abort', () => resolve(false));
@@ -105,13 +86,13 @@ export class JobHandler {
         if (!granted) setTimeout(() => controller.abort(), GRACE_MS).unref();
       };
     });
-    const request = signer.sign(LEASE_REQUEST, { run, shard: shard.id, worker, nonce, unfit: this.isUnfitFor(run) });
-    const subscribers = await redis.publish(channelOf(run), request);
+    const request = { run, shard: shard.id, worker: self.id, nonce, unfit: this.isUnfitFor(run) };
+    const subscribers = await redis.publish(channelOf(run), signer.sign(LEASE_REQUEST, request));
     return subscribers > 0 && within(timeouts.claimMs, reply).catch(() => false);
   }
 
   private async compute(job: ActiveJob): Promise<ShardResult> {
-    const { redis, pool, worker, timeouts, say } = this.setting;
+    const { redis, pool, self, timeouts, say } = this.setting;
     const { run, shard } = job;
     const result = await pool.run({
       shard,
@@ -128,7 +109,7 @@ export class JobHandler {
       this.unfit[run] = halt.reason;
       setTimeout(() => delete this.unfit[run], timeouts.unfitMs).unref();
     }
-    return { ...result, halt: halt && { ...halt, by: worker } };
+    return { ...result, halt: halt && { ...halt, by: self.id } };
   }
 
   /** Keeps trying until Redis takes the result, through an outage or while it is full. */

@@ -9,8 +9,11 @@
  * A queued or leased shard whose job is gone is lost, and so is a leased one whose worker is gone.
  */
 
+import type * as z from 'zod';
 import type { Shard } from '../shard.ts';
-import type { LeaseRequest } from './protocol.ts';
+import type { LEASE_REQUEST } from './protocol.ts';
+
+export type LeaseRequest = z.infer<typeof LEASE_REQUEST.schema>;
 
 /** When the other workers stay busy for this long, a shard is run by the worker that should avoid it. */
 const MAX_AVOID_MS = 10_000;

@@ -88,6 +88,3 @@ export const RESULT = { name: 'result', schema: z.object({ run: idSchema, result
 
 /** To the coordinator's channel. It is not signed: whoever can write to Redis can hold up a study anyway. */
 export const CANCEL = 'cancel';
-
-export type Job = z.infer<typeof JOB.schema>;
-export type LeaseRequest = z.infer<typeof LEASE_REQUEST.schema>;

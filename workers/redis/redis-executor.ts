@@ -1,40 +1,27 @@
 /** The coordinator's end of the protocol (see protocol.ts). */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redis } from 'ioredis';
 import { IncompleteError } from '../../support/errors.ts';
-import { type Timeouts, within } from '../../support/timeouts.ts';
+import { within } from '../../support/timeouts.ts';
 import { COLLECT_MS, type Collected, type Executor, type Progress } from '../executor.ts';
 import type { Shard, ShardResult } from '../shard.ts';
-import type { RedisAddress } from './address.ts';
 import { BlobStore } from './blob-store.ts';
-import { connect, connectToWrite, describeFailure, listen } from './connect.ts';
+import { describeFailure } from './connect.ts';
 import { JobQueue, removeUnusedQueues } from './job-queue.ts';
-import { Leases, type Pending } from './leases.ts';
-import {
-  CANCEL,
-  channelOf,
-  JOB,
-  keys,
-  LEASE_REPLY,
-  LEASE_REQUEST,
-  LEAVING_MS,
-  type LeaseRequest,
-  RESULT,
-} from './protocol.ts';
-import { newMember, readRegistry, STUDIES, type StudyEntry } from './registry.ts';
-import type { Secret } from './secret.ts';
-import { Signer } from './signer.ts';
+import { type LeaseRequest, Leases, type Pending } from './leases.ts';
+import { CANCEL, channelOf, JOB, keys, LEASE_REPLY, LEASE_REQUEST, LEAVING_MS, RESULT } from './protocol.ts';
+import { joinRedis, type Membership, type RedisSetting, readRegistry, STUDIES, type StudyEntry } from './registry.ts';
 import { StudyWorkers, type StudyWorkersSetting } from './study-workers.ts';
 
-interface RedisExecutorSetting extends StudyWorkersSetting {
-  readonly address: RedisAddress;
-  readonly secret: Secret;
-  readonly timeouts: Timeouts;
+interface RedisExecutorSetting extends RedisSetting, StudyWorkersSetting {
   readonly study: Pick<StudyEntry, 'name' | 'scenario' | 'directory'>;
   /** The text that workers must fetch, by hash. */
   readonly contents: ReadonlyMap<string, string>;
   readonly outageSeconds: number;
   readonly description: string;
+  /** Called before each collection, and throws if the study cannot go on. */
+  readonly check: (workers: StudyWorkers) => Promise<void>;
+  /** Called once this has left Redis. */
+  readonly afterClose: () => Promise<void>;
 }
 
 /**
@@ -48,13 +35,14 @@ const shortened = (text: string): string => text.slice(0, 1000);
 
 /** Hands shards to `croupier worker` processes through a BullMQ queue, and reads their results from a stream. */
 export class RedisExecutor implements Executor {
-  readonly description: string;
-  readonly workers: StudyWorkers;
-  private subscriber?: Redis;
-  private readonly signer: Signer;
-  private readonly queue: JobQueue;
+  readonly description = this.setting.description;
+  readonly run = this.member.self.id;
+  private readonly redis = this.member.redis;
+  private readonly signer = this.member.signer;
+  private readonly workers = new StudyWorkers(this.member.self, this.setting);
+  private readonly queue = new JobQueue(this.redis, this.member.self);
   private readonly leases = new Leases();
-  private readonly blobs: BlobStore;
+  private readonly blobs = new BlobStore(this.redis, this.run, this.setting.contents);
   private entry: StudyEntry;
   private blobsStored = false;
   private cancelled = false;
@@ -69,38 +57,16 @@ export class RedisExecutor implements Executor {
 
   private constructor(
     private readonly setting: RedisExecutorSetting,
-    private readonly redis: Redis,
-    /** Waits for results, which would hold up any other command on its connection. */
-    private readonly reader: Redis,
+    private readonly member: Membership,
   ) {
-    const { secret, study } = setting;
-    this.description = setting.description;
-    this.signer = new Signer(secret.text);
-    const self = newMember(this.signer, secret);
+    const { study } = setting;
     const [name, scenario, directory] = [study.name, study.scenario, study.directory].map(shortened);
-    this.entry = { ...self, name, scenario, directory, done: 0, failed: 0, total: 0, slow: [] };
-    this.queue = new JobQueue(redis, self);
-    this.blobs = new BlobStore(redis, self.id, setting.contents);
-    this.workers = new StudyWorkers(self, setting);
+    this.entry = { ...member.self, name, scenario, directory, done: 0, failed: 0, total: 0, slow: [] };
+    member.subscriber.on('message', (_, text) => this.onMessage(text));
   }
 
   static async open(setting: RedisExecutorSetting): Promise<RedisExecutor> {
-    const { address, timeouts } = setting;
-    const redis = await connectToWrite(address, timeouts);
-    let reader: Redis | undefined;
-    try {
-      reader = await connect(address, timeouts);
-      const executor = new RedisExecutor(setting, redis, reader);
-      executor.subscriber = await listen(address, timeouts, executor.run, (text) => executor.onMessage(text));
-      return executor;
-    } catch (error) {
-      for (const connection of [redis, reader]) connection?.disconnect();
-      throw error;
-    }
-  }
-
-  get run(): string {
-    return this.entry.id;
+    return new RedisExecutor(setting, await joinRedis(setting));
   }
 
   get threads(): number {
@@ -112,6 +78,7 @@ export class RedisExecutor implements Executor {
   }
 
   async collect(): Promise<Collected> {
+    await this.setting.check(this.workers);
     if (this.cancelled) throw new IncompleteError('The study was cancelled with "croupier cancel".');
     const idle = this.threads === 0;
     if (!idle) await this.requeueRefused();
@@ -141,7 +108,7 @@ export class RedisExecutor implements Executor {
 
   async close(): Promise<void> {
     const { redis, run } = this;
-    this.subscriber?.disconnect();
+    this.member.subscriber.disconnect();
     const cleanUp = async (): Promise<void> => {
       await Promise.all([this.revoke(), STUDIES.unregister(redis, run)]);
       await redis.del([keys.results(run), ...this.blobs.keys]);
@@ -150,7 +117,8 @@ export class RedisExecutor implements Executor {
     };
     // With Redis away, our keys expire and the workers end the jobs.
     await within(LEAVING_MS, cleanUp()).catch(() => {});
-    for (const connection of [redis, this.reader]) connection.disconnect();
+    this.member.disconnect();
+    await this.setting.afterClose();
   }
 
   /** BullMQ refuses an id that is a number or has a colon, and ignores one that it still holds, so none is used twice. */
@@ -216,10 +184,11 @@ export class RedisExecutor implements Executor {
 
   private async readResults(wait: boolean): Promise<ShardResult[]> {
     const stream = keys.results(this.run);
-    if (this.delivered.length > 0) await this.reader.xdel(stream, ...this.delivered);
+    const { blocking } = this.member;
+    if (this.delivered.length > 0) await blocking.xdel(stream, ...this.delivered);
     const reading = wait
-      ? this.reader.xread('BLOCK', COLLECT_MS, 'STREAMS', stream, '0')
-      : this.reader.xread('STREAMS', stream, '0');
+      ? blocking.xread('BLOCK', COLLECT_MS, 'STREAMS', stream, '0')
+      : blocking.xread('STREAMS', stream, '0');
     const entries = (await reading)?.[0][1] ?? [];
     this.delivered = entries.map(([id]) => id);
     const results = entries.flatMap(([, [, text]]) => {
@@ -240,7 +209,7 @@ export class RedisExecutor implements Executor {
       this.failures[kind] = undefined;
       return result;
     } catch (error) {
-      this.failures[kind] = describeFailure(kind === 'read' ? this.reader : this.redis, error);
+      this.failures[kind] = describeFailure(kind === 'read' ? this.member.blocking : this.redis, error);
       return undefined;
     }
   }

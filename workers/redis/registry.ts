@@ -4,17 +4,18 @@
  * user about the others: renaming a field would hide them from one another.
  */
 import { hostname } from 'node:os';
-import type { Redis } from 'ioredis';
+import type { Redis, RedisOptions } from 'ioredis';
 import * as z from 'zod';
 import { hashOf } from '../../support/content.ts';
 import { BUILT_IN_SCENARIOS, VERSION } from '../../support/installation.ts';
 import type { Timeouts } from '../../support/timeouts.ts';
 import { buildId, builtInBundle } from '../bundle.ts';
 import { shortText, stragglerSchema } from '../shard.ts';
-import { execute } from './connect.ts';
+import type { RedisAddress } from './address.ts';
+import { connect, connectToWrite, execute, listen } from './connect.ts';
 import { channelOf, idSchema, keys, LIFETIME_SECONDS, newId, queueName } from './protocol.ts';
 import type { Secret } from './secret.ts';
-import { decode, type Signer } from './signer.ts';
+import { decode, Signer } from './signer.ts';
 
 const count = z.int().nonnegative();
 
@@ -63,10 +64,45 @@ export interface Members {
 export const codeId = (): string =>
   hashOf([buildId(), ...BUILT_IN_SCENARIOS.map((name) => builtInBundle(name).hash)].join()).slice(0, 12);
 
-/** This process, under a fresh id. */
-export function newMember({ fingerprint }: Signer, { source }: Secret): Member {
-  const code = { version: VERSION, build: codeId() };
-  return { id: newId(), host: hostname(), pid: process.pid, ...code, fingerprint, secretSource: source.slice(-1000) };
+export interface RedisSetting {
+  readonly address: RedisAddress;
+  readonly secret: Secret;
+  readonly timeouts: Timeouts;
+  readonly say: (message: string) => void;
+}
+
+/** A coordinator or worker that is connected. */
+export interface Membership {
+  readonly self: Member;
+  readonly signer: Signer;
+  readonly redis: Redis;
+  /** For waiting for results or jobs, which would hold up any other command on its connection. */
+  readonly blocking: Redis;
+  /** Hears the member's own channel. */
+  readonly subscriber: Redis;
+  disconnect(): void;
+}
+
+/** Connects this process under a fresh id. Nobody writes to its channel before it has registered. */
+export async function joinRedis(setting: RedisSetting, blockingOptions?: RedisOptions): Promise<Membership> {
+  const { address, secret, timeouts } = setting;
+  const signer = new Signer(secret.text);
+  const signing = { fingerprint: signer.fingerprint, secretSource: secret.source.slice(-1000) };
+  const self = { id: newId(), host: hostname(), pid: process.pid, version: VERSION, build: codeId(), ...signing };
+  const connections: Redis[] = [];
+  const disconnect = (): void => {
+    for (const connection of connections) connection.disconnect();
+  };
+  try {
+    connections.push(await connectToWrite(address, timeouts));
+    connections.push(await connect(address, timeouts, blockingOptions));
+    connections.push(await listen(address, timeouts, self.id));
+  } catch (error) {
+    disconnect();
+    throw error;
+  }
+  const [redis, blocking, subscriber] = connections;
+  return { self, signer, redis, blocking, subscriber, disconnect };
 }
 
 async function serverMs(redis: Redis): Promise<number> {

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { IncompleteError, InputError } from '../../support/errors.ts';
-import type { Timeouts } from '../../support/timeouts.ts';
+import { readTimeouts, type Timeouts } from '../../support/timeouts.ts';
 import type { RedisAddress } from './address.ts';
 import { connect, describeFailure } from './connect.ts';
 import { CANCEL, channelOf } from './protocol.ts';
@@ -10,14 +10,13 @@ import { type Members, readRegistry, STUDIES, type StudyEntry } from './registry
 
 const POLL_MS = 100;
 
-async function withConnection<Result>(
-  address: RedisAddress,
-  timeouts: Timeouts,
-  work: (redis: Redis) => Promise<Result>,
-): Promise<Result> {
+type Query<Result> = (redis: Redis, timeouts: Timeouts) => Promise<Result>;
+
+async function withConnection<Result>(address: RedisAddress, query: Query<Result>): Promise<Result> {
+  const timeouts = readTimeouts();
   const redis = await connect(address, timeouts);
   try {
-    return await work(redis);
+    return await query(redis, timeouts);
   } catch (error) {
     if (error instanceof InputError || error instanceof IncompleteError) throw error;
     throw new IncompleteError(`Redis at ${address.shown} ${describeFailure(redis, error)}.`);
@@ -26,13 +25,11 @@ async function withConnection<Result>(
   }
 }
 
-export function readStatus(address: RedisAddress, timeouts: Timeouts): Promise<Members> {
-  return withConnection(address, timeouts, (redis) => readRegistry(redis, timeouts));
-}
+export const readStatus = (address: RedisAddress): Promise<Members> => withConnection(address, readRegistry);
 
 /** Resolves once the run's coordinator has left. */
-export function cancelRun(address: RedisAddress, timeouts: Timeouts, run: string): Promise<StudyEntry> {
-  return withConnection(address, timeouts, async (redis) => {
+export function cancelRun(address: RedisAddress, run: string): Promise<StudyEntry> {
+  return withConnection(address, async (redis, timeouts) => {
     const studies = await STUDIES.readLive(redis, timeouts);
     const study = studies.find(({ id }) => id === run.trim().toLowerCase());
     if (study === undefined) {

@@ -1,6 +1,6 @@
 /** What a coordinator makes of the registry: which workers compute for its study, and its share of their threads. */
 
-import { counted } from '../../support/wording.ts';
+import { counted, onceEach } from '../../support/wording.ts';
 import type { LocatedStraggler } from '../executor.ts';
 import { type Member, type Members, type WorkerEntry, whyNotComputing } from './registry.ts';
 
@@ -43,7 +43,7 @@ export class StudyWorkers {
   stragglers: LocatedStraggler[] = [];
   /** Why a connected worker cannot run the model, if no other computes for the study. */
   unfitReason?: string;
-  private readonly reasonsSaid = new Set<string>();
+  private readonly sayOnce = onceEach(this.setting.say, MAX_REASONS_SAID);
   private computing = new Map<string, WorkerEntry>();
   private noWorker?: { since: number; said: boolean };
 
@@ -83,10 +83,8 @@ export class StudyWorkers {
   private sayWhoCannotCompute(connected: readonly WorkerEntry[]): void {
     for (const worker of connected) {
       const why = whyNotComputing(worker, this.self);
-      if (why === undefined || this.reasonsSaid.size >= MAX_REASONS_SAID) continue;
-      const message = `The worker on ${worker.host} (process ${worker.pid}) does not compute for this study: ${why}`;
-      if (!this.reasonsSaid.has(message)) this.setting.say(message);
-      this.reasonsSaid.add(message);
+      if (why !== undefined)
+        this.sayOnce(`The worker on ${worker.host} (process ${worker.pid}) does not compute for this study: ${why}`);
     }
   }
 

@@ -1,54 +1,45 @@
-/** A worker process, from connecting to leaving: the workers' end of the protocol (see protocol.ts). */
+/** A worker process, from waiting for its Redis to leaving it: the workers' end of the protocol (see protocol.ts). */
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redis } from 'ioredis';
 import { IncompleteError } from '../../support/errors.ts';
 import { ticker } from '../../support/ticker.ts';
 import { within } from '../../support/timeouts.ts';
+import { counted } from '../../support/wording.ts';
 import { IsolatingPool } from '../pool/isolating-pool.ts';
 import type { Pool, Resources } from '../pool/pool.ts';
-import type { RedisAddress } from './address.ts';
-import { connect, connectToWrite, describeFailure, listen } from './connect.ts';
+import { parseRedisUrl } from './address.ts';
+import { describeFailure, UnreachableError } from './connect.ts';
+import { readConnectionFile } from './connection-file.ts';
 import { JobHandler } from './job-handler.ts';
 import { consumeJobs, type JobConsumer, removeUnusedQueues } from './job-queue.ts';
 import { LEAVING_MS, queueName } from './protocol.ts';
-import { type Member, newMember, STUDIES, type StudyEntry, WORKERS, whyNotComputing } from './registry.ts';
-import type { Secret } from './secret.ts';
-import { Signer } from './signer.ts';
+import {
+  joinRedis,
+  type Membership,
+  type RedisSetting,
+  STUDIES,
+  type StudyEntry,
+  WORKERS,
+  whyNotComputing,
+} from './registry.ts';
 
-export interface ServeOptions extends Resources {
-  readonly address: RedisAddress;
-  readonly secret: Secret;
+interface ServeOptions extends RedisSetting, Omit<Resources, 'timeouts'> {
   /** Leave after this long without a shard. */
   readonly idleExitSeconds?: number;
   /** Give up on a Redis that has failed for this long. */
   readonly outageSeconds?: number;
   readonly signal: AbortSignal;
-  readonly say: (message: string) => void;
-  /** Called once Redis has been reached. */
-  readonly onConnected?: () => void;
 }
 
 /** Runs the shards of every study on a Redis, until `signal` aborts or the idle time is up. */
 export async function serve(options: ServeOptions, startPool = (): Pool => new IsolatingPool(options)): Promise<void> {
-  const { address, secret, timeouts, threads, say } = options;
-  const signer = new Signer(secret.text);
-  const self = { ...newMember(signer, secret), threads };
-  const redis = await connectToWrite(address, timeouts);
+  // BullMQ wants commands to wait for a server that is away.
+  const member = await joinRedis(options, { enableOfflineQueue: true, maxRetriesPerRequest: null });
   const pool = startPool();
-  const connections = [redis];
   try {
-    const handler = new JobHandler({ worker: self.id, redis, pool, signer, timeouts, say });
-    connections.push(await listen(address, timeouts, self.id, (text) => handler.onMessage(text)));
-    // BullMQ wants commands to wait for a server that is away.
-    const forQueue = await connect(address, timeouts, { enableOfflineQueue: true, maxRetriesPerRequest: null });
-    connections.push(forQueue);
-    options.onConnected?.();
-    const capacity = `${threads} ${threads === 1 ? 'thread' : 'threads'}`;
-    say(`Serving ${address.shown} on ${capacity} (build ${self.build}, with the secret in ${secret.source}).`);
-    await new ConnectedWorker(options, self, redis, handler).run(forQueue);
+    await new ConnectedWorker(options, member, new JobHandler({ ...options, ...member, pool })).run();
   } finally {
-    for (const connection of connections) connection.disconnect();
+    member.disconnect();
     await pool.destroy();
   }
 }
@@ -57,24 +48,27 @@ export async function serve(options: ServeOptions, startPool = (): Pool => new I
 class ConnectedWorker {
   /** Aborts when the worker decides to leave, with an IncompleteError if that is a failure. */
   private readonly leaving = new AbortController();
+  private readonly self = { ...this.member.self, threads: this.options.threads };
   private studies: readonly StudyEntry[] = [];
   private idleMs = 0;
   private outageSince?: number;
 
   constructor(
     private readonly options: ServeOptions,
-    private readonly self: Member & { readonly threads: number },
-    private readonly redis: Redis,
+    private readonly member: Membership,
     private readonly handler: JobHandler,
   ) {}
 
-  async run(forQueue: Redis): Promise<void> {
-    const { self, redis, handler, leaving } = this;
-    const { timeouts, signal } = this.options;
+  async run(): Promise<void> {
+    const { self, handler, leaving } = this;
+    const { redis, blocking } = this.member;
+    const { address, secret, timeouts, signal, say } = this.options;
+    const threads = counted(self.threads, 'thread');
+    say(`Serving ${address.shown} on ${threads} (build ${self.build}, with the secret in ${secret.source}).`);
     const stop = AbortSignal.any([signal, leaving.signal]);
     // A coordinator takes the holder of a lease for dead unless it is in the registry, so this comes before any job.
     await this.heartbeat();
-    const consumer = consumeJobs(forQueue, self, timeouts, async (data) => {
+    const consumer = consumeJobs(blocking, self, timeouts, async (data) => {
       this.idleMs = 0;
       if (!stop.aborted) await handler.handle(data).catch((error) => leaving.abort(error));
     });
@@ -112,7 +106,8 @@ class ConnectedWorker {
   }
 
   private async heartbeat(): Promise<void> {
-    const { self, redis, handler } = this;
+    const { self, handler } = this;
+    const { redis } = this.member;
     const { address, timeouts, say } = this.options;
     try {
       this.noteStudies(await STUDIES.readLive(redis, timeouts));
@@ -150,5 +145,72 @@ class ConnectedWorker {
     if (isUnfit === consumer.isPaused()) return;
     // With `true`, BullMQ does not wait for running jobs to end.
     await (isUnfit ? consumer.pause(true) : consumer.resume());
+  }
+}
+
+const POLL_MS = 250;
+
+const pause = (signal: AbortSignal): Promise<void> => sleep(POLL_MS, undefined, { signal }).catch(() => {});
+
+/** Serves the Redis and returns undefined, or returns the reason why it could not be reached. */
+async function tryToServe(options: ServeOptions): Promise<string | undefined> {
+  try {
+    await serve(options);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UnreachableError) return error.message;
+    throw error;
+  }
+}
+
+/** For a worker that may start before its Redis does. */
+export async function serveWhenReachable(options: ServeOptions): Promise<void> {
+  while (!options.signal.aborted && (await tryToServe(options)) !== undefined) await pause(options.signal);
+}
+
+/** Aborts `changed` once the file no longer holds this URL. */
+function checkFile(path: string, url: string, changed: AbortController): void {
+  try {
+    if (readConnectionFile(path)?.url !== url) changed.abort();
+  } catch {
+    // A shared file system that fails for a moment has not ended the run.
+  }
+}
+
+/**
+ * Waits for the file, serves the run that it names, and returns when the run ends. A file that a dead job left behind
+ * names a Redis that is gone, so that too is waited out, until the job's next start replaces it.
+ */
+export async function serveConnectionFile(
+  path: string,
+  options: Omit<ServeOptions, 'address' | 'secret'>,
+): Promise<void> {
+  const { signal, idleExitSeconds = Infinity, say } = options;
+  const began = performance.now();
+  let seen = false;
+  let lastMessage = '';
+  while (!signal.aborted) {
+    const connection = readConnectionFile(path);
+    if (connection === undefined && seen) return say('The run has ended.');
+    let message = `Waiting for ${path}.`;
+    if (connection !== undefined) {
+      seen = true;
+      const address = parseRedisUrl(connection.url);
+      const change = new AbortController();
+      const watch = setInterval(checkFile, POLL_MS, path, connection.url, change);
+      const failure = await tryToServe({
+        ...options,
+        address,
+        secret: { text: connection.secret, source: path },
+        signal: AbortSignal.any([signal, change.signal]),
+      }).finally(() => clearInterval(watch));
+      if (failure === undefined && !change.signal.aborted) return;
+      if (failure === undefined) continue;
+      message = `${failure}\nWaiting for that Redis, or for a new ${path}.`;
+    }
+    if (message !== lastMessage) say(message);
+    lastMessage = message;
+    if (performance.now() - began > 1000 * idleExitSeconds) return say(`Gave up waiting after ${idleExitSeconds} s.`);
+    await pause(signal);
   }
 }
