@@ -1,5 +1,7 @@
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { TraceDetails, Tracer } from '../scenarios/kernel/index.ts';
-import { type OutputFile, outputFile, writeOutput } from './run/output-file.ts';
+import { type OutputFile, outputFile } from './run/output-file.ts';
+import { readMode, unfinishedName, writeFailure } from './store/files.ts';
 
 /** About 200 MB, which is what a browser can still open. */
 export const MAX_EVENTS = 2_000_000;
@@ -12,20 +14,29 @@ function microseconds(time: number): number {
   return Math.round(time * 1e6);
 }
 
-/** Gathers events for a file in the JSON form of Chrome's Trace Event Format. A track is a named thread there. */
+/** Writes events to a file in the JSON form of Chrome's Trace Event Format. A track is a named thread there. */
 export class ChromeTrace implements Tracer {
   /** Those past the limit are counted, but not written. */
   events = 0;
   private readonly output: OutputFile;
+  /** An earlier trace stays until this one is whole. */
+  private readonly draft: string;
+  private readonly file: number;
   private readonly tracks = new Map<string, number>();
-  /** The text so far. All but the latest events are kept as bytes, which do not count against the heap's limit. */
-  private readonly pieces: Buffer[] = [];
-  private readonly latest: string[];
+  private pending: string[] = [];
+  private failure?: unknown;
 
   constructor(path: string, title: string) {
     this.output = outputFile(path, '--trace', ['trace']);
-    const first = { ph: 'M', name: 'process_name', pid: PID, args: { name: title } };
-    this.latest = [`{"traceEvents":[\n${JSON.stringify(first)}`];
+    this.draft = this.output.isStream ? path : unfinishedName(this.output.path);
+    try {
+      this.file = openSync(this.draft, 'w', readMode(path));
+    } catch (error) {
+      throw writeFailure(path, error);
+    }
+    this.pending.push(
+      `{"traceEvents":[\n${JSON.stringify({ ph: 'M', name: 'process_name', pid: PID, args: { name: title } })}`,
+    );
   }
 
   span(track: string, name: string, start: number, end: number, args?: TraceDetails): void {
@@ -42,14 +53,22 @@ export class ChromeTrace implements Tracer {
     this.add({ ph: 'C', name, ts: microseconds(time), args: { value } });
   }
 
-  write(): Promise<void> {
+  close(): void {
     const order = new Intl.Collator('en', { numeric: true }).compare;
     for (const [rank, name] of [...this.tracks.keys()].sort(order).entries()) {
       const tid = this.tracks.get(name);
       this.push({ ph: 'M', name: 'thread_name', tid, args: { name } });
       this.push({ ph: 'M', name: 'thread_sort_index', tid, args: { sort_index: rank } });
     }
-    return writeOutput(this.output, [...this.pieces, this.latest.join(''), '\n]}\n']);
+    this.pending.push('\n]}\n');
+    this.flush();
+    closeSync(this.file);
+    const { path, isStream } = this.output;
+    if (!isStream) {
+      if (this.failure === undefined) renameSync(this.draft, path);
+      else rmSync(this.draft);
+    }
+    if (this.failure !== undefined) throw writeFailure(path, this.failure);
   }
 
   private threadOf(track: string): number {
@@ -62,7 +81,16 @@ export class ChromeTrace implements Tracer {
   }
 
   private push(event: object): void {
-    this.latest.push(`,\n${JSON.stringify({ pid: PID, ...event })}`);
-    if (this.latest.length >= EVENTS_AT_ONCE) this.pieces.push(Buffer.from(this.latest.splice(0).join('')));
+    if (this.pending.push(`,\n${JSON.stringify({ pid: PID, ...event })}`) >= EVENTS_AT_ONCE) this.flush();
+  }
+
+  /** A full disk is not the replication's failure, so it waits for `close`. */
+  private flush(): void {
+    try {
+      writeFileSync(this.file, this.pending.join(''));
+    } catch (error) {
+      this.failure ??= error;
+    }
+    this.pending = [];
   }
 }

@@ -99,7 +99,7 @@ export async function replay(directory: string, options: ReplayOptions): Promise
     if (!(error instanceof HaltError)) throw error;
     throw new IncompleteError(error.halt.cause === 'unfit' ? error.message : `The replication ${error.message}.`);
   } finally {
-    await trace?.write();
+    trace?.close();
   }
   if (trace?.events === 0) say(`Warning: ${options.trace} is empty, since the scenario traces nothing.`);
   if (trace !== undefined && trace.events > MAX_EVENTS)

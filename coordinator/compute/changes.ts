@@ -50,7 +50,7 @@ function rowsAskedBy({ scenario, attempt, study }: Manifest): string {
   return canonicalJson([scenario.code, attempt, seed, params, sweep, points, exclude, files, plannerOf(study).section]);
 }
 
-/** Whether a study asks for all the rows that another does, as when it is resumed or extended. */
+/** Whether a study asks for all the rows that another does, as when it is resumed or extended. @internal */
 export function continues(before: Manifest, after: Manifest): boolean {
   const [old, fresh] = [before, after].map(({ study }) => study.replications);
   const asMany =
@@ -60,7 +60,7 @@ export function continues(before: Manifest, after: Manifest): boolean {
 
 /**
  * A run may not put its results in the place of a labelled run's, or of another study's, unless it is told to.
- * `change` is one that the manifests do not show.
+ * `change` is one that the manifests do not show. @internal
  */
 export function refuseTakeover(
   directory: string,
@@ -97,7 +97,7 @@ function withoutOverlaps(demands: readonly Demand[]): Demand[] {
   return [...longest.values()];
 }
 
-/** Says what will run, and why. Returns how many replications are missing. */
+/** Says what will run, and why. Returns how many replications are missing. @internal */
 export function announce(
   { previous, index }: Claim,
   attempt: PlannedAttempt,

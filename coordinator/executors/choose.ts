@@ -60,7 +60,7 @@ function chooseSecret({ secret, workers, connectionFile }: ExecutorOptions, say:
   }
 }
 
-/** Refuses options that cannot work, and returns the function that starts the executor. Each loads only if used. */
+/** Refuses options that cannot work, and returns the function that starts the executor. Each loads only if used. @internal */
 export function chooseExecutor(
   options: ExecutorOptions,
   loaded: LoadedStudy,

@@ -6,7 +6,7 @@ import { codeOf, IncompleteError } from '../../support/errors.ts';
 import { builtFile } from '../../support/installation.ts';
 import { isSentByOthers } from '../../support/signals.ts';
 import { SupervisedProcess } from '../../support/supervised-process.ts';
-import { ticker } from '../../support/ticker.ts';
+import { ticker } from '../../support/timeouts.ts';
 import type { Halt, ShardResult } from '../shard.ts';
 import { emptyResult, OUT_OF_MEMORY, type Pool, type Resources, type Task } from './pool.ts';
 import type { FromHost, ToHost } from './pool-host.ts';

@@ -2,8 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { IncompleteError } from '../../support/errors.ts';
-import { ticker } from '../../support/ticker.ts';
-import { within } from '../../support/timeouts.ts';
+import { ticker, within } from '../../support/timeouts.ts';
 import { counted } from '../../support/wording.ts';
 import { IsolatingPool } from '../pool/isolating-pool.ts';
 import type { Pool, Resources } from '../pool/pool.ts';

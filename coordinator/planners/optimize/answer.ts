@@ -1,14 +1,20 @@
 /** The answer of a search, and the table `best` that holds it. */
 import type { Analysis } from '../../../analysis/results/analyse.ts';
-import { type Cell, cellOf, type StudyDescription } from '../../../analysis/results/study-description.ts';
-import type { Status } from '../../../analysis/results/summary.ts';
-import { defineTable, type RowOf } from '../../../analysis/results/table-definition.ts';
+import {
+  type Cell,
+  cellOf,
+  type MetricInfo,
+  type StudyDescription,
+} from '../../../analysis/results/study-description.ts';
+import type { Estimate, Status } from '../../../analysis/results/summary.ts';
+import { defineTable, type PointItems, type RowOf } from '../../../analysis/results/table-definition.ts';
 import { counted } from '../../../support/wording.ts';
 import type { Point } from '../../points/point-table.ts';
 import type { PlannerResult } from '../planner.ts';
 import type { SearchDecision } from './decisions.ts';
 import { type Goal, namesInGoal, type SearchContext, valuesAt } from './designs.ts';
 
+/** @internal */
 export interface TriedDesign extends Omit<SearchDecision['tried'][number], 'choice'> {
   /** One for each axis that is searched over. */
   readonly values: readonly Cell[];
@@ -16,13 +22,14 @@ export interface TriedDesign extends Omit<SearchDecision['tried'][number], 'choi
   readonly warnings?: readonly string[];
 }
 
-/** The search at one point of the study. */
+/** The search at one point of the study. @internal */
 export interface Search extends Omit<SearchDecision, 'finalists' | 'confirmation' | 'tried'> {
   /** The index among the points of the tables of the finalist that is reported. */
   readonly chosen: number;
   readonly tried: readonly TriedDesign[];
 }
 
+/** @internal */
 export interface Optimization extends Goal {
   readonly searches: readonly Search[];
 }
@@ -62,13 +69,15 @@ export function searchResult(
 /** For each axis of `over`, its index among the axes of the tables. */
 export const searchedAxes = ({ choices }: StudyDescription): readonly number[] => choices?.axes ?? [];
 
-/** The indexes of the objective and of each other constrained metric. */
+/** The indexes of the objective and of each other constrained metric. @internal */
 export const goalMetrics = ({ metrics }: StudyDescription, goal: Goal): number[] =>
   namesInGoal(goal).map((name) => metrics.findIndex((metric) => metric.name === name));
 
+type BestItem = { readonly search: Search; readonly metric: MetricInfo; readonly estimate?: Estimate };
+
 export const BEST = defineTable({
   needs: { section: 'optimize', advice: 'this study searches for no design. Add an optimize block.' },
-  points: ({ study, results }: Analysis, optimization?: Optimization) =>
+  points: ({ study, results }: Analysis, optimization?: Optimization): PointItems<BestItem>[] =>
     (optimization?.searches ?? []).map((search) => {
       const { point, estimates } = results[search.chosen];
       const metrics = goalMetrics(study, optimization as Goal);
