@@ -1,5 +1,5 @@
 /**
- * The one way in which Croupier starts a child: a pool's host, a worker, a private Redis or an external command.
+ * How Croupier starts a child that runs for long: a pool's host, a worker, a private Redis or an external command.
  *
  * The child leads a process group of its own. So it does not see the terminal's Ctrl-C, which lets us end things in
  * order, and all that it has started is killed with it. It must not outlive us either, even if we die of `kill -9`. A

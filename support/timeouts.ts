@@ -20,7 +20,7 @@ const DEFAULTS = {
   /** A job that a dead worker had taken, but not yet leased, goes to another after this long. */
   lockMs: 8000,
   /** For the coordinator's reply to a lease request. */
-  claimMs: 5000,
+  leaseMs: 5000,
   /** A worker drops the shards of a coordinator that has been gone for this long. */
   orphanMs: 30_000,
   /** A worker that could not run a model tries again after this long, in case it has been mended. */

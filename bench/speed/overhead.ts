@@ -38,7 +38,7 @@ export const uneven: Section = async (folder) => {
     replications: 200,
   };
   const idle = 1 - busyShare(await logOf(await run(folder, study, '--threads', '2')), 2);
-  return [{ name: 'Share of time idle, with one point 100 times dearer', value: idle, atMost: 0.05 }];
+  return [{ name: 'Share of time idle, with one point 100 times as expensive', value: idle, atMost: 0.05 }];
 };
 
 export const startUp: Section = async (folder) => {

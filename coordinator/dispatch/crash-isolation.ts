@@ -7,7 +7,7 @@
  *
  * A dead worker says nothing, and workers die for reasons of their own, so its shard is simply requeued. But a
  * replication that takes a whole machine down would do so for ever. After several deaths the shard is therefore
- * halved, and each half is tried on an idle worker, until one replication is left that kills worker after worker.
+ * halved, and each half gets a worker to itself, until one replication is left that kills worker after worker.
  */
 
 import { increment } from '../../support/collections.ts';
@@ -37,6 +37,9 @@ export interface Recovery {
   readonly message?: string;
 }
 
+/** Whether it is part of a shard that workers keep dying on. The trial after a halt names the worker to avoid. */
+export const isHalf = ({ alone, avoid }: Pick<Shard, 'alone' | 'avoid'>): boolean => alone === 'worker' && !avoid;
+
 export class CrashIsolation {
   private readonly counts = new Map<string, number>();
 
@@ -55,7 +58,7 @@ export class CrashIsolation {
         poison: { ...culprit, reason: running ? reason : `ran beside one that ${reason}` },
       };
     }
-    // Memory is shared, so only an idle worker gives a fair test. Time is not, and waiting for one would be expensive.
+    // Threads share memory, so that test needs a worker to itself. Other causes need only a fresh process.
     const alone = cause === 'memory' || cause === 'killed' ? 'worker' : 'process';
     const message = retryMessage(halt);
     if (!running) return { isolate: [{ slices: unfinished, alone, avoid }], message };

@@ -1,7 +1,7 @@
 /**
  * The one loop that drives every study. It cuts the replications that the planner wants into shards, hands those to an
- * executor, and records the results in the log. The executor may lose a shard, or answer it late or twice. The log is
- * the truth: a replication is done once it is there, and whatever is not there is run again.
+ * executor, and records the results in the log. The executor may lose a shard, or answer it late or twice. A
+ * replication counts only once it is in the log, and whatever is not there is run again.
  *
  * The states of a shard:
  *
@@ -31,7 +31,7 @@
  * a replication's random numbers do not depend on where it runs. Only if workers die again and again on the same
  * replications does `CrashIsolation` look for one that kills them.
  *
- * Only the dispatcher changes the queues. Its collaborators answer its questions.
+ * Only the dispatcher changes the queues. The other classes of this folder return decisions.
  */
 
 import { increment } from '../../support/collections.ts';
@@ -41,7 +41,7 @@ import { type Shard, type ShardResult, type Slice, totalCount } from '../../work
 import type { Computed, LogWriter } from '../store/log-writer.ts';
 import type { Attempt } from '../store/records.ts';
 import { Backlog, SHARD_MS } from './backlog.ts';
-import { CrashIsolation, type Isolated, type Poison, type Recovery } from './crash-isolation.ts';
+import { CrashIsolation, type Isolated, isHalf, type Poison, type Recovery } from './crash-isolation.ts';
 import { DeterminismCheck, type Difference, firstDifference } from './determinism-check.ts';
 import { FailFast } from './fail-fast.ts';
 import { InFlight, isCheck, type ModelSettings, unfinishedPart, type Work } from './in-flight.ts';
@@ -173,8 +173,9 @@ export class Dispatcher {
   }
 
   private takeWork(stopping: boolean): Work | undefined {
-    const isolated = this.isolated.shift();
-    if (isolated !== undefined) return { ...isolated, budgetMs: ALONE_MS };
+    // A worker dies with all that it has leased. If halves ran side by side, the innocent one would be blamed too.
+    const next = this.isolated.findIndex((work) => !isHalf(work) || !this.inFlight.some(isHalf));
+    if (next >= 0) return { ...this.isolated.splice(next, 1)[0], budgetMs: ALONE_MS };
     const check = this.checks.shift();
     if (check !== undefined) return { slices: check, alone: 'thread', budgetMs: ALONE_MS };
     const { backlog } = this;

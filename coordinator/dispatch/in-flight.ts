@@ -55,6 +55,10 @@ export class InFlight {
     return this.awaited.size;
   }
 
+  some(test: (shard: Shard) => boolean): boolean {
+    return [...this.awaited.values()].some(test);
+  }
+
   /** Makes a shard, and waits for it from now on. */
   add(work: Work): Shard {
     const { code, policies, seed, timeoutSeconds } = this.model;

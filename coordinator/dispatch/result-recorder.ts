@@ -38,7 +38,7 @@ export class ResultRecorder {
   /** The same for a slice that is wanted for the first time. What failed in an earlier command runs again. */
   toRun(slice: Slice): Slice[] {
     const { key } = slice.point;
-    // For a model that cannot repeat, though, that would be drawing until one passes.
+    // For a model that cannot repeat, though, that would bias the sample towards successes.
     if (!this.repeatable) {
       const failed = readSlices(this.index, key, slice).flatMap(({ errors }) => errors);
       for (const [from] of [...failed, ...(this.index.abandoned.get(key) ?? [])]) this.skip(key, { from, count: 1 });

@@ -43,6 +43,12 @@ describe.concurrent('a replication that', () => {
       'took down its worker 12 times, running',
       '--workers 2',
     ],
+    [
+      'kills its whole worker, which has threads to spare,',
+      "process.kill(process.ppid, 'SIGKILL'); for (;;);",
+      'took down its worker 12 times, running',
+      '--workers 1 --threads 3',
+    ],
     ['kills its process', "process.kill(process.pid, 'SIGKILL');", 'took down its process (SIGKILL)', '--workers 2'],
   ])(
     '%s is pinned down, and leaves only its own point partial',

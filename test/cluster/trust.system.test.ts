@@ -169,7 +169,7 @@ describe.concurrent('write access to Redis', () => {
     const { box, redis, run, worker, holding, starts, heldStarts, release } = await cluster(
       context,
       {},
-      `${PROMPT_TIMEOUTS},claimMs=2000`,
+      `${PROMPT_TIMEOUTS},leaseMs=2000`,
     );
     const commands = await eavesdrop(box, redis);
     const { signed, drained } = queueOf(box, redis);

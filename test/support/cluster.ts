@@ -20,7 +20,7 @@ export const PROMPT_TIMEOUTS = 'heartbeatMs=250,noWorkerMs=300';
  * For the tests that wait until a silence is noticed. On a busy machine these may take a healthy process for lost,
  * which costs time but changes no result.
  */
-export const SHORT_TIMEOUTS = `${PROMPT_TIMEOUTS},silenceMs=3000,stallMs=3000,lockMs=2000,claimMs=2000,orphanMs=1000`;
+export const SHORT_TIMEOUTS = `${PROMPT_TIMEOUTS},silenceMs=3000,stallMs=3000,lockMs=2000,leaseMs=2000,orphanMs=1000`;
 /** For the tests of a time that the docs state. */
 export const REAL_TIMEOUTS = '';
 

@@ -57,7 +57,7 @@ export class JobHandler {
       if (await this.requestLease(job, nonce)) await this.sendResult(job, await this.compute(job));
     } catch (error) {
       if (error instanceof IncompleteError) throw error;
-      if (!job.controller.signal.aborted) say(`Handed back a shard of the study ${job.run}: ${messageOf(error)}.`);
+      if (!job.controller.signal.aborted) say(`Dropped a shard of the study ${job.run}: ${messageOf(error)}.`);
     } finally {
       this.active.delete(nonce);
     }
@@ -88,7 +88,7 @@ export class JobHandler {
     });
     const request = { run, shard: shard.id, worker: self.id, nonce, unfit: this.isUnfitFor(run) };
     const subscribers = await redis.publish(channelOf(run), signer.sign(LEASE_REQUEST, request));
-    return subscribers > 0 && within(timeouts.claimMs, reply).catch(() => false);
+    return subscribers > 0 && within(timeouts.leaseMs, reply).catch(() => false);
   }
 
   private async compute(job: ActiveJob): Promise<ShardResult> {
