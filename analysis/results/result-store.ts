@@ -52,10 +52,11 @@ function packedRows<Row extends object>(
   let size = 0;
 
   function templateFor(row: Row): number {
-    const template = { ...row, ...blank };
-    const key = JSON.stringify(template);
-    if (!templateByKey.has(key)) templateByKey.set(key, templates.push(template) - 1);
-    return templateByKey.get(key) as number;
+    let key = '';
+    for (const name in row) if (!(name in blank)) key += `${row[name]} `;
+    const index = templateByKey.get(key) ?? templates.push({ ...row, ...blank }) - 1;
+    templateByKey.set(key, index);
+    return index;
   }
 
   function rowAt(place: number): Row | undefined {
