@@ -145,11 +145,11 @@ export class Dispatcher {
       // What is under way may yet succeed, so it is waited for.
       if (stopping && this.inFlight.size + this.isolated.length === 0) return 'failing';
 
-      await this.submit(stopping);
+      await this.submit(stopping, true);
       const batch = this.receive(await executor.collect());
       // Submitting before the write keeps the threads busy while the disk syncs. After a late result or a poison
       // replication, though, the backlog may hold work that is about to be dropped.
-      if (batch.late.length + batch.poison.length === 0) await this.submit(stopping);
+      if (batch.late.length + batch.poison.length === 0) await this.submit(stopping, false);
       await this.record(batch);
       await this.replan(batch);
     }
@@ -158,21 +158,22 @@ export class Dispatcher {
 
   // WAITING to IN FLIGHT
 
-  private async submit(stopping: boolean): Promise<void> {
+  /** Threads run ahead only if the planner `isCurrent`. Results that it has not seen may be all that it wants. */
+  private async submit(stopping: boolean, isCurrent: boolean): Promise<void> {
     const { executor } = this.options;
     // A short shard has another waiting behind it, to hide the round trip. A long one needs none, and a waiting one
     // would take a thread that is another study's share.
     const window = Math.round(executor.threads * (1 + Math.min(1, SHARD_MS / this.backlog.latestMs)));
     const shards: Shard[] = [];
     while (this.inFlight.size < window) {
-      const work = this.takeWork(stopping);
+      const work = this.takeWork(stopping, isCurrent);
       if (work === undefined) break;
       shards.push(this.inFlight.add(work));
     }
     if (shards.length > 0) await executor.submit(shards);
   }
 
-  private takeWork(stopping: boolean): Work | undefined {
+  private takeWork(stopping: boolean, isCurrent: boolean): Work | undefined {
     // A worker dies with all that it has leased. If halves ran side by side, the innocent one would be blamed too.
     const next = this.isolated.findIndex((work) => !isHalf(work) || !this.inFlight.some(isHalf));
     if (next >= 0) return { ...this.isolated.splice(next, 1)[0], budgetMs: ALONE_MS };
@@ -180,7 +181,7 @@ export class Dispatcher {
     if (check !== undefined) return { slices: check, alone: 'thread', budgetMs: ALONE_MS };
     const { backlog } = this;
     const { threads } = this.options.executor;
-    if (backlog.size === 0 && this.inFlight.size < threads)
+    if (isCurrent && backlog.size === 0 && this.inFlight.size < threads)
       backlog.add(this.planner.runAhead((key) => backlog.shardSize(key)));
     if (stopping || backlog.size === 0) return undefined;
     const budgetMs = 2 * Math.max(SHARD_MS, backlog.shardMs(threads));
